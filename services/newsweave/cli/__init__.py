@@ -1,0 +1,1 @@
+"""The newsweave command, which composes the services."""

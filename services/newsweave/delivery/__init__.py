@@ -1,0 +1,1 @@
+"""Narrative events for clients, and the web page."""

@@ -1,0 +1,1 @@
+"""A semantic vector and a theme vector an article."""

@@ -1,0 +1,1 @@
+"""Feeds, files and requests become validated, versioned events."""

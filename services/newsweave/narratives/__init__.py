@@ -1,0 +1,1 @@
+"""Keeps wanted narratives current, and has the LLM's checked."""

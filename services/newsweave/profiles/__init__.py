@@ -1,0 +1,1 @@
+"""Readers' histories and interests, and the live counters."""

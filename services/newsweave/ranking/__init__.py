@@ -1,0 +1,1 @@
+"""Chooses and orders a reader's stories."""

@@ -1,0 +1,1 @@
+"""Indexes articles, links related ones and groups them into stories."""

@@ -1,0 +1,1 @@
+"""What every service's HTTP routes share: guards, access and errors."""

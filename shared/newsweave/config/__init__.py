@@ -1,0 +1,1 @@
+"""Settings, and the errors that an operator can act on."""

@@ -1,0 +1,6 @@
+class SetupError(Exception):
+    """The operator must change something. The message says what, and needs no traceback."""
+
+
+class Unavailable(Exception):
+    """A dependency is down or overloaded. The work is retried and never dead-lettered."""

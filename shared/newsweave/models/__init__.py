@@ -1,0 +1,1 @@
+"""The text encoder, the entailment model and the LLM."""

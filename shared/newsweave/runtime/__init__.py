@@ -1,0 +1,1 @@
+"""Runs services: polling, retries, dead letters, commits, LLM jobs and shutdown."""

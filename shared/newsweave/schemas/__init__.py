@@ -1,0 +1,1 @@
+"""The public shapes: articles, interactions and narratives."""

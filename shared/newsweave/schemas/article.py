@@ -1,0 +1,54 @@
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from newsweave.schemas.fields import MAX_ABSTRACT, MAX_BODY, MAX_IDS, MAX_TITLE, MAX_URL, Id, Instant, Label
+
+Status = Literal["usable", "withheld", "canceled"]
+
+
+class Article(BaseModel):
+    """An article in plain text. A title or some text is enough; a canceled one needs neither."""
+
+    model_config = ConfigDict(frozen=True)
+
+    id: Id
+    title: Annotated[str, Field(max_length=MAX_TITLE)] = ""
+    abstract: Annotated[str, Field(max_length=MAX_ABSTRACT)] = ""
+    body: Annotated[str, Field(max_length=MAX_BODY)] = ""
+    url: Annotated[str, Field(max_length=MAX_URL, pattern=r"^(?i:https?)://")] | None = None
+    source: Label | None = None
+    category: Label | None = None
+    language: Label | None = None
+    published_at: Instant | None = None
+    updated_at: Instant | None = None
+    version: Annotated[int, Field(ge=0, lt=2**63)] | None = None
+    status: Status = "usable"
+    embargo_until: Instant | None = None
+    expires_at: Instant | None = None
+    related_ids: Annotated[tuple[Id, ...], Field(max_length=MAX_IDS)] = ()
+
+    @model_validator(mode="after")
+    def _has_content(self) -> Self:
+        if self.status == "usable" and not (self.title or self.abstract or self.body):
+            raise ValueError("an article needs a title, an abstract or a body")
+        return self
+
+    @property
+    def text(self) -> str:
+        """The abstract and the body, without the abstract twice."""
+        if self.body.startswith(self.abstract):
+            return self.body
+        return f"{self.abstract}\n\n{self.body}".strip()
+
+    def opening(self, characters: int) -> str:
+        """The title and the start of the text."""
+        return f"{self.title}\n{self.text[:characters]}".strip()
+
+    def is_live(self, now: float) -> bool:
+        """The one eligibility check: whether the article may be served or cited at `now`."""
+        return (
+            self.status == "usable"
+            and (self.embargo_until is None or self.embargo_until.timestamp() <= now)
+            and (self.expires_at is None or now < self.expires_at.timestamp())
+        )

@@ -1,0 +1,43 @@
+"""Field types and the limits on them."""
+
+from datetime import UTC, datetime
+from hashlib import blake2b
+from typing import Annotated
+
+from pydantic import AfterValidator, StringConstraints, ValidationError
+
+MAX_ID = 512
+MAX_LABEL = 200
+MAX_TITLE = 1_000
+MAX_ABSTRACT = 20_000
+MAX_BODY = 200_000
+MAX_URL = 4_000
+MAX_IDS = 1_000
+
+
+def _in_utc(moment: datetime) -> datetime:
+    if not 1000 <= moment.year < 9999:
+        raise ValueError("the year must be between 1000 and 9998")
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+Id = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_ID, pattern=r"^[^\x00-\x1f]*$")
+]
+Label = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_LABEL)]
+Instant = Annotated[datetime, AfterValidator(_in_utc)]
+
+
+def instant(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)
+
+
+def digest(*parts: object, size: int = 16) -> str:
+    """A stable hexadecimal name of `size` bytes for the parts. Stored ids depend on it."""
+    return blake2b("\x00".join(map(str, parts)).encode(), digest_size=size).hexdigest()
+
+
+def first_problem(error: ValidationError) -> tuple[str | None, str]:
+    """The field at fault, if there is one, and what is wrong. Never echoes the input."""
+    problem = error.errors(include_input=False, include_url=False)[0]
+    return ".".join(map(str, problem["loc"])) or None, problem["msg"].removeprefix("Value error, ")

@@ -1,0 +1,1 @@
+"""Sentences, words, names and numbers in news text."""
