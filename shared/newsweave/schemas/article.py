@@ -27,6 +27,7 @@ class Article(BaseModel):
     embargo_until: Instant | None = None
     expires_at: Instant | None = None
     related_ids: Annotated[tuple[Id, ...], Field(max_length=MAX_IDS)] = ()
+    opinion: bool = False
 
     @model_validator(mode="after")
     def _has_content(self) -> Self:

@@ -1,0 +1,148 @@
+"""Recognise a document's format from its content, and hand each item to that format's reader."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+from newsweave.ingest.formats.dates import day_comes_first
+from newsweave.ingest.formats.drafts import DATES, Draft, Placed, finish
+from newsweave.ingest.formats.exports import COLUMNS, export_draft
+from newsweave.ingest.formats.identity import identify
+from newsweave.ingest.formats.jsonfeed import is_json_feed, json_feed_draft
+from newsweave.ingest.formats.newsml import ITEMS, newsml_draft, newsml_items
+from newsweave.ingest.formats.ninjs import is_ninjs, ninjs_draft
+from newsweave.ingest.formats.outcomes import Reading, Refused, Unreadable, check_count
+from newsweave.ingest.formats.records import Record, csv_records, decode, fold, is_json, json_records
+from newsweave.ingest.formats.sitemaps import sitemap_draft
+from newsweave.ingest.formats.syndication import ends_inside_item, entry_draft, parse_feed, tombstones
+from newsweave.ingest.formats.trees import Element, find_all, is_xml, local_name, parse_tree
+
+FEED_ROOTS = {"rss", "RDF", "feed", "entry", "deleted-entry"}
+ENVELOPES = ("articles", "items", "item", "data", "results", "entries", "posts", "news", "response")
+OTHER_ROOTS = {
+    "html": "a web page, not a feed: use the address of the site's RSS or Atom feed",
+    "opml": "an OPML list of feeds, not articles: import it as subscriptions",
+    "sitemapindex": "an index of sitemaps: use the news sitemap that it lists",
+    "NewsML": "NewsML 1, which is not supported: ask for NewsML-G2 or ninjs",
+}
+
+
+def read_articles(data: bytes, *, max_items: int | None = None, charset: str | None = None) -> Reading:
+    """Every article in a document, and why each other item was left out.
+
+    `charset` is what an HTTP Content-Type declared. Raises `Unreadable`, or its subclass `TooManyItems`.
+    """
+    items = (
+        _xml_items(data, max_items, charset)
+        if is_xml(data)
+        else _text_items(decode(data, charset), max_items)
+    )
+    dates = (getattr(item, name) for _, item in items if isinstance(item, Draft) for name in DATES)
+    return finish(items, day_first=day_comes_first(dates))
+
+
+def read_opml(data: bytes) -> list[str]:
+    """The web addresses of the feeds in an OPML file, in order and once each. Raises `Unreadable`."""
+    root, fault = parse_tree(data)
+    if local_name(root) != "opml":
+        raise Unreadable("not an OPML file")
+    if fault:  # Recovery drops a bare & and what follows it, which would give another address.
+        raise Unreadable(fault)
+    urls = (
+        url.strip()
+        for outline in root.iter("{*}outline")
+        for name, url in outline.items()
+        if name.lower() == "xmlurl"
+    )
+    return list(dict.fromkeys(url for url in urls if url.lower().startswith(("http://", "https://"))))
+
+
+def _xml_items(data: bytes, max_items: int | None, charset: str | None) -> list[Placed]:
+    root, fault = parse_tree(data, charset)
+    name = local_name(root)
+    if name in FEED_ROOTS:
+        return _feed_items(data, root, max_items, charset)
+    if name not in ("urlset", "newsMessage", *ITEMS):
+        raise Unreadable(
+            OTHER_ROOTS.get(name, f"<{name[:40]}> does not begin a feed, a sitemap or a NewsML-G2 item")
+        )
+    if fault:  # Recovery could lose an embargo or half a sentence.
+        raise Unreadable(fault)
+    elements = find_all(root, "url") if name == "urlset" else newsml_items(root)
+    check_count(len(elements), max_items)
+    placed = [(element.sourceline, element) for element in elements]
+    return _identified(_drafts(placed, sitemap_draft)) if name == "urlset" else _drafts(placed, newsml_draft)
+
+
+def _feed_items(data: bytes, root: Element, max_items: int | None, charset: str | None) -> list[Placed]:
+    check_count(sum(1 for _ in root.iter("{*}item", "{*}entry", "{*}deleted-entry")), max_items)
+    feed, entries = parse_feed(data, charset)
+    check_count(len(entries), max_items)
+    items = _drafts(((None, entry) for entry in entries), partial(entry_draft, feed=feed))
+    if ends_inside_item(data):
+        items[-1:] = [(None, Refused("the feed is cut off inside this item"))]
+    return _identified([*items, *tombstones(root)])
+
+
+def _text_items(text: str, max_items: int | None) -> list[Placed]:
+    if not text.strip():
+        return []
+    if not is_json(text):
+        rows = csv_records(text, COLUMNS, max_items)
+        if rows is None:
+            raise Unreadable("not a feed, JSON, JSON Lines, or CSV with a header such as id,title,text")
+        return _drafts(rows, export_draft)
+    records = json_records(text, max_items)
+    document = records[0][1] if len(records) == 1 else None
+    if not isinstance(document, dict):
+        return _drafts(_objects(records), _record_draft)
+    if (listed := _listed(document)) is not None:
+        check_count(len(listed), max_items)
+        records = [(None, item) for item in listed]
+    if is_json_feed(document):
+        return _identified(
+            _drafts(_objects(records if listed else []), partial(json_feed_draft, feed=document))
+        )
+    return _drafts(_objects(records), _record_draft)
+
+
+def _listed(document: dict[str, Any], depth: int = 2) -> list[Any] | None:
+    """The items inside an API's envelope, or None if the object is itself the item."""
+    fields = {COLUMNS[name][0] for key in document if (name := fold(key[:100])) in COLUMNS}
+    if "body" in fields or {"id", "title"} <= fields or is_ninjs(document):
+        return None
+    for name in ENVELOPES:
+        inner = document.get(name)
+        if isinstance(inner, list):
+            # The AP wraps each result again.
+            return [
+                item["item"] if isinstance(item, dict) and isinstance(item.get("item"), dict) else item
+                for item in inner
+            ]
+        if isinstance(inner, dict) and depth and "title" not in fields:
+            return [inner] if (found := _listed(inner, depth - 1)) is None else found
+    return None
+
+
+def _objects(records: list[Record]) -> Iterable[Record]:
+    for line, value in records:
+        yield line, value if isinstance(value, dict | Refused) else Refused("must be a JSON object")
+
+
+def _record_draft(record: dict[str, Any]) -> Draft:
+    return ninjs_draft(record) if is_ninjs(record) else export_draft(record)
+
+
+def _drafts(records: Iterable[Record], read: Callable[[Any], Draft]) -> list[Placed]:
+    items: list[Placed] = []
+    for line, record in records:
+        try:
+            items.append((line, record if isinstance(record, Refused) else read(record)))
+        except Refused as error:
+            items.append((line, error))
+    return items
+
+
+def _identified(items: list[Placed]) -> list[Placed]:
+    identify([item for _, item in items if isinstance(item, Draft)])
+    return items

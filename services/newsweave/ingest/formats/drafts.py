@@ -1,0 +1,132 @@
+"""What every format is mapped to, and the one way from there to a valid article."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from pydantic import ValidationError
+
+from newsweave.ingest.formats.dates import read_date
+from newsweave.ingest.formats.genres import is_opinion
+from newsweave.ingest.formats.links import clean_url
+from newsweave.ingest.formats.outcomes import Reading, Refused
+from newsweave.schemas.article import Article
+from newsweave.schemas.fields import MAX_LABEL, digest, first_problem
+from newsweave.schemas.intake import Problem
+
+DATES = ("published_at", "updated_at", "embargo_until", "expires_at")
+STATUSES = {
+    **dict.fromkeys(["usable", "published", "publish", "live", "active"], "usable"),
+    **dict.fromkeys(["withheld", "draft", "pending", "private", "unpublished"], "withheld"),
+    **dict.fromkeys(["canceled", "cancelled", "killed", "deleted", "retracted", "withdrawn"], "canceled"),
+}
+UNDECODED = re.compile("[\ud800-\udfff]")
+
+
+@dataclass
+class Draft:
+    """An item with its text in plain form, and its dates, link and status still as they were written."""
+
+    id: str = ""
+    title: str = ""
+    abstract: str = ""
+    body: str = ""
+    url: str = ""
+    source: str = ""
+    category: str = ""
+    language: str = ""
+    published_at: str = ""
+    updated_at: str = ""
+    embargo_until: str = ""
+    expires_at: str = ""
+    version: str = ""
+    status: str = ""
+    related_ids: list[str] = field(default_factory=list)
+    genres: list[str] = field(default_factory=list)
+    opinion: bool | None = None
+    skip: str = ""  # Why the item is not an article.
+    # An export's sender can mend a faulty field. A feed's subscriber cannot, so there it is left out.
+    strict: bool = False
+
+
+# An item's line, where the format has lines, and what was made of it.
+Placed = tuple[int | None, Draft | Refused]
+
+
+def finish(items: Iterable[Placed], *, day_first: bool | None = None) -> Reading:
+    reading = Reading()
+    for index, (line, item) in enumerate(items):
+        if isinstance(item, Refused):
+            reading.errors.append(Problem(index=index, line=line, field=item.field, message=str(item)))
+        elif item.skip:
+            reading.skipped.append(_problem(index, line, item, None, item.skip))
+        else:
+            try:
+                reading.articles.append(_article(item, day_first))
+            except Refused as error:
+                reading.errors.append(_problem(index, line, item, error.field, str(error)))
+            except ValidationError as error:
+                reading.errors.append(_problem(index, line, item, *first_problem(error)))
+    return reading
+
+
+def _problem(index: int, line: int | None, draft: Draft, name: str | None, message: str) -> Problem:
+    shown = UNDECODED.sub("?", draft.id[:MAX_LABEL]) or None
+    return Problem(index=index, line=line, id=shown, field=name, message=UNDECODED.sub("?", message))
+
+
+def _article(draft: Draft, day_first: bool | None) -> Article:
+    for name, value in vars(draft).items():
+        if isinstance(value, str) and not value.isascii() and UNDECODED.search(value):
+            raise Refused("is not valid UTF-8: save the file as UTF-8", name)
+    url = clean_url(draft.url)
+    fields: dict[str, Any] = {"status": _status(draft), "version": _version(draft)}
+    for name in DATES:
+        try:
+            fields[name] = _date(draft, name, day_first)
+        except ValueError as error:
+            if fields["status"] != "usable":
+                continue  # A withdrawal must not be lost over a date.
+            if name == "embargo_until" or (name == "expires_at" and not draft.strict):
+                fields["status"] = "withheld"
+            elif draft.strict:
+                raise Refused(str(error), name) from None
+    if fields["status"] != "canceled":  # The text of a cancellation is a note to editors.
+        fields |= {"title": draft.title, "abstract": draft.abstract, "body": draft.body}
+    elif not draft.id:
+        raise Refused("a cancellation needs the id of the article", "id")
+    for name in ("source", "category", "language"):
+        label = getattr(draft, name)
+        fields[name] = (label if draft.strict else label[:MAX_LABEL]) or None
+    content = (url, draft.source, fields.get("published_at"), draft.title, draft.abstract, draft.body)
+    guessed = is_opinion([draft.category, *draft.genres], draft.title, url)
+    return Article(
+        id=draft.id or digest(*content),
+        url=url,
+        related_ids=tuple(draft.related_ids),
+        opinion=guessed if draft.opinion is None else draft.opinion,
+        **fields,
+    )
+
+
+def _date(draft: Draft, name: str, day_first: bool | None) -> datetime | None:
+    value = getattr(draft, name)
+    return read_date(value, day_first=day_first, exact=name == "embargo_until") if value else None
+
+
+def _status(draft: Draft) -> str:
+    # Wires write a status as a word, as the code stat:usable, or as a URI that ends in the word.
+    word = re.split("[:/]", draft.status.lower())[-1] if draft.status else "usable"
+    if word not in STATUSES and draft.strict:
+        raise Refused("must be usable, withheld or canceled", "status")
+    return STATUSES.get(word, "withheld")
+
+
+def _version(draft: Draft) -> int | None:
+    if whole := re.fullmatch(r"([0-9]{1,18})(?:[.,]0+)?", draft.version):
+        return int(whole[1])
+    if draft.version and draft.strict:
+        raise Refused("must be a whole number", "version")
+    return None

@@ -1,0 +1,31 @@
+"""JSON Feed 1 and 1.1."""
+
+from typing import Any
+
+from newsweave.ingest.formats.boilerplate import without_footers
+from newsweave.ingest.formats.drafts import Draft
+from newsweave.ingest.formats.links import absolute
+from newsweave.ingest.formats.markup import html_to_text, one_line, plain_to_text
+from newsweave.ingest.formats.ninjs import first_text
+
+
+def is_json_feed(document: Any) -> bool:
+    return isinstance(document, dict) and "jsonfeed.org" in first_text(document, "version")
+
+
+def json_feed_draft(item: dict[str, Any], feed: dict[str, Any]) -> Draft:
+    tags = [tag for tag in item["tags"] if isinstance(tag, str)] if isinstance(item.get("tags"), list) else []
+    body = html_to_text(first_text(item, "content_html")) or plain_to_text(first_text(item, "content_text"))
+    return Draft(
+        id=first_text(item, "id"),
+        title=one_line(first_text(item, "title")),
+        abstract=without_footers(plain_to_text(first_text(item, "summary"))),
+        body=without_footers(body),
+        url=absolute(first_text(item, "url", "external_url"), first_text(feed, "home_page_url")),
+        source=one_line(first_text(feed, "title")),
+        category=one_line(tags[0]) if tags else "",
+        language=first_text(item, "language") or first_text(feed, "language"),
+        published_at=first_text(item, "date_published", "date_modified"),
+        updated_at=first_text(item, "date_modified"),
+        genres=tags,
+    )

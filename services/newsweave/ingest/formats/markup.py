@@ -1,0 +1,77 @@
+"""HTML, XHTML and NITF as plain text with a blank line between paragraphs."""
+
+import html
+import re
+
+from selectolax.lexbor import LexborHTMLParser
+
+from newsweave.ingest.formats.outcomes import Refused
+
+MAX_TAGS = 20_000  # Parsing takes quadratic time in the depth of nesting.
+BLOCKS = (
+    "p, div, section, article, blockquote, pre, li, dt, dd, tr, hr, ul, ol, table, h1, h2, h3, h4, h5, h6, "
+    "hl2, block"
+)
+NOT_TEXT = (
+    "head, title, script, style, noscript, template, iframe, object, svg, video, audio, button, select, nav, "
+    "figcaption, hedline, byline, media, .feedflare, "
+    # Notes to editors, as dpa and NITF mark them.
+    ".notepad, .np-nonpublic, .ednote, ed-msg, note"
+)
+PLAINLY_HTML = re.compile(r"(?i)</(p|div|li|h[1-6]|blockquote|table)>|<br\s*/?>|<(a|img)\s[^<>]*=|^<p[\s>]")
+ESCAPED_HTML = re.compile(r"(?i)&lt;(/p|br\s*/?|/div|/a)&gt;")
+ANY_TAG = re.compile(
+    r"(?i)</(a|b|i|u|em|strong|span|su[bp]|code|cite|font|small|abbr)>|" + PLAINLY_HTML.pattern[4:]
+)
+ENTITY = re.compile(r"&(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,30});")
+INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u200b\ufeff\xad]")
+PARAGRAPH, LINE = "\u2029", "\u2028"
+
+
+def html_to_text(markup: str) -> str:
+    if markup.count("<") > MAX_TAGS:
+        raise Refused(f"has more than {MAX_TAGS} tags", "body")
+    if "<" not in markup and ESCAPED_HTML.search(markup):
+        return html_to_text(html.unescape(markup) + "<p>")
+    if not PLAINLY_HTML.search(markup):  # Without block tags, blank lines are all that marks paragraphs.
+        markup = re.sub(r"\n[ \t\r]*\n", "<p>", markup)
+    tree = LexborHTMLParser(markup)
+    # Innermost first, so that no node is touched after its parent has gone.
+    for node in reversed(tree.css(NOT_TEXT)):
+        node.decompose(recursive=False)
+    for selector, mark in ((BLOCKS, PARAGRAPH), ("br", LINE), ("td, th", " ")):
+        for node in tree.css(selector):
+            node.insert_before(mark)
+            if mark == PARAGRAPH:
+                node.insert_after(mark)
+    text = tree.body.text() if tree.body else ""
+    return _paragraphs(re.split(f"[{PARAGRAPH}{LINE}]", text))
+
+
+def plain_to_text(text: str) -> str:
+    """Text that a feed calls plain, which is often hard-wrapped and sometimes HTML after all."""
+    if PLAINLY_HTML.search(text.lstrip()):
+        return html_to_text(text)
+    lines = text.strip().splitlines()
+    if max(map(len, lines), default=0) > 100:
+        return _paragraphs(lines)
+    # Wires start a paragraph with an indent where others leave a blank line.
+    return _paragraphs(re.split(r"\n(?:[ \t\r]*\n|(?=\t| {2,}))", text))
+
+
+def one_line(text: str) -> str:
+    """A title or label. Only known tags count as markup, so a title may speak of a <dialog> or of a < b."""
+    text = _unescape(text)
+    return " ".join((html_to_text(text) if ANY_TAG.search(text) else INVISIBLE.sub("", text)).split())
+
+
+def _paragraphs(parts: list[str]) -> str:
+    tidy = (" ".join(INVISIBLE.sub("", _unescape(part)).split()) for part in parts)
+    return "\n\n".join(filter(None, tidy))
+
+
+def _unescape(text: str) -> str:
+    # Only with the semicolon: html.unescape alone would turn "&copy=1" in a link into a symbol.
+    for _ in range(2):
+        text = ENTITY.sub(lambda found: html.unescape(found[0]), text)
+    return text

@@ -1,0 +1,34 @@
+"""What can become of a document and of each item in it."""
+
+from dataclasses import dataclass, field
+
+from newsweave.schemas.article import Article
+from newsweave.schemas.intake import Problem
+
+
+@dataclass
+class Reading:
+    articles: list[Article] = field(default_factory=list)
+    skipped: list[Problem] = field(default_factory=list)
+    errors: list[Problem] = field(default_factory=list)
+
+
+class Unreadable(ValueError):
+    """The whole document cannot be read. The message is meant for its sender."""
+
+
+class TooManyItems(Unreadable):
+    """The document holds more items than the caller takes at once."""
+
+
+class Refused(ValueError):
+    """One item is faulty; the rest of its document is still read."""
+
+    def __init__(self, message: str, field: str | None = None) -> None:
+        super().__init__(message)
+        self.field = field
+
+
+def check_count(count: int, max_items: int | None) -> None:
+    if max_items is not None and count > max_items:
+        raise TooManyItems(f"more than {max_items} items: send them in smaller batches")
