@@ -4,7 +4,7 @@ Article and narrative events name a row and carry no text: a handler reads the c
 stale or repeated event is harmless and a withdrawn article leaves nothing in the log.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Annotated, Generic, Literal, TypeVar
 
@@ -24,6 +24,13 @@ class ArticleChanged(Event):
 
     article_id: str
     revision: int
+
+
+def latest_revisions(events: Iterable[ArticleChanged]) -> dict[str, int]:
+    revisions: dict[str, int] = {}
+    for event in events:
+        revisions[event.article_id] = max(event.revision, revisions.get(event.article_id, 0))
+    return revisions
 
 
 class StoryChanged(Event):

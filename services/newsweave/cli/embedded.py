@@ -1,0 +1,151 @@
+"""Every service in one process, on one data folder."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from typing import TYPE_CHECKING
+
+from fastapi import APIRouter, Depends
+from fastapi.concurrency import run_in_threadpool
+from filelock import FileLock, Timeout
+
+from newsweave.api import operations
+from newsweave.api.app import create_app
+from newsweave.config.errors import SetupError
+from newsweave.config.settings import Settings
+from newsweave.delivery import service as delivery
+from newsweave.embedding import service as embedding
+from newsweave.ingest import service as ingest
+from newsweave.ingest.importing import import_source
+from newsweave.ingest.sources import Feed, File
+from newsweave.ingest.store import accept_articles
+from newsweave.models.llm import load_llm
+from newsweave.narratives import service as narratives
+from newsweave.profiles import service as profiles
+from newsweave.ranking import service as ranking
+from newsweave.relations import service as relations
+from newsweave.runtime import jobs
+from newsweave.runtime.embedded import EmbeddedRunner
+from newsweave.runtime.loops import start_chore, start_loop
+from newsweave.runtime.service import Chore, Context
+from newsweave.runtime.worker import Worker
+from newsweave.schemas.article import Article
+from newsweave.schemas.intake import Receipt
+from newsweave.storage.catalog import Catalog
+from newsweave.storage.database import Clock, Database, sqlite_engine
+from newsweave.storage.schema import migrate
+from newsweave.storage.vector_index import VectorIndex, rebuild
+from newsweave.themes import service as themes
+
+if TYPE_CHECKING:
+    from newsweave.models.encoder import Encoder
+
+log = logging.getLogger(__name__)
+# Relations comes before ingest, whose article id would otherwise swallow "/related".
+SERVICES = (themes, embedding, relations, ingest, profiles, ranking, narratives, delivery)
+CLICK_WAIT_SECONDS = 0.5
+
+
+class EmbeddedSystem:
+    def __init__(self, context: Context) -> None:
+        settings, database = context.settings, context.database
+        services = {module: module.build(context) for module in SERVICES}
+        self.context = context
+        self.runner = EmbeddedRunner(
+            database, [c for each in services.values() for c in each.consumers], context.stopping
+        )
+        kinds = [kind for each in services.values() for kind in each.jobs]
+        self.worker = Worker(database, kinds, partial(load_llm, settings), settings.llm_calls_per_hour)
+        self.ready = threading.Event()
+        self._chores = [
+            Chore(600, jobs.expire),
+            *(chore for each in services.values() for chore in each.chores),
+        ]
+        health = operations.Health(
+            self.ready.is_set, self.runner.lag, lambda: self.worker.state if settings.llm_enabled else "off"
+        )
+        router = APIRouter()
+        for module, service in services.items():
+            waits = [Depends(self._wait_for_clicks)] if module in (profiles, ranking) else []
+            router.include_router(service.routes, dependencies=waits)
+        self.app = create_app(settings, [router, operations.routes(database, health)])
+
+    def start(self, sources: Sequence[File | Feed]) -> None:
+        context = self.context
+        self.runner.start()
+        for chore in self._chores:
+            start_chore(chore, context.database, context.stopping)
+        if context.settings.llm_enabled:
+            self.worker.start(context.stopping)
+        start_loop("Importing", partial(self._import, sources), context.stopping)
+
+    async def _wait_for_clicks(self) -> None:
+        """Lets a click that was just accepted show in the very next feed."""
+        if not self.runner.catch_up("profiles", 0):
+            await run_in_threadpool(self.runner.catch_up, "profiles", CLICK_WAIT_SECONDS)
+
+    def _import(self, sources: Sequence[File | Feed]) -> None:
+        first_reads = []
+        for source in sources:
+            if isinstance(source, Feed):
+                first_reads.append(threading.Event())
+                start_loop(str(source), partial(self._poll, source, first_reads[-1]), self.context.stopping)
+            else:
+                import_source(source, self._accept)
+        for first_read in first_reads:
+            first_read.wait()
+        for stage in ("themes", "embedding", "relations"):
+            self.runner.catch_up(stage, None)
+        self.ready.set()
+        log.info("Ready.")
+        self.context.stopping.wait()
+
+    def _poll(self, feed: Feed, first_read: threading.Event) -> None:
+        try:
+            import_source(feed, self._accept)
+        finally:
+            first_read.set()
+        self.context.stopping.wait(self.context.settings.poll_seconds)
+
+    def _accept(self, articles: Sequence[Article]) -> Receipt:
+        # An import goes no faster than embedding, so that a posted article never queues behind all of it.
+        for stage in ("themes", "embedding"):
+            self.runner.catch_up(stage, None)
+        with self.context.database.transaction() as tx:
+            return accept_articles(tx, articles)
+
+
+@contextmanager
+def open_context(
+    settings: Settings, encoder: "Encoder | None" = None, clock: Clock = time.time
+) -> Iterator[Context]:
+    """Locks, migrates and indexes the data folder. Raises `SetupError`."""
+    folder = settings.data_dir
+    with ExitStack() as stack:
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            stack.enter_context(FileLock(folder / "lock", timeout=0))
+        except Timeout:
+            raise SetupError(
+                f"Another Newsweave is using {folder}. Stop it, or give another --data-dir."
+            ) from None
+        except OSError as error:
+            raise SetupError(f"Cannot use {folder} as the data folder: {error.strerror}") from None
+        database = Database(sqlite_engine(folder / "newsweave.db"), clock)
+        stack.callback(database.engine.dispose)
+        migrate(database.engine)
+        if encoder is None:
+            log.info("Loading %s", settings.encoder_model)
+            from newsweave.models.encoder import Encoder
+
+            encoder = Encoder(settings.encoder_model)
+        with database.transaction() as tx:
+            embedding.claim_encoder(tx, encoder.name)
+            jobs.release_all(tx)
+        index = VectorIndex(folder / "newsweave-vectors", encoder.dimensions)
+        stack.callback(index.close)
+        rebuild(index, database)
+        yield Context(settings, database, Catalog(database), index, encoder)

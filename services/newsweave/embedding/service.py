@@ -1,0 +1,62 @@
+from functools import partial
+
+from sqlalchemy import select
+
+from newsweave.config.errors import SetupError
+from newsweave.events import EMBEDDED, THEMED, ArticleChanged, latest_revisions
+from newsweave.runtime.service import Batch, Consumer, Context, Service
+from newsweave.storage.entries import OPENING_CHARACTERS, load_articles
+from newsweave.storage.tables import encoders, themes, vectors
+from newsweave.storage.transaction import Transaction
+from newsweave.storage.vectors import to_bytes
+
+
+def build(context: Context) -> Service:
+    return Service(consumers=[Consumer("embedding", THEMED, partial(embed, context), batch_size=64)])
+
+
+def claim_encoder(tx: Transaction, name: str) -> None:
+    """Records whose vectors are stored, since those of two encoders cannot be compared."""
+    used = tx.value(select(encoders.c.name))
+    if used is None:
+        tx.execute(encoders.insert().values(name=name))
+    elif used != name:
+        raise SetupError(
+            f"This data was embedded with {used}, not {name}. "
+            "Set NEWSWEAVE_ENCODER_MODEL back, or use a new data folder."
+        )
+
+
+def embed(context: Context, tx: Transaction, batch: Batch[ArticleChanged]) -> None:
+    revisions = latest_revisions(batch.events)
+    current, withdrawn = load_articles(tx, revisions)
+    themed = {
+        row.article_id: row.themes
+        for row in tx.rows(select(themes).where(themes.c.article_id.in_(revisions)))
+    }
+    current = [article for article in current if article.id in themed]
+    # New themes leave the text as it was, so its vector is kept.
+    semantic = {
+        row.article_id: row.semantic
+        for row in tx.rows(select(vectors).where(vectors.c.article_id.in_(revisions)))
+        if row.revision == revisions[row.article_id]
+    }
+    texts = {
+        article.id: article.opening(OPENING_CHARACTERS) for article in current if article.id not in semantic
+    }
+    encoded = context.encoder.encode(
+        [", ".join(themed[article.id]) for article in current] + list(texts.values())
+    )
+    semantic.update(zip(texts, map(to_bytes, encoded[len(current) :]), strict=True))
+    rows = [
+        {
+            "article_id": each.id,
+            "revision": revisions[each.id],
+            "semantic": semantic[each.id],
+            "theme": to_bytes(theme),
+        }
+        for each, theme in zip(current, encoded[: len(current)], strict=True)
+    ]
+    tx.upsert(vectors, rows)
+    tx.execute(vectors.delete().where(vectors.c.article_id.in_(withdrawn)))
+    tx.emit(EMBEDDED, batch.events)

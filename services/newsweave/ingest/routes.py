@@ -1,0 +1,127 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+from email.message import Message
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, HTTPException, Request
+from pydantic import BaseModel, Field
+from sqlalchemy import func, select
+
+from newsweave.api.access import READ, Publisher, requires
+from newsweave.api.problems import Refusal
+from newsweave.ingest.formats import TooManyItems, Unreadable, read_articles, read_interactions
+from newsweave.ingest.store import accept_articles, accept_interactions, load_stored, scoped, withdraw_article
+from newsweave.runtime.service import Context
+from newsweave.schemas.article import Article
+from newsweave.schemas.intake import Problem, Receipt
+from newsweave.schemas.interaction import Interaction
+from newsweave.storage.tables import counters, placements, themes
+
+
+class ArticleDetail(Article):
+    revision: int = Field(description="Rises with each accepted change.")
+    themes: list[str]
+    themes_method: str | None = Field(description="`keyphrases` or `llm`.")
+    story_id: str | None
+    clicks: int
+    impressions: int
+
+
+async def _body(request: Request) -> bytes:
+    return await request.body()
+
+
+RawBody = Annotated[bytes, Depends(_body)]
+
+
+def routes(context: Context) -> APIRouter:
+    router = APIRouter(tags=["ingest"])
+    database, limit = context.database, context.settings.max_batch_items
+
+    @router.post("/v1/articles", status_code=202, openapi_extra=_array_of(Article, optional="id"))
+    def post_articles(key: Publisher, body: RawBody, request: Request) -> Receipt:
+        """Takes a JSON array, JSON Lines or a feed, and answers once the articles are durable."""
+        content_type = Message()
+        content_type["content-type"] = request.headers.get("content-type", "")
+        with _refusing_unreadable():
+            reading = read_articles(body, max_items=limit, charset=content_type.get_content_charset())
+        _refuse_if_all_bad(len(reading.articles), reading.errors)
+        with database.transaction() as tx:
+            receipt = accept_articles(
+                tx, [scoped(each, key.owner if key else None) for each in reading.articles]
+            )
+        return receipt.model_copy(update={"skipped": reading.skipped, "errors": reading.errors})
+
+    @router.post(
+        "/v1/events",
+        status_code=202,
+        dependencies=[requires("publish", "read")],
+        openapi_extra=_array_of(Interaction),
+    )
+    def post_events(body: RawBody) -> Receipt:
+        """Takes clicks and impressions as a JSON array or JSON Lines, and answers once they are durable."""
+        with _refusing_unreadable():
+            interactions, errors = read_interactions(body, max_items=limit)
+        _refuse_if_all_bad(len(interactions), errors)
+        with database.transaction() as tx:
+            accept_interactions(tx, interactions)
+        return Receipt(accepted=len(interactions), errors=errors)
+
+    @router.get("/v1/articles/{article_id:path}", dependencies=[READ])
+    def get_article(article_id: str) -> ArticleDetail:
+        with database.transaction() as tx:
+            stored = load_stored(tx, [article_id]).get(article_id)
+            if stored and stored.article.status != "usable":
+                raise HTTPException(410, "This article was withdrawn")
+            if not (stored and stored.article.is_live(tx.now)):
+                raise HTTPException(404, "No such article")
+            themed = tx.rows(
+                select(themes).where(themes.c.article_id == article_id, themes.c.revision == stored.revision)
+            )
+            totals = select(func.sum(counters.c.clicks), func.sum(counters.c.impressions))
+            [(clicks, impressions)] = tx.rows(totals.where(counters.c.article_id == article_id))
+            return ArticleDetail(
+                **dict(stored.article),
+                revision=stored.revision,
+                themes=themed[0].themes if themed else [],
+                themes_method=themed[0].method if themed else None,
+                story_id=tx.value(select(placements.c.story_id).where(placements.c.article_id == article_id)),
+                clicks=clicks or 0,
+                impressions=impressions or 0,
+            )
+
+    @router.delete("/v1/articles/{article_id:path}", status_code=204)
+    def delete_article(key: Publisher, article_id: str) -> None:
+        """Withdraws an article at once. Only a later `version` or `updated_at` brings it back."""
+        if key and "admin" not in key.scopes and not article_id.startswith(f"{key.owner}:"):
+            raise HTTPException(403, f"This key changes only articles whose ids begin with '{key.owner}:'")
+        with database.transaction() as tx:
+            if not withdraw_article(tx, article_id):
+                raise HTTPException(404, "No such article")
+
+    return router
+
+
+@contextmanager
+def _refusing_unreadable() -> Iterator[None]:
+    try:
+        yield
+    except Unreadable as error:
+        raise Refusal(
+            413 if isinstance(error, TooManyItems) else 422, f"body: {error}", field="body"
+        ) from None
+
+
+def _refuse_if_all_bad(valid: int, errors: list[Problem]) -> None:
+    if errors and not valid:
+        raise Refusal(
+            422, str(errors[0]), field=errors[0].field, errors=[each.model_dump() for each in errors]
+        )
+
+
+def _array_of(model: type[BaseModel], optional: str = "") -> dict[str, Any]:
+    """Describes a body that the route parses itself, so that one bad item does not fail the rest."""
+    item = model.model_json_schema()
+    item["required"] = [name for name in item["required"] if name != optional]
+    content = {"application/json": {"schema": {"type": "array", "items": item}}}
+    return {"requestBody": {"required": True, "content": content}}

@@ -1,0 +1,15 @@
+from newsweave.events import ERASURES, INTERACTIONS, SELECTIONS, ReaderErased
+from newsweave.runtime import dead_letters, jobs
+from newsweave.schemas.fields import digest
+from newsweave.storage.tables import erased_readers, history, interests
+from newsweave.storage.transaction import Transaction
+
+
+def erase(tx: Transaction, event: ReaderErased) -> None:
+    """Counters stay, since they name no reader. Other services erase their own rows on the event."""
+    for table in (history, interests):
+        tx.execute(table.delete().where(table.c.reader_id == event.reader_id))
+    tx.upsert(erased_readers, [{"digest": digest(event.reader_id), "time": event.time}])
+    jobs.cancel(tx, jobs.Kind.PROFILE, event.reader_id)
+    dead_letters.forget(tx, [INTERACTIONS.name, SELECTIONS.name, dead_letters.JOBS], event.reader_id)
+    tx.emit(ERASURES, [event])

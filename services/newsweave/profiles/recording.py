@@ -1,0 +1,61 @@
+"""Applies interactions to histories and counters, each once."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from sqlalchemy import case
+
+from newsweave.events import Interacted
+from newsweave.schemas.fields import digest
+from newsweave.storage.tables import counters, history, seen_interactions
+from newsweave.storage.transaction import Transaction
+
+
+def unseen(tx: Transaction, events: Sequence[Interacted]) -> list[Interacted]:
+    """Marks the events as seen, and returns those that were not. The marks name no reader."""
+    first: dict[str, Interacted] = {}
+    for event in events:
+        first.setdefault(digest(event.reader_id, event.interaction.id), event)
+    if not first:
+        return []
+    mark = tx.insert_into(seen_interactions).on_conflict_do_nothing().returning(seen_interactions.c.digest)
+    return [
+        first[each] for each in tx.column(mark, [{"digest": each, "received_at": tx.now} for each in first])
+    ]
+
+
+def add_to_histories(tx: Transaction, clicks: Sequence[Interacted]) -> None:
+    times: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
+    for click in clicks:
+        for article_id in click.interaction.articles:
+            times[click.reader_id, article_id].append(click.time)
+    insert = tx.insert_into(history)
+    later = case((insert.excluded.time > history.c.time, insert.excluded.time), else_=history.c.time)
+    merge = {"time": later, "clicks": history.c.clicks + insert.excluded.clicks}
+    rows = [
+        {"reader_id": reader_id, "article_id": article_id, "time": max(when), "clicks": len(when)}
+        for (reader_id, article_id), when in times.items()
+    ]
+    tx.write(insert.on_conflict_do_update(index_elements=history.primary_key, set_=merge), rows)
+
+
+def add_to_counters(tx: Transaction, events: Sequence[Interacted], partition: int) -> None:
+    counts: defaultdict[tuple[str, int], Counter[str]] = defaultdict(Counter)
+    for event in events:
+        for article_id in event.interaction.articles:
+            counts[article_id, int(event.time // 60)][event.interaction.type] += 1
+    if not counts:
+        return
+    change = tx.advance(f"{counters.name}:{partition}")
+    rows = [
+        {
+            "article_id": article_id,
+            "minute": minute,
+            "partition": partition,
+            "clicks": count["click"],
+            "impressions": count["impression"],
+            "change": change,
+        }
+        for (article_id, minute), count in counts.items()
+    ]
+    tx.upsert(counters, rows, add=["clicks", "impressions"])

@@ -1,0 +1,90 @@
+from datetime import datetime
+from typing import Annotated
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field, StringConstraints
+
+from newsweave.api.access import READ
+from newsweave.api.parameters import ReaderId
+from newsweave.events import INTERACTIONS, InterestsStated, ReaderErased
+from newsweave.fusion.extractive import headline
+from newsweave.profiles.interests import describe, favourite_categories, interests_in_words
+from newsweave.runtime.service import Context
+from newsweave.schemas.fields import MAX_LABEL, instant
+from newsweave.storage.readers import RECENT_CLICKS, load_reader
+
+MAX_STATED = 20
+Phrase = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_LABEL)]
+
+
+class Statement(BaseModel):
+    interests: Annotated[list[Phrase], Field(max_length=MAX_STATED)]
+
+
+class Read(BaseModel):
+    article_id: str
+    title: str | None = Field(description="Null if the article has not arrived or cannot be served.")
+    time: datetime
+
+
+class Profile(BaseModel):
+    reader_id: str
+    interests: list[str] = Field(description="Stated interests, then those learned from clicks.")
+    stated_interests: list[str]
+    categories: list[str]
+    description: str | None
+    llm_topics: list[str] = Field(
+        description="The LLM's topics. Once there are any, the description uses them."
+    )
+    clicks: int
+    history: list[Read] = Field(description="The latest articles clicked, newest first.")
+
+
+def routes(context: Context) -> APIRouter:
+    router = APIRouter(prefix="/v1/readers/{reader_id:path}", tags=["profiles"], dependencies=[READ])
+    database = context.database
+
+    @router.get("/profile")
+    def profile(reader_id: ReaderId) -> Profile:
+        """An unknown reader has an empty profile."""
+        with database.transaction() as tx:
+            reader = load_reader(tx, reader_id)
+        known = context.catalog.entries(reader.recent_ids)
+        clicked = [entry for entry in known.values() if entry.article.is_live(tx.now)]
+        titles = {entry.id: headline(entry) for entry in clicked}
+        stated, categories = reader.phrases("stated"), favourite_categories(clicked)
+        interests = list(
+            {phrase.lower(): phrase for phrase in [*stated, *interests_in_words(clicked)]}.values()
+        )
+        return Profile(
+            reader_id=reader_id,
+            interests=interests,
+            stated_interests=stated,
+            categories=categories,
+            description=describe(categories, reader.phrases("llm") or interests[:4]),
+            llm_topics=reader.phrases("llm"),
+            clicks=sum(visit.clicks for visit in reader.history),
+            history=[
+                Read(
+                    article_id=visit.article_id, title=titles.get(visit.article_id), time=instant(visit.time)
+                )
+                for visit in reader.history[:RECENT_CLICKS]
+            ],
+        )
+
+    @router.put("/interests", status_code=202)
+    def state_interests(reader_id: ReaderId, statement: Statement) -> Statement:
+        """Replaces the interests that the reader has stated."""
+        interests = list(dict.fromkeys(statement.interests))
+        with database.transaction() as tx:
+            tx.emit(INTERACTIONS, [InterestsStated(reader_id=reader_id, time=tx.now, interests=interests)])
+        return Statement(interests=interests)
+
+    @router.delete("", status_code=202)
+    def erase_reader(reader_id: ReaderId) -> dict[str, str]:
+        """Erases the reader's history and interests. Sending their old clicks again restores nothing."""
+        with database.transaction() as tx:
+            tx.emit(INTERACTIONS, [ReaderErased(reader_id=reader_id, time=tx.now)])
+        return {"reader_id": reader_id}
+
+    return router

@@ -1,0 +1,52 @@
+from typing import Annotated
+
+from fastapi import APIRouter, HTTPException, Query
+from pydantic import BaseModel, Field
+
+from newsweave.api.access import READ
+from newsweave.fusion.relatedness import relatedness
+from newsweave.runtime.service import Context
+from newsweave.schemas.article import Article
+from newsweave.storage.entries import load_live_article
+
+RELATED = 0.45
+CANDIDATES = 100
+
+
+class RelatedArticle(BaseModel):
+    article: Article
+    story_id: str
+    score: float
+
+
+class Related(BaseModel):
+    story_id: str | None = Field(description="Null in the moment before a new article is placed.")
+    items: list[RelatedArticle]
+
+
+def routes(context: Context) -> APIRouter:
+    router = APIRouter(tags=["relations"])
+    catalog = context.catalog
+
+    @router.get("/v1/articles/{article_id:path}/related", dependencies=[READ])
+    def related(article_id: str, limit: Annotated[int, Query(ge=1, le=50)] = 10) -> Related:
+        """The publisher's own links, then the article's story and other close coverage, best first."""
+        with context.database.transaction() as tx:
+            article = load_live_article(tx, article_id)
+        if article is None:
+            raise HTTPException(404, "No such article")
+        if not (entry := catalog.entries([article_id]).get(article_id)):
+            return Related(story_id=None, items=[])
+        story = [each.id for each in catalog.stories([entry.story_id]).get(entry.story_id, [])]
+        nearest = context.index.nearest("semantic", entry.semantic, CANDIDATES)
+        linked = {*article.related_ids, *story}
+        items = [
+            RelatedArticle(article=other.article, story_id=other.story_id, score=score)
+            for other in catalog.entries([*article.related_ids, *story, *nearest]).values()
+            if other.id != article_id and other.article.is_live(tx.now)
+            if (score := relatedness(entry, other)) >= RELATED or other.id in linked
+        ]
+        items.sort(key=lambda item: (item.article.id not in article.related_ids, -item.score))
+        return Related(story_id=entry.story_id, items=items[:limit])
+
+    return router

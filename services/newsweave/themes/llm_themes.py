@@ -1,0 +1,28 @@
+"""The LLM's themes (GNR Table 1) replace the quick ones."""
+
+from newsweave.events import THEMED, ArticleChanged
+from newsweave.models.llm import Llm
+from newsweave.models.prompts import render_prompt
+from newsweave.runtime.jobs import Job
+from newsweave.storage.entries import OPENING_CHARACTERS, load_articles
+from newsweave.storage.tables import themes
+from newsweave.storage.transaction import Transaction
+from newsweave.text.topics import grounded_topics
+from newsweave.themes.keyphrases import MAX_THEMES
+
+MAX_TOKENS = 48
+
+
+def write_themes(tx: Transaction, job: Job, llm: Llm) -> None:
+    current, _ = load_articles(tx, {job.subject: job.revision})
+    if not current:
+        return
+    [article] = current
+    text = article.opening(OPENING_CHARACTERS)
+    prompt = render_prompt("newsweave.themes", "themes", category=article.category or "news", text=text)
+    found = grounded_topics(
+        llm.chat(prompt, MAX_TOKENS).text, [f"{article.category or ''} {text}"], MAX_THEMES
+    )
+    unchanged = themes.update().where(themes.c.article_id == article.id, themes.c.revision == job.revision)
+    if found and tx.execute(unchanged.values(method="llm", themes=found)):
+        tx.emit(THEMED, [ArticleChanged(article_id=article.id, revision=job.revision)])

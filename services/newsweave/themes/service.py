@@ -1,0 +1,43 @@
+from functools import partial
+
+from newsweave.events import ARTICLES, THEMED, ArticleChanged, latest_revisions
+from newsweave.runtime.jobs import Job, JobKind, Kind, enqueue
+from newsweave.runtime.service import Batch, Consumer, Context, Service
+from newsweave.storage.entries import load_articles
+from newsweave.storage.tables import themes
+from newsweave.storage.transaction import Transaction
+from newsweave.themes.keyphrases import keyphrase_themes
+from newsweave.themes.llm_themes import write_themes
+
+FRESH_SECONDS = 48 * 3600
+
+
+def build(context: Context) -> Service:
+    return Service(
+        consumers=[Consumer("themes", ARTICLES, partial(tag, context), batch_size=64)],
+        jobs=[JobKind(Kind.THEMES, write_themes)],
+    )
+
+
+def tag(context: Context, tx: Transaction, batch: Batch[ArticleChanged]) -> None:
+    revisions = latest_revisions(batch.events)
+    current, withdrawn = load_articles(tx, revisions)
+    rows = [
+        {
+            "article_id": each.id,
+            "revision": revisions[each.id],
+            "method": "keyphrases",
+            "themes": keyphrase_themes(each),
+        }
+        for each in current
+    ]
+    tx.upsert(themes, rows)
+    tx.execute(themes.delete().where(themes.c.article_id.in_(withdrawn)))
+    tx.emit(THEMED, batch.events)
+    if context.settings.llm_enabled:
+        fresh = [
+            Job(Kind.THEMES, article.id, revisions[article.id])
+            for article in current
+            if article.published_at and tx.now - article.published_at.timestamp() < FRESH_SECONDS
+        ]
+        enqueue(tx, fresh)

@@ -1,0 +1,68 @@
+"""Refusals that come before any route: foreign hosts and origins, and oversized bodies."""
+
+import ipaddress
+import re
+
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from newsweave.api.problems import problem
+from newsweave.config.errors import SetupError
+from newsweave.config.settings import Settings
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return False
+
+
+def check_address(settings: Settings) -> None:
+    if not is_loopback(settings.host) and not settings.api_keys:
+        raise SetupError(
+            f"Refusing to listen on {settings.host} without API keys, since anyone could then read and "
+            "change everything. Use 127.0.0.1, or set NEWSWEAVE_API_KEYS=OWNER:SCOPES:SECRET, "
+            "where SCOPES is any of publish+read+admin."
+        )
+
+
+class Guards:
+    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+        self._app = app
+        self._limit = settings.max_request_bytes
+        self._too_large = f"body: more than {self._limit} bytes (the max_request_bytes setting)"
+        self._hosts = {host.lower() for host in settings.allowed_hosts}
+        # A public server has keys, which a page that has rebound its own name to it does not.
+        self._any_host = not is_loopback(settings.host) and not self._hosts
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        refusal = self._refusal(Headers(scope=scope)) if scope["type"] == "http" else None
+        await (refusal or self._app)(scope, self._limited(receive), send)
+
+    def _refusal(self, headers: Headers) -> Response | None:
+        address = headers.get("host", "").lower()
+        host = re.sub(r":\d+$", "", address)
+        if not (self._any_host or host in self._hosts or is_loopback(host)):
+            return problem(403, "Host: not an address of this server (the allowed_hosts setting)")
+        origin = headers.get("origin")
+        if origin is not None and origin.lower() not in (f"http://{address}", f"https://{address}"):
+            return problem(403, "Origin: requests from other sites' pages are refused")
+        if int(headers.get("content-length", 0)) > self._limit:
+            return problem(413, self._too_large)
+        return None
+
+    def _limited(self, receive: Receive) -> Receive:
+        received = 0
+
+        async def counted() -> Message:
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            if received > self._limit:
+                raise HTTPException(413, self._too_large)
+            return message
+
+        return counted

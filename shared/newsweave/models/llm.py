@@ -1,0 +1,39 @@
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol, TypedDict
+
+from newsweave.config.settings import Settings
+
+
+class Message(TypedDict):
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    model: str
+    cut_off: bool
+
+    @property
+    def lines(self) -> list[str]:
+        """The finished lines. Half a sentence can mean the opposite of the whole."""
+        lines = self.text.split("\n")
+        return [line.strip() for line in (lines[:-1] if self.cut_off else lines) if line.strip()]
+
+
+class Llm(Protocol):
+    def chat(self, messages: Sequence[Message], max_tokens: int) -> Reply:
+        """Blocks for seconds. Raises `Unavailable` if trying later may help."""
+
+
+def load_llm(settings: Settings) -> Llm:
+    """May download for minutes. Raises `SetupError`."""
+    if settings.llm_url:
+        from newsweave.models.remote_llm import RemoteLlm
+
+        return RemoteLlm(settings)
+    from newsweave.models.local_llm import LocalLlm
+
+    return LocalLlm(settings)

@@ -1,0 +1,45 @@
+"""Background threads that outlive any outage."""
+
+import logging
+import threading
+from collections.abc import Callable
+
+from newsweave.config.errors import SetupError, Unavailable
+from newsweave.runtime.service import Chore
+from newsweave.storage.database import Database
+
+log = logging.getLogger(__name__)
+FIRST_PAUSE_SECONDS = 0.5
+
+
+def start_loop(
+    name: str, step: Callable[[], object], stopping: threading.Event, longest_pause: float = 15
+) -> threading.Thread:
+    """Calls `step` until stopped, with a growing pause after each failure."""
+
+    def run() -> None:
+        pause = FIRST_PAUSE_SECONDS
+        while not stopping.is_set():
+            try:
+                step()
+                pause = FIRST_PAUSE_SECONDS
+            except Exception as error:
+                if stopping.is_set():
+                    return
+                expected = isinstance(error, Unavailable | SetupError)
+                log.warning("%s will try again in %.0f s. %s", name, pause, error, exc_info=not expected)
+                stopping.wait(pause)
+                pause = min(2 * pause, longest_pause)
+
+    thread = threading.Thread(target=run, name=name, daemon=True)
+    thread.start()
+    return thread
+
+
+def start_chore(chore: Chore, database: Database, stopping: threading.Event) -> threading.Thread:
+    def step() -> None:
+        with database.transaction() as tx:
+            chore.run(tx)
+        stopping.wait(chore.seconds)
+
+    return start_loop("housekeeping", step, stopping)

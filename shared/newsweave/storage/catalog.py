@@ -1,0 +1,102 @@
+"""A bounded, in-memory view of articles and stories that is never behind the tables."""
+
+import threading
+from collections.abc import Iterable
+
+from cachetools import LRUCache
+from sqlalchemy import select
+
+from newsweave.storage.database import Database
+from newsweave.storage.entries import Entry, load_entries
+from newsweave.storage.tables import articles, placements, sequences
+from newsweave.storage.transaction import Transaction
+
+MAX_BYTES = 256 * 2**20
+ENTRY_OVERHEAD_BYTES = 10_000
+MAX_STORIES = 50_000
+MEMBERS_PER_STORY = 64
+NEWEST = 200
+IDS_PER_QUERY = 5_000
+
+_CHANGES = select(sequences).where(sequences.c.name.in_([articles.name, placements.name]))
+_PLACED = (
+    select(placements.c.article_id, placements.c.story_id)
+    .where(~placements.c.withdrawn)
+    .order_by(placements.c.published_at.desc(), placements.c.article_id.desc())
+)
+
+
+def _size(entry: Entry) -> int:
+    return ENTRY_OVERHEAD_BYTES + 2 * (len(entry.article.abstract) + len(entry.article.body))
+
+
+class Catalog:
+    """Each call first drops what has changed, so a withdrawal holds from the moment that it commits."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._lock = threading.Lock()
+        self._entries: LRUCache[str, Entry] = LRUCache(MAX_BYTES, getsizeof=_size)
+        self._members: LRUCache[str, list[str]] = LRUCache(MAX_STORIES)
+        self._newest: list[str] = []
+        self._seen: dict[str, int] | None = None
+
+    def entries(self, ids: Iterable[str]) -> dict[str, Entry]:
+        """Those articles that are in a story and not withdrawn, live or not, in the order asked."""
+        with self._lock, self._database.transaction() as tx:
+            self._follow(tx)
+            return self._load(tx, ids)
+
+    def stories(self, story_ids: Iterable[str], *, live_only: bool = True) -> dict[str, list[Entry]]:
+        """Each story's latest articles, newest first. A story with none is left out."""
+        with self._lock, self._database.transaction() as tx:
+            self._follow(tx)
+            members = self._member_ids(tx, story_ids)
+            loaded = self._load(tx, (each for ids in members.values() for each in ids))
+        stories: dict[str, list[Entry]] = {}
+        for story_id, ids in members.items():
+            for entry in filter(None, map(loaded.get, ids)):
+                if entry.story_id == story_id and (not live_only or entry.article.is_live(tx.now)):
+                    stories.setdefault(story_id, []).append(entry)
+        return stories
+
+    def newest(self, count: int = NEWEST) -> list[str]:
+        """Ids of the latest articles, newest first."""
+        with self._lock, self._database.transaction() as tx:
+            self._follow(tx)
+            if len(self._newest) < count:
+                self._newest = tx.column(_PLACED.limit(count))
+            return self._newest[:count]
+
+    def _follow(self, tx: Transaction) -> None:
+        latest = {name: value for name, value in tx.rows(_CHANGES)}  # noqa: C416 - rows are not pairs to mypy
+        if self._seen is not None and latest != self._seen:
+            corrected = select(articles.c.id).where(articles.c.change > self._seen.get(articles.name, 0))
+            for article_id in tx.column(corrected):
+                self._entries.pop(article_id, None)
+            placed = select(placements.c.article_id, placements.c.story_id).where(
+                placements.c.change > self._seen.get(placements.name, 0)
+            )
+            for article_id, story_id in tx.rows(placed):
+                self._entries.pop(article_id, None)
+                self._members.pop(story_id, None)
+                self._newest = []
+        self._seen = latest
+
+    def _load(self, tx: Transaction, ids: Iterable[str]) -> dict[str, Entry]:
+        found = {each: self._entries.get(each) for each in ids}
+        missing = [each for each, entry in found.items() if entry is None]
+        for start in range(0, len(missing), IDS_PER_QUERY):
+            for entry in load_entries(tx, missing[start : start + IDS_PER_QUERY]).values():
+                if entry.story_id:
+                    found[entry.id] = self._entries[entry.id] = entry
+        return {each: entry for each, entry in found.items() if entry}
+
+    def _member_ids(self, tx: Transaction, story_ids: Iterable[str]) -> dict[str, list[str]]:
+        members = {each: self._members.get(each, []) for each in story_ids}
+        if missing := [each for each, ids in members.items() if not ids]:
+            for article_id, story_id in tx.rows(_PLACED.where(placements.c.story_id.in_(missing))):
+                if len(members[story_id]) < MEMBERS_PER_STORY:
+                    members[story_id].append(article_id)
+            self._members.update((each, members[each]) for each in missing)
+        return members

@@ -1,0 +1,102 @@
+"""An article together with all that the services have derived from it."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from sqlalchemy import bindparam, select
+
+from newsweave.schemas.article import Article
+from newsweave.storage.tables import articles, placements, themes, vectors
+from newsweave.storage.transaction import Transaction
+from newsweave.storage.vectors import Vectors, from_bytes, unit
+from newsweave.text.names import name_words
+from newsweave.text.sentences import whole_sentences
+
+SEMANTIC_WEIGHT = 0.7
+OPENING_CHARACTERS = 600
+CITABLE_CHARACTERS = 6_000
+
+
+def dual_level(semantic: Vectors, theme: Vectors) -> Vectors:
+    """GNR equation 1, with constant attention weights."""
+    return unit(SEMANTIC_WEIGHT * semantic + (1 - SEMANTIC_WEIGHT) * theme)
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    article: Article
+    revision: int
+    themes: list[str]
+    semantic: Vectors
+    theme: Vectors
+    story_id: str = ""
+    angle: int = 0
+
+    @property
+    def id(self) -> str:
+        return self.article.id
+
+    @cached_property
+    def published_at(self) -> float:
+        return self.article.published_at.timestamp() if self.article.published_at else 0.0
+
+    @cached_property
+    def dual(self) -> Vectors:
+        return dual_level(self.semantic, self.theme)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return name_words(self.article.opening(OPENING_CHARACTERS))
+
+    @cached_property
+    def sentences(self) -> list[str]:
+        """The passages that a narrative may quote; for a bare headline, the headline."""
+        found = whole_sentences(self.article.text, CITABLE_CHARACTERS)
+        return found or [self.article.title or self.article.text[:OPENING_CHARACTERS]]
+
+
+_USABLE = select(articles.c.id, articles.c.revision, articles.c.document).where(
+    articles.c.id.in_(bindparam("ids", expanding=True)), articles.c.status == "usable"
+)
+_ENTRIES = (
+    _USABLE.add_columns(
+        themes.c.themes, vectors.c.semantic, vectors.c.theme, placements.c.story_id, placements.c.angle
+    )
+    .join(themes, themes.c.article_id == articles.c.id)
+    .join(vectors, vectors.c.article_id == articles.c.id)
+    .outerjoin(placements, (placements.c.article_id == articles.c.id) & ~placements.c.withdrawn)
+)
+
+
+def load_articles(tx: Transaction, revisions: Mapping[str, int]) -> tuple[list[Article], set[str]]:
+    """The articles that are still at the given revisions, and the ids of those now withdrawn.
+
+    One that has moved on is in neither, since its later revision has an event of its own.
+    """
+    rows = {row.id: row for row in tx.rows(_USABLE, {"ids": list(revisions)})}
+    current = [
+        rows[each] for each, revision in revisions.items() if each in rows and rows[each].revision == revision
+    ]
+    return [Article.model_validate_json(row.document) for row in current], revisions.keys() - rows.keys()
+
+
+def load_live_article(tx: Transaction, article_id: str) -> Article | None:
+    found = [Article.model_validate_json(row.document) for row in tx.rows(_USABLE, {"ids": [article_id]})]
+    return found[0] if found and found[0].is_live(tx.now) else None
+
+
+def load_entries(tx: Transaction, ids: Collection[str]) -> dict[str, Entry]:
+    """Those articles that are embedded and not withdrawn. One not yet in a story has no `story_id`."""
+    return {
+        row.id: Entry(
+            Article.model_validate_json(row.document),
+            row.revision,
+            row.themes,
+            from_bytes(row.semantic),
+            from_bytes(row.theme),
+            row.story_id or "",
+            row.angle or 0,
+        )
+        for row in tx.rows(_ENTRIES, {"ids": list(ids)})
+    }

@@ -1,0 +1,184 @@
+"""The first stored format."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "articles",
+        sa.Column("id", sa.Text(), autoincrement=False),
+        sa.Column("revision", sa.BigInteger(), nullable=False),
+        sa.Column("change", sa.BigInteger(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("received_at", sa.Double(), nullable=False),
+        sa.Column("fingerprints", sa.JSON(), nullable=False),
+        sa.Column("document", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index(op.f("ix_articles_change"), "articles", ["change"])
+    op.create_table(
+        "counters",
+        sa.Column("article_id", sa.Text(), autoincrement=False),
+        sa.Column("minute", sa.BigInteger(), autoincrement=False),
+        sa.Column("partition", sa.Integer(), autoincrement=False),
+        sa.Column("clicks", sa.BigInteger(), nullable=False),
+        sa.Column("impressions", sa.BigInteger(), nullable=False),
+        sa.Column("change", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("article_id", "minute", "partition"),
+    )
+    op.create_index("ix_counters_change", "counters", ["partition", "change"])
+    op.create_table(
+        "dead_letters",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("consumer", sa.Text(), nullable=False),
+        sa.Column("topic", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("payload", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("time", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_dead_letters_key"), "dead_letters", ["key"])
+    op.create_table(
+        "demand",
+        sa.Column("reader_id", sa.Text(), autoincrement=False),
+        sa.Column("narrative_id", sa.Text(), autoincrement=False),
+        sa.Column("time", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("reader_id", "narrative_id"),
+    )
+    op.create_table(
+        "encoders", sa.Column("name", sa.Text(), autoincrement=False), sa.PrimaryKeyConstraint("name")
+    )
+    op.create_table(
+        "erased_readers",
+        sa.Column("digest", sa.Text(), autoincrement=False),
+        sa.Column("time", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("digest"),
+    )
+    op.create_table(
+        "history",
+        sa.Column("reader_id", sa.Text(), autoincrement=False),
+        sa.Column("article_id", sa.Text(), autoincrement=False),
+        sa.Column("time", sa.Double(), nullable=False),
+        sa.Column("clicks", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("reader_id", "article_id"),
+    )
+    op.create_table(
+        "interests",
+        sa.Column("reader_id", sa.Text(), autoincrement=False),
+        sa.Column("origin", sa.Text(), autoincrement=False),
+        sa.Column("phrases", sa.JSON(), nullable=False),
+        sa.Column("vectors", sa.LargeBinary(), nullable=False),
+        sa.Column("time", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("reader_id", "origin"),
+    )
+    op.create_table(
+        "jobs",
+        sa.Column("kind", sa.Text(), autoincrement=False),
+        sa.Column("subject", sa.Text(), autoincrement=False),
+        sa.Column("revision", sa.BigInteger(), autoincrement=False),
+        sa.Column("priority", sa.Integer(), nullable=False),
+        sa.Column("demand", sa.Double(), nullable=False),
+        sa.Column("not_before", sa.Double(), nullable=False),
+        sa.Column("expires_at", sa.Double(), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("lease", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("kind", "subject", "revision"),
+    )
+    op.create_index(
+        "ix_jobs_order",
+        "jobs",
+        ["priority", sa.literal_column("demand DESC"), sa.literal_column("expires_at DESC")],
+    )
+    op.create_table(
+        "llm_usage",
+        sa.Column("hour", sa.BigInteger(), autoincrement=False),
+        sa.Column("calls", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("hour"),
+    )
+    op.create_table(
+        "narratives",
+        sa.Column("id", sa.Text(), autoincrement=False),
+        sa.Column("story_id", sa.Text(), nullable=False),
+        sa.Column("revision", sa.BigInteger(), nullable=False),
+        sa.Column("basis", sa.Text(), nullable=False),
+        sa.Column("llm_tried", sa.Boolean(), nullable=False),
+        sa.Column("document", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index(op.f("ix_narratives_story_id"), "narratives", ["story_id"])
+    op.create_table(
+        "notices",
+        sa.Column("position", sa.BigInteger(), autoincrement=False),
+        sa.Column("narrative_id", sa.Text(), nullable=False),
+        sa.Column("story_id", sa.Text(), nullable=False),
+        sa.Column("revision", sa.BigInteger(), nullable=False),
+        sa.Column("change", sa.Text(), nullable=False),
+        sa.Column("time", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("position"),
+    )
+    op.create_index(op.f("ix_notices_time"), "notices", ["time"])
+    op.create_table(
+        "offsets",
+        sa.Column("consumer", sa.Text(), autoincrement=False),
+        sa.Column("partition", sa.Integer(), autoincrement=False),
+        sa.Column("position", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("consumer", "partition"),
+    )
+    op.create_table(
+        "outbox",
+        sa.Column("position", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("topic", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("payload", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("position"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_outbox_topic", "outbox", ["topic", "position"])
+    op.create_table(
+        "placements",
+        sa.Column("article_id", sa.Text(), autoincrement=False),
+        sa.Column("revision", sa.BigInteger(), nullable=False),
+        sa.Column("change", sa.BigInteger(), nullable=False),
+        sa.Column("story_id", sa.Text(), nullable=False),
+        sa.Column("angle", sa.Integer(), nullable=False),
+        sa.Column("published_at", sa.Double(), nullable=False),
+        sa.Column("withdrawn", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("article_id"),
+    )
+    op.create_index(op.f("ix_placements_change"), "placements", ["change"])
+    op.create_index(op.f("ix_placements_published_at"), "placements", ["published_at"])
+    op.create_index(op.f("ix_placements_story_id"), "placements", ["story_id"])
+    op.create_table(
+        "seen_interactions",
+        sa.Column("digest", sa.Text(), autoincrement=False),
+        sa.Column("received_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("digest"),
+    )
+    op.create_table(
+        "sequences",
+        sa.Column("name", sa.Text(), autoincrement=False),
+        sa.Column("value", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
+    )
+    op.create_table(
+        "themes",
+        sa.Column("article_id", sa.Text(), autoincrement=False),
+        sa.Column("revision", sa.BigInteger(), nullable=False),
+        sa.Column("method", sa.Text(), nullable=False),
+        sa.Column("themes", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("article_id"),
+    )
+    op.create_table(
+        "vectors",
+        sa.Column("article_id", sa.Text(), autoincrement=False),
+        sa.Column("revision", sa.BigInteger(), nullable=False),
+        sa.Column("semantic", sa.LargeBinary(), nullable=False),
+        sa.Column("theme", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("article_id"),
+    )

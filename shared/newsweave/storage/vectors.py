@@ -1,0 +1,19 @@
+"""Vectors as they are computed with and stored: unit length, little-endian float32."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vectors = NDArray[np.float32]
+
+
+def to_bytes(vectors: Vectors) -> bytes:
+    return vectors.astype("<f4").tobytes()
+
+
+def from_bytes(stored: bytes) -> Vectors:
+    return np.frombuffer(stored, "<f4")
+
+
+def unit(vectors: Vectors) -> Vectors:
+    scaled: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+    return scaled.astype(np.float32, copy=False)
