@@ -13,8 +13,9 @@ TRAILING_INVITATION = re.compile(
 )
 FOOTER = re.compile(
     r"The post .{1,400} (?:appeared first|first appeared) on .{1,200}"
-    r"|(?:submitted by .{1,80})?\[link\] \[(?:\d+ )?comments?\]|submitted by /u/\S+(?: to r/\S+)?"
+    r"|(?:submitted by .{1,80})?\[link\] \[(?:\d+ )?comments?\]|submitted by \S+(?: to \S+)?"
     r"|To read this article in full.{0,80}|Comments"
+    r"|(?:Related|Read more|Read also|See also): .{1,200}|\W{1,3}"
 )
 EDITORS_NOTE = re.compile(
     r"(?i)\((?:[^()]{0,60}\b)?(?:corrects|correcting|refiles?|recasts|adds|updates (?:with|to|prices)|fixes"
@@ -25,10 +26,13 @@ SIGN_OFF = re.compile(
     r"\s?\((?:Additional reporting|Reporting|Writing|Editing|Compiled) by [^()]{1,600}\)\s*$"
 )
 NOT_FOR_PUBLICATION = re.compile(
-    r"(?im)^(?:\W*(?:the following [^\n]{0,40})?not (?:intended )?for publication\b"
-    r"|[^\n]{0,40}nicht zur Veröffentlichung bestimmt\W*$|\W*Notizblock\W*$)"
+    r"(?im)^\W{0,9}(?:(?:the following [^\n]{0,40})?not (?:intended )?for publication\b"
+    r"|[^\n]{0,40}nicht zur Veröffentlichung bestimmt\W{0,9}$|Notizblock\W{0,9}$)"
 )
-WIRE_PREFIX = re.compile(r"^(?:(?:CORRECTED|CORRECTION|REFILE|RPT|(?:UPDATE|WRAPUP) \d+)\s?[-:]\s?)+")
+BYLINE = re.compile(r"By (?:(?:[A-Z][^\s\d]*|and|de|van|von) ){1,12}[A-Z][^\s\d]*\w\n\n")
+HEADLINE_MARKS = re.compile(
+    r"^(?:(?:CORRECTED|CORRECTION|REFILE|RPT|(?:UPDATE|WRAPUP) \d+)\s?[-:]\s?)+|\s?\*{3}[^*]{1,40}\*{3}$"
+)
 
 
 def without_footers(text: str) -> str:
@@ -40,14 +44,14 @@ def without_footers(text: str) -> str:
 
 
 def without_notes(text: str, title: str) -> str:
-    """A wire story without its repeated headline, the desk's notes and the sign-off."""
+    """A wire story without its repeated headline, its byline, the desk's notes and the sign-off."""
     text = NOT_FOR_PUBLICATION.split(text, maxsplit=1)[0].removeprefix(f"{title}\n\n")
     start = 0
-    while note := EDITORS_NOTE.match(text, start):
+    while note := EDITORS_NOTE.match(text, start) or BYLINE.match(text, start):
         start = note.end()
     paragraphs = (SIGN_OFF.sub("", part) for part in text[start:].split("\n\n"))
     return "\n\n".join(part for part in paragraphs if part and not EDITORS_NOTE.fullmatch(part)).strip()
 
 
 def wire_headline(title: str) -> str:
-    return WIRE_PREFIX.sub("", title)
+    return HEADLINE_MARKS.sub("", title)

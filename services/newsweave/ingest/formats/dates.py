@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta, timezone
 from functools import partial
+from typing import Any
 
 from dateutil import parser
 
@@ -32,7 +33,7 @@ class _Words(parser.parserinfo):
     """English, Portuguese, Spanish, French, Italian, German and Dutch."""
 
     JUMP = [*parser.parserinfo.JUMP, "de", "del", "às", "à", "um", "uhr", "om", "alle"]  # noqa: RUF012
-    MONTHS = [  # noqa: RUF012
+    MONTHS: list[Any] = [  # noqa: RUF012
         tuple(names.split())
         for names in (
             "jan january janeiro ene enero janv janvier gen gennaio januar jän jänner januari",
@@ -59,6 +60,8 @@ def read_date(value: str, *, day_first: bool | None = None, exact: bool = False)
 
     An unknown zone is taken for UTC, which is at most hours off, unless `exact` is set.
     """
+    if re.fullmatch(r"\d{5}([.,]\d+)?", value):
+        raise ValueError(f"{value[:40]!r} is a spreadsheet's day number: format the column as YYYY-MM-DD")
     if numeric := NUMERIC.match(value):
         first, second = int(numeric[1]), int(numeric[3])
         if numeric[2] == ".":

@@ -6,7 +6,7 @@ from typing import Any
 
 from newsweave.ingest.formats.dates import day_comes_first
 from newsweave.ingest.formats.drafts import DATES, Draft, Placed, finish
-from newsweave.ingest.formats.exports import COLUMNS, export_draft
+from newsweave.ingest.formats.exports import COLUMNS, export_draft, row_draft
 from newsweave.ingest.formats.identity import identify
 from newsweave.ingest.formats.jsonfeed import is_json_feed, json_feed_draft
 from newsweave.ingest.formats.newsml import ITEMS, newsml_draft, newsml_items
@@ -86,12 +86,12 @@ def _feed_items(data: bytes, root: Element, max_items: int | None, charset: str 
 
 def _text_items(text: str, max_items: int | None) -> list[Placed]:
     if not text.strip():
-        return []
+        raise Unreadable("the document is empty")
     if not is_json(text):
         rows = csv_records(text, COLUMNS, max_items)
         if rows is None:
             raise Unreadable("not a feed, JSON, JSON Lines, or CSV with a header such as id,title,text")
-        return _drafts(rows, export_draft)
+        return _drafts(rows, row_draft)
     records = json_records(text, max_items)
     document = records[0][1] if len(records) == 1 else None
     if not isinstance(document, dict):

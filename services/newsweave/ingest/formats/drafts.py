@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from newsweave.ingest.formats.dates import read_date
 from newsweave.ingest.formats.genres import is_opinion
 from newsweave.ingest.formats.links import clean_url
-from newsweave.ingest.formats.outcomes import Reading, Refused
+from newsweave.ingest.formats.outcomes import UNDECODED, Reading, Refused, check_decoded
 from newsweave.schemas.article import Article
 from newsweave.schemas.fields import MAX_LABEL, digest, first_problem
 from newsweave.schemas.intake import Problem
@@ -22,7 +22,6 @@ STATUSES = {
     **dict.fromkeys(["withheld", "draft", "pending", "private", "unpublished"], "withheld"),
     **dict.fromkeys(["canceled", "cancelled", "killed", "deleted", "retracted", "withdrawn"], "canceled"),
 }
-UNDECODED = re.compile("[\ud800-\udfff]")
 
 
 @dataclass
@@ -79,8 +78,8 @@ def _problem(index: int, line: int | None, draft: Draft, name: str | None, messa
 
 def _article(draft: Draft, day_first: bool | None) -> Article:
     for name, value in vars(draft).items():
-        if isinstance(value, str) and not value.isascii() and UNDECODED.search(value):
-            raise Refused("is not valid UTF-8: save the file as UTF-8", name)
+        if isinstance(value, str):
+            check_decoded(value, name)
     url = clean_url(draft.url)
     fields: dict[str, Any] = {"status": _status(draft), "version": _version(draft)}
     for name in DATES:
@@ -98,7 +97,7 @@ def _article(draft: Draft, day_first: bool | None) -> Article:
     elif not draft.id:
         raise Refused("a cancellation needs the id of the article", "id")
     for name in ("source", "category", "language"):
-        label = getattr(draft, name)
+        label = getattr(draft, name).replace("\x00", "")
         fields[name] = (label if draft.strict else label[:MAX_LABEL]) or None
     content = (url, draft.source, fields.get("published_at"), draft.title, draft.abstract, draft.body)
     guessed = is_opinion([draft.category, *draft.genres], draft.title, url)

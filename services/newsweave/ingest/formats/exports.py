@@ -10,10 +10,10 @@ from newsweave.ingest.formats.records import fold
 
 # Folded names for each field, best first.
 NAMES = {
-    "id": "id articleid newsid guid uuid uid",
+    "id": "id articleid newsid guid uuid uid uri",
     "title": "title headline heading",
     "abstract": "abstract lead summary description standfirst teaser excerpt subtitle",
-    "body": "body text content bodytext fulltext articletext articlebody contenttext bodyhtml contenthtml html",
+    "body": "body text content bodytext fulltext articletext articlebody contenttext bodyhtml contenthtml",
     "url": "url link permalink weburl canonicalurl articleurl",
     "source": "source publisher publication outlet sourcename",
     "category": "category section categories sectionname",
@@ -43,7 +43,7 @@ def export_draft(record: dict[str, Any]) -> Draft:
             texts[field] = html_to_text(text) if PLAINLY_HTML.search(text) else text
         elif field not in ("id", "title") and text.lower() in EMPTY_CELLS:
             texts[field] = ""
-    if texts.get("embargo_until", "").lower() in ("false", "no"):
+    if texts.get("embargo_until", "").lower() in ("false", "no", "0"):
         del texts["embargo_until"]
     opinion, genre = texts.pop("opinion", "").lower(), texts.pop("genre", "")
     if opinion and opinion not in TRUTHS:
@@ -55,6 +55,15 @@ def export_draft(record: dict[str, Any]) -> Draft:
         opinion=TRUTHS.get(opinion),
         strict=True,
     )
+
+
+def row_draft(row: dict[str, str]) -> Draft:
+    """A table's row, whose numeric id a spreadsheet may have reformatted."""
+    draft = export_draft(row)
+    if re.fullmatch(r"\d[.,]\d+E\+\d+", draft.id):
+        raise Refused(f"a spreadsheet rounded it to {draft.id[:40]}: format the column as text", "id")
+    draft.id = re.sub(r"^(\d+)\.0$", r"\1", draft.id)
+    return draft
 
 
 def split_ids(value: Any) -> list[Any]:
@@ -82,6 +91,8 @@ def _text(value: Any, field: str) -> str:
         value = value.get("name") or ""
     elif isinstance(value, dict) and isinstance(value.get("rendered"), str):  # WordPress
         value = html_to_text(value["rendered"])
+    if field == "embargo_until":
+        return str(value).strip()  # Whatever its shape, it must hold the article and not be refused.
     if isinstance(value, list | dict) or (isinstance(value, bool) and field in ("id", "title", "body")):
         raise Refused("must be text", field)
     if isinstance(value, float) and value.is_integer():

@@ -37,9 +37,15 @@ def identify(drafts: list[Draft]) -> None:
 
 def _skip_repeats(items: list[Draft]) -> None:
     seen = set()
+    first_ids: dict[tuple[str, str], str] = {}
     for draft in items:
         key = (draft.url or draft.id, _fingerprint(draft), draft.updated_at, draft.status)
-        if key in seen:
+        # The same page and text under another id is an id that changed with the headline.
+        text = draft.abstract + draft.body
+        renamed = (
+            text and _has_own_page(draft) and first_ids.setdefault((draft.url, text), draft.id) != draft.id
+        )
+        if key in seen or renamed:
             draft.skip = "repeats an earlier item"
         seen.add(key)
 

@@ -9,8 +9,8 @@ from newsweave.ingest.formats.exports import split_ids
 from newsweave.ingest.formats.outcomes import Refused, Unreadable
 from newsweave.ingest.formats.records import csv_records, decode, fold, is_json, json_records
 from newsweave.schemas.fields import first_problem
-from newsweave.schemas.interaction import Interaction
 from newsweave.schemas.intake import Problem
+from newsweave.schemas.interaction import Interaction
 
 COLUMNS = {fold(name): name for name in Interaction.model_fields} | {
     "userid": "reader_id",

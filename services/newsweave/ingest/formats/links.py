@@ -6,7 +6,7 @@ from urllib.parse import urljoin, urlsplit
 TRACKING = re.compile(
     r"(utm_\w+|at_(medium|campaign|custom\d|link_\w+)|ns_(\w*channel|source|campaign|linkname|fee)"
     r"|mc_[ce]id|fbclid|gclid|dclid|msclkid|igshid|ocid|cmpid|cmp|ito|ncid|smid|xtor|wt_mc|wt\.mc_id"
-    r"|_hsenc|_hsmi|(ref|src|source|from|partner|emc|mod|tk)(?==(rss|feed|atom)))(=|$)",
+    r"|_hsenc|_hsmi|tk\.rss\w*|(ref|src|source|from|partner|emc|mod|tk)(?==(rss|feed|atom)))(=|$)",
     re.IGNORECASE,
 )
 
@@ -15,14 +15,11 @@ def clean_url(url: str) -> str | None:
     """The link without tracking parameters, or None if it is not a web address."""
     if not re.match(r"(?i)https?://[^\s/]", url):
         return None
-    rest, _, fragment = url.partition("#")
+    rest, _, fragment = url.replace("\x00", "").partition("#")
     page, _, query = rest.partition("?")
     query = "&".join(part for part in query.split("&") if not TRACKING.match(part))
-    return (
-        page
-        + (f"?{query}" if query else "")
-        + (f"#{fragment}" * bool(fragment and not TRACKING.match(fragment)))
-    )
+    fragment = "" if TRACKING.match(fragment) else fragment
+    return page + (query and f"?{query}") + (fragment and f"#{fragment}")
 
 
 def absolute(link: str, base: str) -> str:

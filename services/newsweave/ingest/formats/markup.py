@@ -5,16 +5,16 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser
 
-from newsweave.ingest.formats.outcomes import Refused
+from newsweave.ingest.formats.outcomes import Refused, check_decoded
 
 MAX_TAGS = 20_000  # Parsing takes quadratic time in the depth of nesting.
 BLOCKS = (
     "p, div, section, article, blockquote, pre, li, dt, dd, tr, hr, ul, ol, table, h1, h2, h3, h4, h5, h6, "
-    "hl2, block"
+    "br, hl2, block"
 )
 NOT_TEXT = (
     "head, title, script, style, noscript, template, iframe, object, svg, video, audio, button, select, nav, "
-    "figcaption, hedline, byline, media, .feedflare, "
+    "figcaption, figure:has(img), hedline, byline, media, .byline, .dat, .feedflare, "
     # Notes to editors, as dpa and NITF mark them.
     ".notepad, .np-nonpublic, .ednote, ed-msg, note"
 )
@@ -25,12 +25,13 @@ ANY_TAG = re.compile(
 )
 ENTITY = re.compile(r"&(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,30});")
 INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u200b\ufeff\xad]")
-PARAGRAPH, LINE = "\u2029", "\u2028"
+PARAGRAPH = "\u2029"
 
 
 def html_to_text(markup: str) -> str:
     if markup.count("<") > MAX_TAGS:
         raise Refused(f"has more than {MAX_TAGS} tags", "body")
+    check_decoded(markup, "body")  # The parser would drop such bytes in silence.
     if "<" not in markup and ESCAPED_HTML.search(markup):
         return html_to_text(html.unescape(markup) + "<p>")
     if not PLAINLY_HTML.search(markup):  # Without block tags, blank lines are all that marks paragraphs.
@@ -39,13 +40,12 @@ def html_to_text(markup: str) -> str:
     # Innermost first, so that no node is touched after its parent has gone.
     for node in reversed(tree.css(NOT_TEXT)):
         node.decompose(recursive=False)
-    for selector, mark in ((BLOCKS, PARAGRAPH), ("br", LINE), ("td, th", " ")):
+    for selector, mark in ((BLOCKS, PARAGRAPH), ("td, th", " ")):
         for node in tree.css(selector):
             node.insert_before(mark)
-            if mark == PARAGRAPH:
-                node.insert_after(mark)
+            node.insert_after(mark)
     text = tree.body.text() if tree.body else ""
-    return _paragraphs(re.split(f"[{PARAGRAPH}{LINE}]", text))
+    return _paragraphs(text.split(PARAGRAPH))
 
 
 def plain_to_text(text: str) -> str:

@@ -12,7 +12,7 @@ from newsweave.ingest.formats.records import fold
 OWN_NAMES = {"versioncreated", "firstcreated", "headlines", "bodies", "bodyxhtml"}
 SHARED_NAMES = {"pubstatus", "headline", "type", "bodyhtml", "bodytext"}
 # The AP's item addresses carry a token for the request and a tag for the version.
-REQUEST_PARAMETERS = re.compile(r"\?(?:(?:qt|et|ai)=[^&]*&?)+$")
+REQUEST_PARAMETERS = re.compile(r"\?(?:qt|et|ai)=[\w-]*(?:&(?:qt|et|ai)=[\w-]*)*$")
 PRIVATE_ROLE = re.compile(r"note|private|internal|nonpublic|advisory")
 
 
@@ -47,7 +47,7 @@ def ninjs_draft(record: dict[str, Any]) -> Draft:
         body=without_notes(body, title),
         url=first_text(item, "url") or ("" if REQUEST_PARAMETERS.search(uri) else uri),
         source=first_text(item, "source", "provider", "copyrightholder"),
-        category=next(filter(None, subjects), ""),
+        category=next((name for name in subjects if len(name) > 1), ""),  # The AP lists one-letter codes.
         language=first_text(item, "language"),
         published_at=first_text(item, "firstcreated", "contentcreated", "versioncreated"),
         updated_at=first_text(item, "versioncreated"),

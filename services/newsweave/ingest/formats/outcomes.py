@@ -1,9 +1,12 @@
 """What can become of a document and of each item in it."""
 
+import re
 from dataclasses import dataclass, field
 
 from newsweave.schemas.article import Article
 from newsweave.schemas.intake import Problem
+
+UNDECODED = re.compile("[\ud800-\udfff]")
 
 
 @dataclass
@@ -27,6 +30,11 @@ class Refused(ValueError):
     def __init__(self, message: str, field: str | None = None) -> None:
         super().__init__(message)
         self.field = field
+
+
+def check_decoded(text: str, name: str) -> None:
+    if not text.isascii() and UNDECODED.search(text):
+        raise Refused("is not valid UTF-8: save the file as UTF-8", name)
 
 
 def check_count(count: int, max_items: int | None) -> None:

@@ -45,6 +45,7 @@ def is_json(text: str) -> bool:
 
 
 def json_records(text: str, max_items: int | None) -> list[Record]:
+    text = text if "\n" in text else text.replace("\r", "\n")
     try:
         whole = DECODER.decode(text)
     except (ValueError, RecursionError) as error:

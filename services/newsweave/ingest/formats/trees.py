@@ -5,6 +5,7 @@ import re
 from lxml import etree
 
 from newsweave.ingest.formats.outcomes import Unreadable
+from newsweave.ingest.formats.records import decode
 
 Element = etree._Element
 XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
@@ -21,16 +22,22 @@ def parse_tree(data: bytes, charset: str | None = None) -> tuple[Element, str | 
     refusal = Unreadable("the XML declares entities, which are not accepted: remove its DOCTYPE")
     if b"<!ENTITY" in head:
         raise refusal
+    if charset:  # Python knows more names for encodings than libxml2 does.
+        data = decode(data, charset).encode(errors="surrogateescape")
     try:
         parser = etree.XMLParser(
-            recover=True, resolve_entities=False, remove_comments=True, remove_pis=True, encoding=charset
+            recover=True,
+            resolve_entities=False,
+            remove_comments=True,
+            remove_pis=True,
+            encoding=charset and "utf-8",
         )
         root: Element | None = etree.fromstring(data.lstrip(), parser)
-    except (etree.XMLSyntaxError, LookupError) as error:
+    except etree.XMLSyntaxError as error:
         raise Unreadable(f"not valid XML: {error}") from None
     faults = list(parser.error_log.filter_from_fatals())
     if root is None:
-        raise Unreadable("not valid XML: it has no root element")
+        raise refusal if b"<!ENTITY" in data else Unreadable("not valid XML: it has no root element")
     if (dtd := root.getroottree().docinfo.internalDTD) is not None and dtd.entities():
         raise refusal
     if root.xpath("boolean(" + "/*" * MAX_DEPTH + ")"):
