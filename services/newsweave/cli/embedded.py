@@ -39,13 +39,14 @@ from newsweave.storage.database import Clock, Database, sqlite_engine
 from newsweave.storage.schema import migrate
 from newsweave.storage.vector_index import VectorIndex, rebuild
 from newsweave.themes import service as themes
+from newsweave.trainer import service as trainer
 
 if TYPE_CHECKING:
     from newsweave.models.encoder import Encoder
 
 log = logging.getLogger(__name__)
 # Relations comes before ingest, whose article id would otherwise swallow "/related".
-SERVICES = (themes, embedding, relations, ingest, profiles, ranking, narratives, delivery)
+SERVICES = (themes, embedding, relations, ingest, profiles, ranking, narratives, delivery, trainer)
 CLICK_WAIT_SECONDS = 0.5
 
 

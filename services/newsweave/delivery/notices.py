@@ -6,12 +6,14 @@ from typing import Literal
 from pydantic import BaseModel, Field
 from sqlalchemy import select
 
-from newsweave.events import NarrativeChanged
+from newsweave.events.stories import NarrativeChanged
 from newsweave.fusion.current import current_narratives, references_now
 from newsweave.runtime.service import Batch, Context
 from newsweave.schemas.fields import instant
 from newsweave.schemas.narrative import Narrative
-from newsweave.storage.tables import demand, notices, sequences
+from newsweave.storage.tables.delivery import notices
+from newsweave.storage.tables.narratives import demand
+from newsweave.storage.tables.runtime import sequences
 from newsweave.storage.transaction import Transaction
 
 KEPT_SECONDS = 7 * 86_400

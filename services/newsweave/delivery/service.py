@@ -11,7 +11,7 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 from newsweave.api.access import READ
 from newsweave.api.parameters import ReaderId
 from newsweave.delivery import notices
-from newsweave.events import NARRATIVES
+from newsweave.events.stories import NARRATIVES
 from newsweave.runtime.service import Chore, Consumer, Context, Service
 
 POLL_SECONDS = 0.25

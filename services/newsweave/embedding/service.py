@@ -3,10 +3,11 @@ from functools import partial
 from sqlalchemy import select
 
 from newsweave.config.errors import SetupError
-from newsweave.events import EMBEDDED, THEMED, ArticleChanged, latest_revisions
+from newsweave.events.articles import EMBEDDED, THEMED, ArticleChanged, latest_revisions
 from newsweave.runtime.service import Batch, Consumer, Context, Service
 from newsweave.storage.entries import OPENING_CHARACTERS, load_articles
-from newsweave.storage.tables import encoders, themes, vectors
+from newsweave.storage.tables.embedding import encoders, vectors
+from newsweave.storage.tables.themes import themes
 from newsweave.storage.transaction import Transaction
 from newsweave.storage.vectors import to_bytes
 

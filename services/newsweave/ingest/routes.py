@@ -15,7 +15,9 @@ from newsweave.runtime.service import Context
 from newsweave.schemas.article import Article
 from newsweave.schemas.intake import Problem, Receipt
 from newsweave.schemas.interaction import Interaction
-from newsweave.storage.tables import counters, placements, themes
+from newsweave.storage.tables.profiles import counters
+from newsweave.storage.tables.relations import placements
+from newsweave.storage.tables.themes import themes
 
 
 class ArticleDetail(Article):

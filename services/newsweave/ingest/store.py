@@ -5,13 +5,14 @@ from uuid import uuid4
 
 from sqlalchemy import select
 
-from newsweave.events import ARTICLES, INTERACTIONS, ArticleChanged, Interacted
+from newsweave.events.articles import ARTICLES, ArticleChanged
+from newsweave.events.readers import INTERACTIONS, Interacted
 from newsweave.ingest.versions import Stored, supersede, withdraw
 from newsweave.schemas.article import Article
 from newsweave.schemas.fields import MAX_ID, digest
 from newsweave.schemas.intake import Receipt
 from newsweave.schemas.interaction import Interaction
-from newsweave.storage.tables import articles
+from newsweave.storage.tables.ingest import articles
 from newsweave.storage.transaction import Transaction
 
 

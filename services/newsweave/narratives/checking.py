@@ -35,11 +35,24 @@ class Verdict:
 def check(claim: str, source: Sequence[str], entailment: Entailment) -> Verdict:
     """`source` is the cited article's sentences. Exact comparisons come first, as the model misses them."""
     stems = content_stems(claim)
-    nearest = sorted(source, key=lambda sentence: -len(stems & content_stems(sentence)))[:EVIDENCE_SENTENCES]
+    nearest = _covering(stems, source)
     evidence = " ".join(dict.fromkeys(sentence for sentence in source if sentence in nearest))
-    if not stems or not _adds_nothing(claim, evidence) or _drops_hedge(claim, nearest[0]):
+    if not nearest or not _adds_nothing(claim, evidence) or _drops_hedge(claim, nearest[0]):
         return Verdict(evidence, 0.0)
     return Verdict(evidence, entailment([(evidence, claim)])[0])
+
+
+def _covering(stems: frozenset[str], source: Sequence[str]) -> list[str]:
+    """The few sentences that hold most of the claim's words, best first. Others only distract the model."""
+    offered = {sentence: content_stems(sentence) for sentence in source}
+    chosen: list[str] = []
+    for _ in range(EVIDENCE_SENTENCES):
+        best = max(offered, key=lambda sentence: len(stems & offered[sentence]))
+        if stems.isdisjoint(offered[best]):
+            break
+        chosen.append(best)
+        stems -= offered[best]
+    return chosen
 
 
 def _adds_nothing(claim: str, evidence: str) -> bool:

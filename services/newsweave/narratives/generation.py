@@ -7,7 +7,7 @@ from newsweave.narratives.revisions import save
 from newsweave.narratives.writing import write
 from newsweave.runtime.jobs import Job
 from newsweave.storage.catalog import Catalog
-from newsweave.storage.tables import narratives
+from newsweave.storage.tables.narratives import narratives
 from newsweave.storage.transaction import Transaction
 from newsweave.text.language import is_english
 

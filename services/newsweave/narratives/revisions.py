@@ -5,11 +5,11 @@ from typing import Literal
 
 from sqlalchemy import select
 
-from newsweave.events import NARRATIVES, NarrativeChanged
+from newsweave.events.stories import NARRATIVES, NarrativeChanged
 from newsweave.fusion.current import Current, basis, current_narratives, references_now
 from newsweave.fusion.references import story_of
 from newsweave.storage.catalog import Catalog
-from newsweave.storage.tables import narratives
+from newsweave.storage.tables.narratives import narratives
 from newsweave.storage.transaction import Transaction
 
 

@@ -5,16 +5,10 @@ from fastapi import APIRouter, HTTPException
 from sqlalchemy import select
 
 from newsweave.api.access import READ
-from newsweave.events import (
-    ARTICLES,
-    ERASURES,
-    SELECTIONS,
-    STORIES,
-    ArticleChanged,
-    FeedServed,
-    ReaderErased,
-    StoryChanged,
-)
+from newsweave.events.articles import ARTICLES, ArticleChanged
+from newsweave.events.readers import ERASURES, ReaderErased
+from newsweave.events.selections import SELECTIONS, FeedServed
+from newsweave.events.stories import STORIES, StoryChanged
 from newsweave.fusion.current import current_narratives, references_now
 from newsweave.narratives.checking import Entailment
 from newsweave.narratives.generation import generate, is_worth_generating
@@ -23,7 +17,8 @@ from newsweave.runtime.jobs import Job, JobKind, Kind, enqueue
 from newsweave.runtime.service import Batch, Chore, Consumer, Context, Service
 from newsweave.schemas.narrative import Narrative
 from newsweave.storage.readers import erasure_times
-from newsweave.storage.tables import demand, narratives, placements
+from newsweave.storage.tables.narratives import demand, narratives
+from newsweave.storage.tables.relations import placements
 from newsweave.storage.transaction import Transaction
 
 DEMAND_SECONDS = 7 * 86_400

@@ -10,7 +10,7 @@ from newsweave.models.prompts import render_prompt
 from newsweave.runtime.jobs import Job, Kind, enqueue
 from newsweave.runtime.service import Context
 from newsweave.storage.readers import Interests, load_reader, save_interests
-from newsweave.storage.tables import interests
+from newsweave.storage.tables.profiles import interests
 from newsweave.storage.transaction import Transaction
 from newsweave.text.topics import grounded_topics
 

@@ -1,7 +1,8 @@
-from newsweave.events import ERASURES, INTERACTIONS, SELECTIONS, ReaderErased
+from newsweave.events.readers import ERASURES, INTERACTIONS, ReaderErased
+from newsweave.events.selections import SELECTIONS
 from newsweave.runtime import dead_letters, jobs
 from newsweave.schemas.fields import digest
-from newsweave.storage.tables import erased_readers, history, interests
+from newsweave.storage.tables.profiles import erased_readers, history, interests
 from newsweave.storage.transaction import Transaction
 
 

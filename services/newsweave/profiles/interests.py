@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from newsweave.storage.entries import OPENING_CHARACTERS, Entry
 from newsweave.storage.readers import CLICK_DECAY
-from newsweave.text.phrases import phrases
+from newsweave.text.phrases import phrases, telling_words
 from newsweave.text.words import content_stems
 
 MAX_INTERESTS = 8
@@ -28,6 +28,7 @@ def interests_in_words(clicked: Sequence[Entry]) -> list[str]:
     for age, entry in enumerate(clicked):
         for stems, text in _mentions(entry).items():
             term = terms.setdefault(stems, _Term(text))
+            term.text = min(term.text, text, key=len)
             is_theme = text in entry.themes
             term.weight += CLICK_DECAY**age * (THEME_WEIGHT if is_theme else MENTION_WEIGHT)
             term.articles += 1
@@ -57,6 +58,7 @@ def describe(categories: Sequence[str], topics: Sequence[str]) -> str | None:
 
 
 def _mentions(entry: Entry) -> dict[frozenset[str], str]:
-    found = phrases(entry.article.opening(OPENING_CHARACTERS))
-    texts = [*entry.themes, *map(str, found), *(word for phrase in found for word in phrase.words)]
+    """Each term in its shortest spelling, so "flood" rather than "flooding"."""
+    opening = entry.article.opening(OPENING_CHARACTERS)
+    texts = [*entry.themes, *sorted([*map(str, phrases(opening)), *telling_words(opening)], key=len)]
     return {stems: text for text in reversed(texts) if (stems := content_stems(text))}

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from sqlalchemy import case
 
-from newsweave.events import Interacted
+from newsweave.events.readers import Interacted
 from newsweave.schemas.fields import digest
-from newsweave.storage.tables import counters, history, seen_interactions
+from newsweave.storage.tables.profiles import counters, history, seen_interactions
 from newsweave.storage.transaction import Transaction
 
 

@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field, StringConstraints
 
 from newsweave.api.access import READ
 from newsweave.api.parameters import ReaderId
-from newsweave.events import INTERACTIONS, InterestsStated, ReaderErased
+from newsweave.events.readers import INTERACTIONS, InterestsStated, ReaderErased
 from newsweave.fusion.extractive import headline
 from newsweave.profiles.interests import describe, favourite_categories, interests_in_words
 from newsweave.runtime.service import Context

@@ -1,6 +1,6 @@
 from functools import partial
 
-from newsweave.events import INTERACTIONS, Interacted, InterestsStated, ReaderErased, ReaderEvent
+from newsweave.events.readers import INTERACTIONS, Interacted, InterestsStated, ReaderErased, ReaderEvent
 from newsweave.profiles.description import request_descriptions, write_description
 from newsweave.profiles.erasure import erase
 from newsweave.profiles.recording import add_to_counters, add_to_histories, unseen

@@ -2,9 +2,6 @@ from collections.abc import Iterable
 
 from newsweave.ranking.scoring import Scored
 
-# One card in this many ignores the reader's taste, so that big and new stories reach everyone.
-IMPERSONAL_EVERY = 5
-
 
 def best_of_each_story(scored: Iterable[Scored]) -> list[Scored]:
     """Best first. Ties go to the newer article."""
@@ -14,7 +11,8 @@ def best_of_each_story(scored: Iterable[Scored]) -> list[Scored]:
     return list(best.values())
 
 
-def page(ranked: list[Scored], limit: int) -> list[Scored]:
-    personal = limit - limit // IMPERSONAL_EVERY
+def page(ranked: list[Scored], limit: int, impersonal_share: float) -> list[Scored]:
+    """A share of the cards ignores the reader's taste, so that big and new stories reach everyone."""
+    personal = limit - int(limit * impersonal_share)
     rest = sorted(ranked[personal:], key=lambda each: -each.impersonal_score)
     return ranked[:personal] + sorted(rest[: limit - personal], key=lambda each: -each.score)

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 
 from sqlalchemy import select
 
-from newsweave.storage.tables import counters, sequences
+from newsweave.storage.tables.profiles import counters
+from newsweave.storage.tables.runtime import sequences
 from newsweave.storage.transaction import Transaction
 
 HALF_LIFE_MINUTES = 120

@@ -41,7 +41,10 @@ class Ranker:
         """A page of cards from stories not yet shown, and whether there are more."""
         situation = self._situation(tx, reader_id)
         ranked, stories = self._ranked_stories(situation, limit + 1, shown)
-        chosen = {narrative_id(each.entry): each for each in page(ranked, limit)}
+        chosen = {
+            narrative_id(each.entry): each
+            for each in page(ranked, limit, self._context.settings.impersonal_share)
+        }
         references = {
             key: reference_set(each.entry, stories[each.entry.story_id]) for key, each in chosen.items()
         }

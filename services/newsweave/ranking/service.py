@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from newsweave.api.access import READ
 from newsweave.api.parameters import ReaderId
 from newsweave.api.problems import Refusal
-from newsweave.events import SELECTIONS, FeedServed, ServedCard
+from newsweave.events.selections import SELECTIONS, FeedServed, ServedCard
 from newsweave.ranking import cursor as cursors
 from newsweave.ranking.ranker import Card, Ranker
 from newsweave.ranking.scoring import MODEL

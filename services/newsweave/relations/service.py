@@ -3,13 +3,14 @@ from functools import partial
 
 from sqlalchemy import select
 
-from newsweave.events import EMBEDDED, STORIES, ArticleChanged, StoryChanged, latest_revisions
+from newsweave.events.articles import EMBEDDED, ArticleChanged, latest_revisions
+from newsweave.events.stories import STORIES, StoryChanged
 from newsweave.fusion.relatedness import DAY
 from newsweave.relations.placement import place
 from newsweave.relations.routes import routes
 from newsweave.runtime.service import Batch, Consumer, Context, Service
 from newsweave.storage.entries import Entry, load_entries
-from newsweave.storage.tables import placements
+from newsweave.storage.tables.relations import placements
 from newsweave.storage.transaction import Transaction
 from newsweave.storage.vector_index import Point
 

@@ -1,11 +1,11 @@
 """The LLM's themes (GNR Table 1) replace the quick ones."""
 
-from newsweave.events import THEMED, ArticleChanged
+from newsweave.events.articles import THEMED, ArticleChanged
 from newsweave.models.llm import Llm
 from newsweave.models.prompts import render_prompt
 from newsweave.runtime.jobs import Job
 from newsweave.storage.entries import OPENING_CHARACTERS, load_articles
-from newsweave.storage.tables import themes
+from newsweave.storage.tables.themes import themes
 from newsweave.storage.transaction import Transaction
 from newsweave.text.topics import grounded_topics
 from newsweave.themes.keyphrases import MAX_THEMES

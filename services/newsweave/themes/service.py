@@ -1,10 +1,10 @@
 from functools import partial
 
-from newsweave.events import ARTICLES, THEMED, ArticleChanged, latest_revisions
+from newsweave.events.articles import ARTICLES, THEMED, ArticleChanged, latest_revisions
 from newsweave.runtime.jobs import Job, JobKind, Kind, enqueue
 from newsweave.runtime.service import Batch, Consumer, Context, Service
 from newsweave.storage.entries import load_articles
-from newsweave.storage.tables import themes
+from newsweave.storage.tables.themes import themes
 from newsweave.storage.transaction import Transaction
 from newsweave.themes.keyphrases import keyphrase_themes
 from newsweave.themes.llm_themes import write_themes

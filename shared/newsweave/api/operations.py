@@ -13,7 +13,9 @@ from sqlalchemy import func, select
 from newsweave.api.access import ADMIN, READ
 from newsweave.runtime.metrics import LAG
 from newsweave.storage.database import Database
-from newsweave.storage.tables import articles, dead_letters, jobs, placements
+from newsweave.storage.tables.ingest import articles
+from newsweave.storage.tables.relations import placements
+from newsweave.storage.tables.runtime import dead_letters, jobs
 
 
 @dataclass(frozen=True)

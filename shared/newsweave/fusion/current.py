@@ -15,7 +15,7 @@ from newsweave.schemas.fields import digest
 from newsweave.schemas.narrative import Citation, Narrative, Sentence
 from newsweave.storage.catalog import Catalog
 from newsweave.storage.entries import Entry
-from newsweave.storage.tables import narratives
+from newsweave.storage.tables.narratives import narratives
 from newsweave.storage.transaction import Transaction
 
 _STORED = select(narratives).where(narratives.c.id.in_(bindparam("ids", expanding=True)))

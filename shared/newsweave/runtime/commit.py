@@ -10,7 +10,7 @@ from newsweave.runtime.dead_letters import set_aside
 from newsweave.runtime.metrics import BATCH_SECONDS, EVENTS
 from newsweave.runtime.service import Batch, Consumer
 from newsweave.storage.database import Database
-from newsweave.storage.tables import offsets
+from newsweave.storage.tables.runtime import offsets
 from newsweave.storage.transaction import Transaction
 
 START = -1

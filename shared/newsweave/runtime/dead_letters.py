@@ -4,7 +4,7 @@ from pydantic import ValidationError
 
 from newsweave.runtime.metrics import DEAD_LETTERS
 from newsweave.schemas.fields import first_problem
-from newsweave.storage.tables import dead_letters
+from newsweave.storage.tables.runtime import dead_letters
 from newsweave.storage.transaction import Transaction
 
 log = logging.getLogger(__name__)

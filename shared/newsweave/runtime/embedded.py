@@ -11,7 +11,7 @@ from newsweave.runtime.commit import Record, committed, process
 from newsweave.runtime.loops import start_chore, start_loop
 from newsweave.runtime.service import Chore, Consumer
 from newsweave.storage.database import Database
-from newsweave.storage.tables import outbox
+from newsweave.storage.tables.runtime import outbox
 from newsweave.storage.transaction import Transaction
 
 PARTITION = 0

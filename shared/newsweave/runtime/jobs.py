@@ -9,7 +9,7 @@ from uuid import uuid4
 from sqlalchemy import ColumnElement, select
 
 from newsweave.models.llm import Llm
-from newsweave.storage.tables import jobs, llm_usage
+from newsweave.storage.tables.runtime import jobs, llm_usage
 from newsweave.storage.transaction import Transaction
 
 LEASE_SECONDS = 300

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic
 from fastapi import APIRouter
 
 from newsweave.config.settings import Settings
-from newsweave.events import E, Topic
+from newsweave.events.topic import E, Topic
 from newsweave.runtime.jobs import JobKind
 from newsweave.storage.catalog import Catalog
 from newsweave.storage.database import Database

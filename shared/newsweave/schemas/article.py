@@ -5,6 +5,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from newsweave.schemas.fields import MAX_ABSTRACT, MAX_BODY, MAX_IDS, MAX_TITLE, MAX_URL, Id, Instant, Label
 
 Status = Literal["usable", "withheld", "canceled"]
+Use = Literal["link", "quote", "rewrite"]
 
 
 class Article(BaseModel):
@@ -27,6 +28,8 @@ class Article(BaseModel):
     embargo_until: Instant | None = None
     expires_at: Instant | None = None
     related_ids: Annotated[tuple[Id, ...], Field(max_length=MAX_IDS)] = ()
+    use: Use = Field("rewrite", description="The most that may be done with the text.")
+    outside_llm: bool = Field(True, description="Whether the text may be sent to an outside LLM.")
     opinion: bool = False
 
     @model_validator(mode="after")

@@ -8,7 +8,9 @@ from sqlalchemy import select
 
 from newsweave.storage.database import Database
 from newsweave.storage.entries import Entry, load_entries
-from newsweave.storage.tables import articles, placements, sequences
+from newsweave.storage.tables.ingest import articles
+from newsweave.storage.tables.relations import placements
+from newsweave.storage.tables.runtime import sequences
 from newsweave.storage.transaction import Transaction
 
 MAX_BYTES = 256 * 2**20

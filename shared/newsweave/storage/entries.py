@@ -7,7 +7,10 @@ from functools import cached_property
 from sqlalchemy import bindparam, select
 
 from newsweave.schemas.article import Article
-from newsweave.storage.tables import articles, placements, themes, vectors
+from newsweave.storage.tables.embedding import vectors
+from newsweave.storage.tables.ingest import articles
+from newsweave.storage.tables.relations import placements
+from newsweave.storage.tables.themes import themes
 from newsweave.storage.transaction import Transaction
 from newsweave.storage.vectors import Vectors, from_bytes, unit
 from newsweave.text.names import name_words

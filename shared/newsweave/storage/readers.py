@@ -7,7 +7,7 @@ from typing import Literal
 from sqlalchemy import bindparam, select
 
 from newsweave.schemas.fields import digest
-from newsweave.storage.tables import erased_readers, history, interests
+from newsweave.storage.tables.profiles import erased_readers, history, interests
 from newsweave.storage.transaction import Transaction
 from newsweave.storage.vectors import Vectors, from_bytes, to_bytes
 

@@ -4,8 +4,8 @@ from typing import Any
 from sqlalchemy import Connection, Executable, Row, Table
 from sqlalchemy.dialects import postgresql, sqlite
 
-from newsweave.events import E, Topic
-from newsweave.storage.tables import outbox, sequences
+from newsweave.events.topic import E, Topic
+from newsweave.storage.tables.runtime import outbox, sequences
 
 Values = Mapping[str, Any]
 

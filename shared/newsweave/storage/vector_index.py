@@ -13,7 +13,8 @@ from sqlalchemy import select
 
 from newsweave.schemas.fields import digest
 from newsweave.storage.database import Database
-from newsweave.storage.tables import placements, vectors
+from newsweave.storage.tables.embedding import vectors
+from newsweave.storage.tables.relations import placements
 from newsweave.storage.vectors import Vectors, from_bytes
 
 View = Literal["semantic", "theme"]

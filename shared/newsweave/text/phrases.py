@@ -14,6 +14,7 @@ from newsweave.text.words import (
     stem,
     without_possessive,
     word_set,
+    words,
 )
 
 MAX_WORDS = 5
@@ -60,13 +61,19 @@ def phrases(text: str) -> list[Phrase]:
     ]
 
 
+def telling_words(text: str) -> list[str]:
+    """The words that may say what the text is about, verbs included."""
+    return [word for word in words(text) if _is_telling(word, named=False)]
+
+
 def _runs(sentence: str, common: set[str]) -> Iterator[Phrase]:
     capitals_tell = not is_title_case(sentence)
+    opens_with_name = all(map(is_name, words(sentence)[:2]))
     run: list[str] = []
     in_name, previous, end = False, "", 0
     for match in WORD.finditer(sentence):
         word = without_possessive(match[0])
-        named = capitals_tell and is_name(word) and (end > 0 or word.lower() not in common)
+        named = capitals_tell and is_name(word) and (end > 0 or word.lower() not in common or opens_with_name)
         # A lone capital at the start may be any word.
         telling = _is_telling(word, named and end > 0) and (named or not _is_verb(word, previous, bool(run)))
         telling = telling or (named and word.lower() == "new")

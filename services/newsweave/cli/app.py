@@ -1,0 +1,41 @@
+"""The root command, and the options that commands share."""
+
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from newsweave.config.errors import SetupError
+
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+
+evaluations = typer.Typer(no_args_is_help=True, help="Measure quality on labelled data.")
+trainings = typer.Typer(no_args_is_help=True, help="Train a model once.")
+app.add_typer(evaluations, name="eval")
+app.add_typer(trainings, name="train")
+
+Sources = typer.Argument(metavar="SOURCE...", help="Files, folders or feed URLs.")
+Config = Annotated[Path | None, typer.Option(help="A TOML settings file. [default: newsweave.toml]")]
+
+
+@app.callback()
+def main() -> None:
+    """Newsweave turns articles and clicks into personal feeds of cited, checked narratives."""
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
+    logging.getLogger("newsweave").setLevel(logging.INFO)
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except SetupError as error:
+        typer.echo(f"Error: {error}", err=True)
+        raise typer.Exit(2) from None

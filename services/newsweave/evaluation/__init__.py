@@ -1,0 +1,1 @@
+"""Measures the code that serves, on labelled data."""

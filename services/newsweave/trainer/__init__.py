@@ -1,0 +1,1 @@
+"""Refreshes, judges, promotes and rolls back models."""

@@ -1,0 +1,5 @@
+from newsweave.runtime.service import Context, Service
+
+
+def build(context: Context) -> Service:
+    return Service()

@@ -1,0 +1,24 @@
+from collections.abc import Iterable
+
+from pydantic import TypeAdapter
+
+from newsweave.events.topic import Event, Topic
+
+
+class ArticleChanged(Event):
+    """A stage has finished with this revision of an article."""
+
+    article_id: str
+    revision: int
+
+
+def latest_revisions(events: Iterable[ArticleChanged]) -> dict[str, int]:
+    revisions: dict[str, int] = {}
+    for event in events:
+        revisions[event.article_id] = max(event.revision, revisions.get(event.article_id, 0))
+    return revisions
+
+
+ARTICLES = Topic("articles", TypeAdapter(ArticleChanged), lambda event: event.article_id)
+THEMED = Topic("themed", ARTICLES.schema, ARTICLES.key)
+EMBEDDED = Topic("embedded", ARTICLES.schema, ARTICLES.key)

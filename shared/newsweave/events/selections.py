@@ -1,0 +1,22 @@
+from pydantic import BaseModel, TypeAdapter
+
+from newsweave.events.topic import Event, Topic
+
+
+class ServedCard(BaseModel):
+    article_id: str
+    narrative_id: str
+    revision: int
+    score: float
+    features: dict[str, float]
+
+
+class FeedServed(Event):
+    reader_id: str
+    request_id: str
+    time: float
+    model: str
+    cards: list[ServedCard]
+
+
+SELECTIONS = Topic("selections", TypeAdapter(FeedServed), lambda event: event.reader_id)

@@ -1,0 +1,27 @@
+from sqlalchemy import JSON, BigInteger, Double, Index, Integer, LargeBinary
+
+from newsweave.storage.tables.columns import field, key, table
+
+seen_interactions = table("seen_interactions", key("digest"), field("received_at", Double))
+history = table(
+    "history", key("reader_id"), key("article_id"), field("time", Double), field("clicks", Integer)
+)
+interests = table(
+    "interests",
+    key("reader_id"),
+    key("origin"),
+    field("phrases", JSON),
+    field("vectors", LargeBinary),
+    field("time", Double),
+)
+counters = table(
+    "counters",
+    key("article_id"),
+    key("minute", BigInteger),
+    key("partition", Integer),
+    field("clicks", BigInteger),
+    field("impressions", BigInteger),
+    field("change", BigInteger),
+    Index("ix_counters_change", "partition", "change"),
+)
+erased_readers = table("erased_readers", key("digest"), field("time", Double))

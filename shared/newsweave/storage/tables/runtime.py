@@ -1,0 +1,40 @@
+from sqlalchemy import BigInteger, Double, Index, Integer
+
+from newsweave.storage.tables.columns import field, key, serial, table
+
+sequences = table("sequences", key("name"), field("value", BigInteger))
+outbox = table(
+    "outbox",
+    serial("position"),
+    field("topic"),
+    field("key"),
+    field("payload"),
+    Index("ix_outbox_topic", "topic", "position"),
+    sqlite_autoincrement=True,  # A trimmed position must never be given out again.
+)
+offsets = table("offsets", key("consumer"), key("partition", Integer), field("position", BigInteger))
+dead_letters = table(
+    "dead_letters",
+    serial("id"),
+    field("consumer"),
+    field("topic"),
+    field("key", index=True),
+    field("payload"),
+    field("reason"),
+    field("time", Double),
+    sqlite_autoincrement=True,
+)
+jobs = table(
+    "jobs",
+    key("kind"),
+    key("subject"),
+    key("revision", BigInteger),
+    field("priority", Integer),
+    field("demand", Double),
+    field("not_before", Double),
+    field("expires_at", Double),
+    field("attempts", Integer),
+    field("lease", optional=True),
+)
+Index("ix_jobs_order", jobs.c.priority, jobs.c.demand.desc(), jobs.c.expires_at.desc())
+llm_usage = table("llm_usage", key("hour", BigInteger), field("calls", Integer))

@@ -1,0 +1,68 @@
+import os
+from contextlib import ExitStack
+
+import pytest
+from fastapi.testclient import TestClient
+from hypothesis import settings as hypothesis_settings
+
+from newsweave.cli.embedded import EmbeddedSystem, open_context
+from newsweave.config.settings import Settings
+from newsweave.storage.database import Database, sqlite_engine
+from newsweave.storage.schema import migrate
+from tests.support.system import SAMPLE_ARTICLES, Clock, System
+
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+for name in [name for name in os.environ if name.startswith("NEWSWEAVE_") and "_TEST_" not in name]:
+    del os.environ[name]
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def encoder():
+    from newsweave.models.encoder import Encoder
+
+    return Encoder(Settings().encoder_model)
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def database(tmp_path, clock):
+    database = Database(sqlite_engine(tmp_path / "test.db"), clock)
+    migrate(database.engine)
+    yield database
+    database.engine.dispose()
+
+
+@pytest.fixture
+def start_system(tmp_path, encoder, clock):
+    """Starts the system with the given settings. LLM jobs queue up until a test runs them."""
+    with ExitStack() as stack:
+
+        def start(**settings):
+            context = stack.enter_context(
+                open_context(Settings(data_dir=tmp_path / "data", **settings), encoder, clock)
+            )
+            embedded = EmbeddedSystem(context)
+            embedded.runner.start()
+            stack.callback(embedded.runner.stop)
+            return System(stack.enter_context(TestClient(embedded.app, "http://127.0.0.1")), embedded, clock)
+
+        yield start
+
+
+@pytest.fixture
+def system(start_system):
+    return start_system()
+
+
+@pytest.fixture
+def sample(system):
+    """The system with the sample articles in it."""
+    system.publish(*SAMPLE_ARTICLES)
+    return system

@@ -1,0 +1,48 @@
+from newsweave.schemas.fields import MAX_TITLE, instant
+
+HARBOUR = {"id": "https://news.example/a/1?x=1", "title": "Skarvik harbour reopens"}
+
+
+def test_sending_an_article_twice_changes_nothing(system):
+    assert system.publish(HARBOUR)["accepted"] == 1
+    before = system.article(HARBOUR["id"])
+    system.clock.now += 3600
+    assert system.publish(HARBOUR)["unchanged"] == 1
+    assert system.article(HARBOUR["id"]) == before
+
+
+def test_a_bad_item_is_reported_and_the_rest_are_kept(system):
+    reply = system.http.post(
+        "/v1/articles", content='{"id": "a", "title": "One"}\n{"id": "b"}\n{oops\n{"id": 7, "text": "Two"}'
+    )
+    assert (reply.status_code, reply.json()["ids"]) == (202, ["a", "7"])
+    assert [error["line"] for error in reply.json()["errors"]] == [2, 3]
+
+
+def test_limits_name_the_field(start_system):
+    http = start_system(max_batch_items=2).http
+    reply = http.post("/v1/articles", json=[{"title": "x" * (MAX_TITLE + 1)}])
+    assert (reply.status_code, reply.json()["field"]) == (422, "title")
+    for path in ("/v1/articles", "/v1/events"):
+        reply = http.post(path, json=[HARBOUR] * 3)
+        assert (reply.status_code, reply.json()["field"]) == (413, "body")
+
+
+def test_a_withdrawn_article_is_gone_everywhere_and_stays_gone(sample):
+    [card, *_] = sample.feed()
+    focal, other = card["narrative"]["sources"][:2]
+    original = sample.article(focal)
+    assert sample.http.delete(f"/v1/articles/{focal}").status_code == 204
+    assert focal not in str(sample.feed(limit=100))
+    assert focal not in sample.related(other)
+    sample.publish(original)
+    assert sample.http.get(f"/v1/articles/{focal}").status_code == 410
+
+
+def test_the_clock_rules_embargo_and_expiry(system):
+    lifts, ends = (instant(system.clock.now + hours * 3600).isoformat() for hours in (1, 2))
+    system.publish({"id": "a", "title": "Budget published", "embargo_until": lifts, "expires_at": ends})
+    for served in ([], ["a"], []):
+        assert system.feed_ids() == served
+        assert system.http.get("/v1/articles/a").status_code == (200 if served else 404)
+        system.clock.now += 3600

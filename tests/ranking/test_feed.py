@@ -1,0 +1,70 @@
+from tests.support.system import SAMPLE_ARTICLES
+
+
+def test_an_empty_system_gives_an_empty_feed(system):
+    assert system.feed() == []
+
+
+def test_cards_are_one_a_story_each_with_a_reason_and_cited_sentences(sample):
+    cards = sample.feed(limit=100)
+    assert len({card["story_id"] for card in cards}) == len(cards) >= 11
+    for card in cards:
+        narrative = card["narrative"]
+        assert card["reasons"]
+        assert narrative["sources"][0] == card["article"]["id"]
+        assert len(narrative["sources"]) <= 4
+        assert sample.get(f"/v1/narratives/{narrative['id']}") == narrative
+        for sentence in narrative["sentences"]:
+            assert sentence["sources"]
+            assert all(sentence["text"] in sample.article(each)["body"] for each in sentence["sources"])
+
+
+def test_the_feed_leans_to_what_was_clicked_and_leaves_it_out(sample):
+    clicked = {"sample-probe-1", "sample-telescope-1", "sample-rocket-3"}
+    sample.click("ada", *clicked)
+    cards = sample.feed("ada", 100)
+    assert [card["article"]["category"] for card in cards[:3]] == ["Science"] * 3
+    assert cards[0]["reasons"][0].startswith("Because you read")
+    assert clicked.isdisjoint(card["article"]["id"] for card in cards)
+
+
+def test_a_stated_interest_leads_the_feed(sample):
+    sample.http.put("/v1/readers/ada/interests", json={"interests": ["vaccines"]})
+    sample.settle()
+    [card] = sample.feed("ada", 1)
+    assert (card["article"]["category"], card["reasons"][0]) == ("Health", "You follow “vaccines”")
+
+
+def test_an_unknown_reader_gets_what_is_trending_until_it_fades(sample):
+    for reader in range(6):
+        sample.click(f"reader-{reader}", "sample-bank-2")
+    [card] = sample.feed(limit=1)
+    assert (card["article"]["id"], card["reasons"][0]) == ("sample-bank-2", "Trending now")
+    sample.clock.now += 2 * 86_400
+    assert all("Trending now" not in card["reasons"] for card in sample.feed())
+
+
+def test_an_archive_gives_a_full_feed_even_after_one_new_article(system):
+    system.publish(*(each | {"published_at": "2019-05-01"} for each in SAMPLE_ARTICLES))
+    system.publish({"id": "today", "title": "Violinist wins music prize"})
+    ids = system.feed_ids()
+    assert (len(ids), ids[0]) == (10, "today")
+
+
+def test_pages_neither_repeat_nor_skip_while_scores_move(sample):
+    stories, cursor = [], ""
+    while cursor is not None:
+        page = sample.get("/v1/readers/ada/feed", limit=3, cursor=cursor)
+        stories += [card["story_id"] for card in page["items"]]
+        cursor = page["cursor"]
+        sample.click(f"reader-{len(stories)}", SAMPLE_ARTICLES[len(stories)]["id"])
+    assert sorted(stories) == sorted(card["story_id"] for card in sample.feed(limit=100))
+    assert sample.http.get("/v1/readers/ada/feed?cursor=!").status_code == 422
+
+
+def test_rank_scores_every_article_even_a_read_or_unknown_one(sample):
+    sample.click("ada", "sample-cup-1")
+    given = ["unknown", "sample-bank-1", "sample-cup-2", "sample-cup-1"]
+    items = sample.http.post("/v1/rank", json={"reader_id": "ada", "article_ids": given}).json()["items"]
+    ranked = [item["article_id"] for item in items]
+    assert (set(ranked[:2]), ranked[2:]) == ({"sample-cup-1", "sample-cup-2"}, ["sample-bank-1", "unknown"])

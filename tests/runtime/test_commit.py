@@ -1,0 +1,96 @@
+import threading
+
+import pytest
+from sqlalchemy import select
+
+from newsweave.config.errors import Unavailable
+from newsweave.events.articles import ARTICLES, THEMED, ArticleChanged
+from newsweave.runtime.commit import START, Fenced, Record, committed, process
+from newsweave.runtime.embedded import EmbeddedRunner
+from newsweave.runtime.service import Consumer
+from newsweave.storage.tables.runtime import dead_letters, outbox, sequences
+
+
+def event(name):
+    return ArticleChanged(article_id=name, revision=1)
+
+
+def records(*names):
+    return [Record(position, name, event(name).model_dump_json()) for position, name in enumerate(names)]
+
+
+def count(tx, batch):
+    for each in batch.events:
+        tx.advance(each.article_id)
+        tx.emit(THEMED, [each])
+        if each.article_id == "bad":
+            raise ValueError("cannot be handled")
+
+
+COUNTER = Consumer("counter", ARTICLES, count)
+
+
+def state(database):
+    with database.transaction() as tx:
+        emitted = tx.column(
+            select(outbox.c.key).where(outbox.c.topic == "themed").order_by(outbox.c.position)
+        )
+        return dict(tx.rows(select(sequences))), emitted, committed(tx, "counter", 0)
+
+
+def reasons(database):
+    with database.transaction() as tx:
+        return dict(tx.rows(select(dead_letters.c.key, dead_letters.c.reason)))
+
+
+def test_a_former_owners_replay_changes_nothing(database):
+    process(database, COUNTER, 0, START, records("a", "b"))
+    with pytest.raises(Fenced):
+        process(database, COUNTER, 0, START, records("a", "b"))
+    assert state(database) == ({"a": 1, "b": 1}, ["a", "b"], 1)
+
+
+def test_a_bad_event_is_set_aside_with_its_reason_and_the_rest_apply_once_in_order(database):
+    process(database, COUNTER, 0, START, records("a", "b", "bad", "c", "d"))
+    assert state(database) == ({"a": 1, "b": 1, "c": 1, "d": 1}, ["a", "b", "c", "d"], 4)
+    assert reasons(database) == {"bad": "ValueError: cannot be handled"}
+
+
+@pytest.mark.parametrize(
+    ("payload", "reason"),
+    [("{", "Invalid JSON"), ('{"v": 2, "article_id": "x", "revision": 1}', "v: Input should be 1")],
+)
+def test_an_unreadable_event_is_set_aside(database, payload, reason):
+    process(database, COUNTER, 0, START, [*records("a"), Record(1, "x", payload)])
+    assert state(database) == ({"a": 1}, ["a"], 1)
+    assert reason in reasons(database)["x"]
+
+
+def test_an_outage_is_retried_and_never_dead_lettered(database):
+    outages = [Unavailable("down")]
+
+    def flaky(tx, batch):
+        count(tx, batch)
+        if outages:
+            raise outages.pop()
+
+    runner = EmbeddedRunner(database, [Consumer("counter", ARTICLES, flaky)], threading.Event())
+    with database.transaction() as tx:
+        tx.emit(ARTICLES, [event("a")])
+    runner.start()
+    assert runner.settle(60)
+    runner.stop()
+    assert state(database)[:2] == ({"a": 1}, ["a"])
+    assert not outages
+    assert reasons(database) == {}
+
+
+def test_the_log_keeps_an_event_until_every_consumer_has_it(database):
+    runner = EmbeddedRunner(database, [COUNTER, Consumer("slow", ARTICLES, count)], threading.Event())
+    with database.transaction() as tx:
+        tx.emit(ARTICLES, [event("a")])
+    for consumer, left in ((COUNTER, ["a"]), (Consumer("slow", ARTICLES, count), [])):
+        process(database, consumer, 0, START, [records("a")[0]._replace(position=1)])
+        with database.transaction() as tx:
+            runner.trim(tx)
+            assert tx.column(select(outbox.c.key).where(outbox.c.topic == "articles")) == left

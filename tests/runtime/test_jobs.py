@@ -1,0 +1,83 @@
+import pytest
+from sqlalchemy import select
+
+from newsweave.config.errors import Unavailable
+from newsweave.runtime import jobs
+from newsweave.runtime.jobs import Job, JobKind, Kind
+from newsweave.runtime.worker import Worker
+from newsweave.storage.tables.runtime import dead_letters, sequences
+from tests.support.llm import ScriptedLlm
+
+
+def enqueue(database, *wanted):
+    with database.transaction() as tx:
+        jobs.enqueue(tx, wanted)
+
+
+def drain(database, budget=100, also=lambda tx, job: None):
+    done = []
+
+    def run(tx, job, llm):
+        llm.chat([], 1)
+        also(tx, job)
+        done.append(job.subject)
+
+    worker = Worker(database, [JobKind(kind, run) for kind in Kind], lambda: ScriptedLlm(""), budget)
+    while worker.step():
+        pass
+    return done
+
+
+def test_the_most_wanted_narrative_comes_first_then_themes_then_profiles(database):
+    enqueue(database, Job(Kind.PROFILE, "reader", demand=9), Job(Kind.THEMES, "article", demand=9))
+    enqueue(database, Job(Kind.NARRATIVE, "once", demand=1.5), Job(Kind.NARRATIVE, "twice", demand=1))
+    enqueue(database, Job(Kind.NARRATIVE, "twice", demand=1))
+    assert drain(database) == ["twice", "once", "article", "reader"]
+
+
+def test_themes_cannot_spend_the_narratives_half_of_the_budget(database, clock):
+    enqueue(database, *(Job(Kind.THEMES, f"article {n}") for n in range(4)))
+    assert len(drain(database, budget=4)) == 2
+    enqueue(database, *(Job(Kind.NARRATIVE, f"story {n}", demand=-n) for n in range(3)))
+    assert drain(database, budget=4) == ["story 0", "story 1"]
+    clock.now += 3600
+    assert drain(database, budget=100)[0] == "story 2"
+
+
+def test_a_dead_workers_job_passes_on_when_its_lease_ends(database, clock):
+    enqueue(database, Job(Kind.THEMES, "article"))
+    with database.transaction() as tx:
+        stale = jobs.lease_next(tx, Kind, 100)
+    assert drain(database) == []
+    clock.now += jobs.LEASE_SECONDS
+    with database.transaction() as tx:
+        assert jobs.lease_next(tx, Kind, 100).job == stale.job
+        assert not jobs.finish(tx, stale)
+
+
+def test_a_job_cancelled_while_it_runs_writes_nothing(database):
+    def cancelled_meanwhile(tx, job):
+        with database.transaction() as other:
+            jobs.cancel(other, job.kind, job.subject)
+        tx.advance("result")
+
+    enqueue(database, Job(Kind.PROFILE, "reader"))
+    drain(database, also=cancelled_meanwhile)
+    with database.transaction() as tx:
+        assert tx.rows(select(sequences)) == []
+
+
+def test_an_outage_keeps_the_job_and_a_fault_sets_it_aside(database, clock):
+    def failing(error):
+        def fail(tx, job):
+            raise error
+
+        return fail
+
+    enqueue(database, Job(Kind.THEMES, "article"))
+    with pytest.raises(Unavailable):
+        drain(database, also=failing(Unavailable("down")))
+    clock.now += 60
+    assert drain(database, also=failing(ValueError("too long"))) == []
+    with database.transaction() as tx:
+        assert tx.column(select(dead_letters.c.reason)) == ["ValueError: too long"]

@@ -1,0 +1,26 @@
+from importlib import import_module
+from pkgutil import iter_modules
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from newsweave.config.errors import SetupError
+from newsweave.storage import tables
+from newsweave.storage.schema import migrate
+from newsweave.storage.tables.columns import metadata
+
+
+def test_the_migrations_build_exactly_the_tables_that_the_code_uses(database):
+    for module in iter_modules(tables.__path__, f"{tables.__name__}."):
+        import_module(module.name)
+    migrate(database.engine)
+    with database.engine.connect() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+
+
+def test_data_from_a_newer_release_is_refused(database):
+    with database.engine.begin() as connection:
+        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
+    with pytest.raises(SetupError, match="newer Newsweave"):
+        migrate(database.engine)
