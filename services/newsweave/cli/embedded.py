@@ -29,7 +29,7 @@ from newsweave.ranking import service as ranking
 from newsweave.relations import service as relations
 from newsweave.runtime import jobs
 from newsweave.runtime.embedded import EmbeddedRunner
-from newsweave.runtime.loops import start_chore, start_loop
+from newsweave.runtime.loops import start_chore, start_loop, start_task
 from newsweave.runtime.service import Chore, Context
 from newsweave.runtime.worker import Worker
 from newsweave.schemas.article import Article
@@ -61,6 +61,8 @@ class EmbeddedSystem:
         kinds = [kind for each in services.values() for kind in each.jobs]
         self.worker = Worker(database, kinds, partial(load_llm, settings), settings.llm_calls_per_hour)
         self.ready = threading.Event()
+        self.tasks = {task.name: task for each in services.values() for task in each.tasks}
+        self._services = services.values()
         self._chores = [
             Chore(600, jobs.expire),
             *(chore for each in services.values() for chore in each.chores),
@@ -76,7 +78,11 @@ class EmbeddedSystem:
 
     def start(self, sources: Sequence[File | Feed]) -> None:
         context = self.context
+        for service in self._services:
+            service.prepare()
         self.runner.start()
+        for task in self.tasks.values():
+            start_task(task, context.stopping)
         for chore in self._chores:
             start_chore(chore, context.database, context.stopping)
         if context.settings.llm_enabled:

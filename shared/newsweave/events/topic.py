@@ -21,3 +21,29 @@ class Topic(Generic[E]):
     name: str
     schema: TypeAdapter[E]
     key: Callable[[E], str]
+
+    def encode(self, event: E) -> str:
+        return event.model_dump_json(exclude_none=True)
+
+    def decode(self, key: str, payload: str) -> E:
+        return self.schema.validate_json(payload)
+
+
+class RawMessage(Event):
+    """A message as another program wrote it. The key is empty if it had none."""
+
+    key: str = ""
+    text: str
+
+
+class InputTopic(Topic[RawMessage]):
+    """A topic that other programs write to. Its consumer parses each message, and raises on a bad one."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name, TypeAdapter(RawMessage), lambda message: message.key)
+
+    def encode(self, event: RawMessage) -> str:
+        return event.text
+
+    def decode(self, key: str, payload: str) -> RawMessage:
+        return RawMessage(key=key, text=payload)

@@ -43,7 +43,7 @@ def process(
     """
     try:
         with BATCH_SECONDS.labels(consumer.name).time(), database.transaction() as tx:
-            events = [consumer.topic.schema.validate_json(record.payload) for record in records]
+            events = [consumer.topic.decode(record.key, record.payload) for record in records]
             consumer.handle(tx, Batch(events, partition))
             _move_offset(tx, consumer.name, partition, after, records[-1].position)
         EVENTS.labels(consumer.name).inc(len(records))

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable
 
 from newsweave.config.errors import SetupError, Unavailable
-from newsweave.runtime.service import Chore
+from newsweave.runtime.service import Chore, Task
 from newsweave.storage.database import Database
 
 log = logging.getLogger(__name__)
@@ -43,3 +43,7 @@ def start_chore(chore: Chore, database: Database, stopping: threading.Event) -> 
         stopping.wait(chore.seconds)
 
     return start_loop("housekeeping", step, stopping)
+
+
+def start_task(task: Task, stopping: threading.Event) -> threading.Thread:
+    return start_loop(task.name, lambda: task.step() is True or stopping.wait(task.seconds), stopping)

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Context:
+    """In a cluster the index and the encoder load on first use, so `build` must not use them."""
+
     settings: Settings
     database: Database
     catalog: Catalog
@@ -41,23 +43,46 @@ class Consumer(Generic[E]):
 
     It may be called again with the same events, so whatever else it does must be safe to repeat. If it
     raises `Unavailable` the batch is retried; on any other error the event at fault is dead-lettered.
+    Batches never overlap, even across replicas, unless `parallel` lets other partitions run meanwhile.
     """
 
     name: str
     topic: Topic[E]
     handle: Callable[[Transaction, Batch[E]], None]
     batch_size: int = 256
+    parallel: bool = False
 
 
 @dataclass(frozen=True)
 class Chore:
+    """A short transaction, repeated on one replica of the service."""
+
     seconds: float
     run: Callable[[Transaction], object]
 
 
 @dataclass(frozen=True)
+class Task:
+    """Background work on its own thread. It may block for long, and opens its own transactions.
+
+    `step` is called again after `seconds`, at once if it returns True, and with a growing pause if it
+    raises. The process may end in mid-step. A `single` task runs on one replica, though a step that is
+    under way when its replica loses the database may overlap its successor's.
+    """
+
+    name: str
+    step: Callable[[], object]
+    seconds: float
+    single: bool = False
+
+
+@dataclass(frozen=True)
 class Service:
+    """`prepare` loads what the first request or event would otherwise wait for, before a replica is ready."""
+
     consumers: Sequence[Consumer[Any]] = ()
     jobs: Sequence[JobKind] = ()
     chores: Sequence[Chore] = ()
+    tasks: Sequence[Task] = ()
+    prepare: Callable[[], object] = lambda: None
     routes: APIRouter = field(default_factory=APIRouter)

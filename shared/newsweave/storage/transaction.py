@@ -69,12 +69,7 @@ class Transaction:
 
     def emit(self, topic: Topic[E], events: Iterable[E]) -> None:
         rows = [
-            {
-                "topic": topic.name,
-                "key": topic.key(event),
-                "payload": event.model_dump_json(exclude_none=True),
-            }
-            for event in events
+            {"topic": topic.name, "key": topic.key(each), "payload": topic.encode(each)} for each in events
         ]
         self.write(outbox.insert(), rows)
         if rows:
