@@ -13,7 +13,10 @@ from newsweave.storage.vectors import to_bytes
 
 
 def build(context: Context) -> Service:
-    return Service(consumers=[Consumer("embedding", THEMED, partial(embed, context), batch_size=64)])
+    return Service(
+        consumers=[Consumer("embedding", THEMED, partial(embed, context), batch_size=64, parallel=True)],
+        prepare=lambda: context.encoder.dimensions,
+    )
 
 
 def claim_encoder(tx: Transaction, name: str) -> None:

@@ -1,5 +1,5 @@
+from functools import partial
 from typing import Annotated
-from uuid import uuid4
 
 from fastapi import APIRouter, BackgroundTasks, Query
 from pydantic import BaseModel, ConfigDict, Field
@@ -7,12 +7,14 @@ from pydantic import BaseModel, ConfigDict, Field
 from newsweave.api.access import READ
 from newsweave.api.parameters import ReaderId
 from newsweave.api.problems import Refusal
+from newsweave.events.readers import ERASURES, INTERACTIONS
 from newsweave.events.selections import SELECTIONS, FeedServed, ServedCard
 from newsweave.ranking import cursor as cursors
+from newsweave.ranking import editorial, journal, mutes
 from newsweave.ranking.ranker import Card, Ranker
 from newsweave.ranking.scoring import MODEL
 from newsweave.runtime.metrics import SERVED_NARRATIVES
-from newsweave.runtime.service import Context, Service
+from newsweave.runtime.service import Chore, Consumer, Context, Service
 from newsweave.schemas.article import Article
 from newsweave.schemas.fields import MAX_IDS, Id
 from newsweave.schemas.narrative import Narrative
@@ -81,7 +83,7 @@ def build(context: Context) -> Service:
             raise Refusal(422, "cursor: not one that a feed gave", field="cursor") from None
         with database.transaction() as tx:
             cards, more = ranker.feed(tx, reader_id, limit, shown)
-        request_id = uuid4().hex
+        request_id = journal.new_request_id(0)
         afterwards.add_task(record, reader_id, request_id, tx.now, cards)
         shown |= {cursors.mark(card.narrative.story_id) for card in cards}
         following = cursors.encode(shown) if more and len(shown) < cursors.MAX_STORIES else None
@@ -95,7 +97,18 @@ def build(context: Context) -> Service:
         best_first = sorted(request.article_ids, key=scores.__getitem__, reverse=True)
         return Ranking(items=[RankedArticle(article_id=each, score=scores[each]) for each in best_first])
 
-    return Service(routes=router)
+    routes = APIRouter()
+    for each in (router, mutes.routes(context), editorial.routes(context)):
+        routes.include_router(each)
+    return Service(
+        consumers=[
+            Consumer("ranking.log", INTERACTIONS, journal.log_interactions, batch_size=1_000, parallel=True),
+            Consumer("ranking.feeds", SELECTIONS, journal.log_feeds),
+            Consumer("ranking.erasures", ERASURES, journal.erase_readers),
+        ],
+        chores=[Chore(600, partial(journal.expire, context.settings))],
+        routes=routes,
+    )
 
 
 def _item(card: Card) -> FeedItem:

@@ -1,5 +1,6 @@
 """The LLM's themes (GNR Table 1) replace the quick ones."""
 
+from newsweave.config.settings import Settings
 from newsweave.events.articles import THEMED, ArticleChanged
 from newsweave.models.llm import Llm
 from newsweave.models.prompts import render_prompt
@@ -13,9 +14,10 @@ from newsweave.themes.keyphrases import MAX_THEMES
 MAX_TOKENS = 48
 
 
-def write_themes(tx: Transaction, job: Job, llm: Llm) -> None:
+def write_themes(settings: Settings, tx: Transaction, job: Job, llm: Llm) -> None:
     current, _ = load_articles(tx, {job.subject: job.revision})
-    if not current:
+    # The settings may have changed since the job was queued.
+    if not (current and settings.llm_may_read(current[0])):
         return
     [article] = current
     text = article.opening(OPENING_CHARACTERS)

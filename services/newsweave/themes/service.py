@@ -14,8 +14,8 @@ FRESH_SECONDS = 48 * 3600
 
 def build(context: Context) -> Service:
     return Service(
-        consumers=[Consumer("themes", ARTICLES, partial(tag, context), batch_size=64)],
-        jobs=[JobKind(Kind.THEMES, write_themes)],
+        consumers=[Consumer("themes", ARTICLES, partial(tag, context), batch_size=64, parallel=True)],
+        jobs=[JobKind(Kind.THEMES, partial(write_themes, context.settings))],
     )
 
 
@@ -38,6 +38,8 @@ def tag(context: Context, tx: Transaction, batch: Batch[ArticleChanged]) -> None
         fresh = [
             Job(Kind.THEMES, article.id, revisions[article.id])
             for article in current
-            if article.published_at and tx.now - article.published_at.timestamp() < FRESH_SECONDS
+            if context.settings.llm_may_read(article)
+            and article.published_at
+            and tx.now - article.published_at.timestamp() < FRESH_SECONDS
         ]
         enqueue(tx, fresh)

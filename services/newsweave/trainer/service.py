@@ -1,5 +1,20 @@
-from newsweave.runtime.service import Context, Service
+from newsweave.registry.deployment import RANKER
+from newsweave.runtime.service import Context, Service, Task
+from newsweave.trainer.recipe import all_recipes
+from newsweave.trainer.routes import routes
+from newsweave.trainer.runs import train_if_due
+
+CHECK_SECONDS = 5
 
 
 def build(context: Context) -> Service:
-    return Service()
+    recipes = all_recipes()
+
+    def train() -> None:
+        for recipe in recipes.values():
+            train_if_due(context, recipe)
+
+    return Service(
+        tasks=[Task("trainer", train, CHECK_SECONDS, single=True)],
+        routes=routes(context, sorted({RANKER, *recipes})),
+    )

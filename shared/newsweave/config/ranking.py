@@ -1,10 +1,18 @@
 from typing import Annotated
 
-from pydantic import (
-    BaseModel,
-    Field,
-)
+from pydantic import BaseModel, Field
+
+Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class RankingSettings(BaseModel):
-    impersonal_share: Annotated[float, Field(ge=0, le=1)] = 0.2
+    impersonal_share: Share = 0.2
+    exploration_share: Share = 0.1
+    diversity: Share = 0.2
+
+    training_enabled: bool = True
+    retrain_hours: Annotated[float, Field(gt=0)] = 6
+    retrain_clicks: Annotated[int, Field(gt=0)] = 2_000
+    training_days: Annotated[float, Field(gt=0)] = 14
+    trial_percent: Annotated[int, Field(ge=0, le=100)] = 0
+    model_store: str | None = None

@@ -1,0 +1,144 @@
+"""Editors' pins and blocks. They are read on every feed request, so a change holds at once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Path
+from pydantic import BaseModel, Field
+from sqlalchemy import func, select
+
+from newsweave.api.access import ADMIN
+from newsweave.api.problems import Refusal
+from newsweave.runtime.service import Context
+from newsweave.schemas.fields import MAX_ID, Instant, instant
+from newsweave.storage.entries import Entry
+from newsweave.storage.tables.ranking import editorial_rules as rules
+from newsweave.storage.tables.runtime import sequences
+from newsweave.storage.transaction import Transaction
+
+MOST = {"pin": 20, "block": 10_000}
+PIN_SECONDS = 24 * 3600
+Target = Literal["article", "story", "source"]
+Value = Annotated[str, Path(min_length=1, max_length=MAX_ID, pattern=r"^[^\x00-\x1f]*$")]
+
+_CHANGE = select(sequences.c.value).filter_by(name=rules.name)
+
+
+@dataclass(frozen=True)
+class Rules:
+    """`pins` are article ids, the latest pinned first."""
+
+    pins: Sequence[str] = ()
+    blocks: frozenset[tuple[str, str]] = frozenset()
+    change: int | None = None
+    valid_until: float = float("inf")
+
+    def blocks_out(self, entry: Entry) -> bool:
+        source = (entry.article.source or "").casefold()
+        return not self.blocks.isdisjoint(
+            [("article", entry.id), ("story", entry.story_id), ("source", source)]
+        )
+
+    def refreshed(self, tx: Transaction) -> "Rules":
+        change = tx.value(_CHANGE)
+        if change == self.change and tx.now < self.valid_until:
+            return self
+        found = _in_force(tx)
+        return Rules(
+            [rule.value for rule in found if rule.action == "pin"],
+            frozenset((rule.target, rule.value) for rule in found if rule.action == "block"),
+            change,
+            min((rule.expires_at.timestamp() for rule in found if rule.expires_at), default=float("inf")),
+        )
+
+
+class Term(BaseModel):
+    expires_at: Instant | None = Field(
+        None, description="If not given, a day for a pin and never for a block."
+    )
+
+
+class Rule(BaseModel):
+    action: Literal["pin", "block"]
+    target: Target
+    value: str
+    created_at: datetime
+    expires_at: datetime | None
+
+
+class Editorial(BaseModel):
+    items: list[Rule] = Field(description="The rules in force, newest first.")
+
+
+def routes(context: Context) -> APIRouter:
+    router = APIRouter(prefix="/v1/editorial", tags=["editorial"], dependencies=[ADMIN])
+
+    def put(action: str, target: Target, value: str, term: Term | None) -> Editorial:
+        with context.database.transaction() as tx:
+            default = tx.now + PIN_SECONDS if action == "pin" else None
+            expires_at = term.expires_at.timestamp() if term and term.expires_at else default
+            if expires_at is not None and expires_at <= tx.now:
+                raise Refusal(422, "expires_at: is in the past", field="expires_at")
+            tx.advance(rules.name)
+            expire(tx)
+            tx.upsert(rules, [_key(action, target, value) | {"created_at": tx.now, "expires_at": expires_at}])
+            if tx.value(select(func.count()).where(rules.c.action == action)) > MOST[action]:
+                raise Refusal(409, f"There can be at most {MOST[action]} {action}s. Clear one first.")
+            return Editorial(items=_in_force(tx))
+
+    def clear(action: str, target: Target, value: str) -> Editorial:
+        with context.database.transaction() as tx:
+            tx.advance(rules.name)
+            tx.execute(rules.delete().filter_by(**_key(action, target, value)))
+            return Editorial(items=_in_force(tx))
+
+    @router.get("")
+    def list_rules() -> Editorial:
+        with context.database.transaction() as tx:
+            return Editorial(items=_in_force(tx))
+
+    @router.put("/pins/{article_id:path}")
+    def pin(article_id: Value, term: Term | None = None) -> Editorial:
+        """The article leads the feed of every reader who has neither read nor muted it."""
+        if not context.catalog.entries([article_id]):
+            raise Refusal(404, "No such article")
+        return put("pin", "article", article_id, term)
+
+    @router.delete("/pins/{article_id:path}")
+    def unpin(article_id: Value) -> Editorial:
+        return clear("pin", "article", article_id)
+
+    @router.put("/blocks/{target}/{value:path}")
+    def block(target: Target, value: Value, term: Term | None = None) -> Editorial:
+        """No feed shows or quotes it, even if it is pinned. It need not have arrived yet."""
+        return put("block", target, value, term)
+
+    @router.delete("/blocks/{target}/{value:path}")
+    def unblock(target: Target, value: Value) -> Editorial:
+        return clear("block", target, value)
+
+    return router
+
+
+def expire(tx: Transaction) -> None:
+    tx.execute(rules.delete().where(rules.c.expires_at <= tx.now))
+
+
+def _key(action: str, target: Target, value: str) -> dict[str, str]:
+    return {"action": action, "target": target, "value": value.casefold() if target == "source" else value}
+
+
+def _in_force(tx: Transaction) -> list[Rule]:
+    return [
+        Rule(
+            action=row.action,
+            target=row.target,
+            value=row.value,
+            created_at=instant(row.created_at),
+            expires_at=row.expires_at and instant(row.expires_at),
+        )
+        for row in tx.rows(select(rules).order_by(rules.c.created_at.desc(), rules.c.value))
+        if row.expires_at is None or row.expires_at > tx.now
+    ]

@@ -1,0 +1,78 @@
+"""The themes and sources that a reader does not want to see."""
+
+from functools import cached_property, lru_cache
+from typing import Annotated
+
+from fastapi import APIRouter
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from sqlalchemy import bindparam, select
+
+from newsweave.api.access import READ
+from newsweave.api.parameters import ReaderId
+from newsweave.runtime.service import Context
+from newsweave.schemas.fields import MAX_LABEL
+from newsweave.storage.entries import OPENING_CHARACTERS, Entry
+from newsweave.storage.tables.ranking import mutes
+from newsweave.storage.transaction import Transaction
+from newsweave.text.words import content_stems
+
+MAX_MUTES = 100
+Phrase = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_LABEL)]
+
+_MUTES = select(mutes.c.themes, mutes.c.sources).where(mutes.c.reader_id == bindparam("reader_id"))
+_stems = lru_cache(maxsize=5_000)(content_stems)
+
+
+class Mutes(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    themes: Annotated[list[Phrase], Field(max_length=MAX_MUTES)] = []
+    sources: Annotated[list[Phrase], Field(max_length=MAX_MUTES)] = []
+
+    @cached_property
+    def _sources(self) -> set[str]:
+        return {source.casefold() for source in self.sources}
+
+    def hide(self, entry: Entry) -> bool:
+        """A theme matches if all its words stand in the article's category, themes or opening."""
+        article = entry.article
+        if article.source and article.source.casefold() in self._sources:
+            return True
+        if not self.themes:
+            return False
+        text = "\n".join([article.category or "", *entry.themes, article.opening(OPENING_CHARACTERS)])
+        return any(_mentions(text, theme) for theme in self.themes)
+
+
+def _mentions(text: str, theme: str) -> bool:
+    stems = _stems(theme)
+    if stems and theme.isascii():
+        return stems <= _stems(text)
+    # Some scripts put no space between words, and "US" or "WHO" would pass for function words.
+    return bool(stems and stems <= _stems(text)) or theme in text
+
+
+def load_mutes(tx: Transaction, reader_id: str) -> Mutes:
+    rows = tx.rows(_MUTES, {"reader_id": reader_id})
+    return Mutes(themes=rows[0].themes, sources=rows[0].sources) if rows else Mutes()
+
+
+def routes(context: Context) -> APIRouter:
+    router = APIRouter(prefix="/v1/readers/{reader_id:path}/mutes", tags=["ranking"], dependencies=[READ])
+
+    @router.get("")
+    def get_mutes(reader_id: ReaderId) -> Mutes:
+        with context.database.transaction() as tx:
+            return load_mutes(tx, reader_id)
+
+    @router.put("")
+    def put_mutes(reader_id: ReaderId, wanted: Mutes) -> Mutes:
+        """Replaces the reader's muted themes and sources. Holds from the next feed."""
+        with context.database.transaction() as tx:
+            if wanted.themes or wanted.sources:
+                tx.upsert(mutes, [{"reader_id": reader_id, "time": tx.now} | wanted.model_dump()])
+            else:
+                tx.execute(mutes.delete().filter_by(reader_id=reader_id))
+        return wanted
+
+    return router

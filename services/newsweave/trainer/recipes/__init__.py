@@ -1,0 +1,1 @@
+"""One module a model that the trainer keeps up to date."""

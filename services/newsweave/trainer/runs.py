@@ -1,0 +1,77 @@
+"""When to train, and what becomes of the result."""
+
+import logging
+
+from prometheus_client import Counter
+from sqlalchemy import select
+
+from newsweave.config.errors import Unavailable
+from newsweave.registry.deployment import BUILT_IN
+from newsweave.runtime.service import Context
+from newsweave.storage.tables.trainer import training_runs
+from newsweave.storage.transaction import Transaction
+from newsweave.trainer.isolation import TrainingFailed, train_apart
+from newsweave.trainer.recipe import Candidate, Recipe
+from newsweave.trainer.releases import Releases
+
+log = logging.getLogger(__name__)
+RUNS = Counter("newsweave_training_runs", "Training runs.", ["model", "outcome"])
+REQUESTED = "requested"
+# A busy site has enough new clicks again before a run has ended.
+SHORTEST_PAUSE_SECONDS = 900
+
+
+def request_run(tx: Transaction, name: str) -> None:
+    tx.upsert(training_runs, [{"name": name, "time": tx.now, "examples": 0, "outcome": REQUESTED}])
+
+
+def train_if_due(context: Context, recipe: Recipe) -> None:
+    """May block for minutes."""
+    settings, database = context.settings, context.database
+    releases = Releases(settings, database, recipe.name)
+    with database.transaction() as tx:
+        started, rival = tx.now, releases.deployment(tx).live
+        last = next(iter(tx.rows(select(training_runs).filter_by(name=recipe.name))), None)
+        since = last.time if last else 0.0
+        requested = last is not None and last.outcome == REQUESTED
+        if not requested and (not settings.training_enabled or started - since < SHORTEST_PAUSE_SECONDS):
+            return
+        examples = recipe.new_examples(tx, since)
+    overdue = started - since >= settings.retrain_hours * 3600
+    if not (requested or examples >= recipe.enough(settings) or (examples and overdue)):
+        return
+    try:
+        live = None if rival == BUILT_IN else releases.store.load(recipe.name, rival)
+        outcome = _release(context, releases, train_apart(context, recipe.name, live), rival)
+    except (TrainingFailed, Unavailable) as error:
+        if context.stopping.is_set():
+            return
+        outcome = f"failed: {error}"
+    log.log(
+        logging.ERROR if outcome.startswith("failed") else logging.INFO, "%s model: %s", recipe.name, outcome
+    )
+    RUNS.labels(recipe.name, outcome.partition(":")[0]).inc()
+    with database.transaction() as tx:
+        tx.upsert(
+            training_runs, [{"name": recipe.name, "time": started, "examples": examples, "outcome": outcome}]
+        )
+    releases.prune()
+
+
+def _release(context: Context, releases: Releases, candidate: Candidate | None, rival: int) -> str:
+    if candidate is None:
+        return "skipped: too little data"
+    version = releases.add(candidate)
+    if not candidate.passed:
+        return f"refused: version {version} did not beat version {rival}"
+    with context.database.transaction() as tx:
+        now = releases.hold(tx)
+        if now.live != rival:
+            return f"kept: version {version} beat version {rival}, which is no longer live"
+        if not (percent := context.settings.trial_percent):
+            releases.promote(tx, version)
+            return f"promoted: version {version} beat version {rival}"
+        if now.percent:
+            return f"kept: version {version} beat version {rival}, but version {now.challenger} is on trial"
+        releases.challenge(tx, version, percent)
+        return f"on trial: version {version} beat version {rival}"

@@ -1,0 +1,1 @@
+"""Trained models: their versions, their files, and which of them serves whom."""
