@@ -52,6 +52,24 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("reader_id", "narrative_id"),
     )
     op.create_table(
+        "deployments",
+        sa.Column("name", sa.Text(), autoincrement=False),
+        sa.Column("encoder", sa.Text(), autoincrement=False),
+        sa.Column("live", sa.Integer(), nullable=False),
+        sa.Column("challenger", sa.Integer(), nullable=False),
+        sa.Column("percent", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("name", "encoder"),
+    )
+    op.create_table(
+        "editorial_rules",
+        sa.Column("action", sa.Text(), autoincrement=False),
+        sa.Column("target", sa.Text(), autoincrement=False),
+        sa.Column("value", sa.Text(), autoincrement=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("expires_at", sa.Double(), nullable=True),
+        sa.PrimaryKeyConstraint("action", "target", "value"),
+    )
+    op.create_table(
         "encoders", sa.Column("name", sa.Text(), autoincrement=False), sa.PrimaryKeyConstraint("name")
     )
     op.create_table(
@@ -101,6 +119,37 @@ def upgrade() -> None:
         sa.Column("calls", sa.Integer(), nullable=False),
         sa.PrimaryKeyConstraint("hour"),
     )
+    op.create_table(
+        "model_outcomes",
+        sa.Column("version", sa.Integer(), autoincrement=False),
+        sa.Column("hour", sa.BigInteger(), autoincrement=False),
+        sa.Column("partition", sa.Integer(), autoincrement=False),
+        sa.Column("impressions", sa.BigInteger(), nullable=False),
+        sa.Column("clicks", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("version", "hour", "partition"),
+    )
+    op.create_table(
+        "model_versions",
+        sa.Column("name", sa.Text(), autoincrement=False),
+        sa.Column("version", sa.Integer(), autoincrement=False),
+        sa.Column("encoder", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("passed", sa.Boolean(), nullable=False),
+        sa.Column("scores", sa.JSON(), nullable=False),
+        sa.Column("replaced", sa.Integer(), nullable=True),
+        sa.Column("checksum", sa.Text(), nullable=False),
+        sa.Column("weights", sa.LargeBinary(), nullable=True),
+        sa.PrimaryKeyConstraint("name", "version"),
+    )
+    op.create_table(
+        "mutes",
+        sa.Column("reader_id", sa.Text(), autoincrement=False),
+        sa.Column("themes", sa.JSON(), nullable=False),
+        sa.Column("sources", sa.JSON(), nullable=False),
+        sa.Column("time", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("reader_id"),
+    )
+    op.create_index(op.f("ix_mutes_time"), "mutes", ["time"])
     op.create_table(
         "narratives",
         sa.Column("id", sa.Text(), autoincrement=False),
@@ -155,6 +204,19 @@ def upgrade() -> None:
     op.create_index(op.f("ix_placements_published_at"), "placements", ["published_at"])
     op.create_index(op.f("ix_placements_story_id"), "placements", ["story_id"])
     op.create_table(
+        "reader_log",
+        sa.Column("reader_id", sa.Text(), autoincrement=False),
+        sa.Column("id", sa.Text(), autoincrement=False),
+        sa.Column("time", sa.Double(), nullable=False),
+        sa.Column("received_at", sa.Double(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("request_id", sa.Text(), nullable=True),
+        sa.Column("article_ids", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("reader_id", "id"),
+    )
+    op.create_index("ix_reader_log_latest", "reader_log", ["reader_id", "kind", "time"])
+    op.create_index(op.f("ix_reader_log_received_at"), "reader_log", ["received_at"])
+    op.create_table(
         "seen_interactions",
         sa.Column("digest", sa.Text(), autoincrement=False),
         sa.Column("received_at", sa.Double(), nullable=False),
@@ -173,6 +235,14 @@ def upgrade() -> None:
         sa.Column("method", sa.Text(), nullable=False),
         sa.Column("themes", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("article_id"),
+    )
+    op.create_table(
+        "training_runs",
+        sa.Column("name", sa.Text(), autoincrement=False),
+        sa.Column("time", sa.Double(), nullable=False),
+        sa.Column("examples", sa.BigInteger(), nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
     )
     op.create_table(
         "vectors",
