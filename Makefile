@@ -20,7 +20,7 @@ install: $(INSTALLED)
 
 lock: $(BIN)/uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-annotate \
-		--custom-compile-command "make lock" --all-extras --group dev pyproject.toml -o requirements.lock
+		--custom-compile-command "make lock" --group dev pyproject.toml -o requirements.lock
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Newsweave needs Python 3.11 or later: make PYTHON=python3.11")'

@@ -36,8 +36,9 @@ from newsweave.schemas.article import Article
 from newsweave.schemas.intake import Receipt
 from newsweave.storage.catalog import Catalog
 from newsweave.storage.database import Clock, Database, sqlite_engine
+from newsweave.storage.edge_index import EdgeIndex
 from newsweave.storage.schema import migrate
-from newsweave.storage.vector_index import VectorIndex, rebuild
+from newsweave.storage.vector_index import rebuild
 from newsweave.themes import service as themes
 from newsweave.trainer import service as trainer
 
@@ -152,7 +153,7 @@ def open_context(
         with database.transaction() as tx:
             embedding.claim_encoder(tx, encoder.name)
             jobs.release_all(tx)
-        index = VectorIndex(folder / "newsweave-vectors", encoder.dimensions)
+        index = EdgeIndex(folder / "newsweave-vectors")
         stack.callback(index.close)
         rebuild(index, database)
         yield Context(settings, database, Catalog(database), index, encoder)

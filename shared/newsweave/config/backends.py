@@ -1,15 +1,47 @@
 from pathlib import Path
+from typing import Annotated, Literal, Self
 
-from pydantic import (
-    BaseModel,
-    field_validator,
-)
+from pydantic import BaseModel, Field, HttpUrl, SecretStr, field_validator, model_validator
 
 
 class BackendSettings(BaseModel):
     data_dir: Path = Path("newsweave-data")
 
+    database_url: SecretStr | None = None
+    database_pool_size: Annotated[int, Field(ge=1)] = 8
+
+    kafka_servers: str | None = None
+    kafka_prefix: Annotated[str, Field(pattern=r"^[A-Za-z0-9._-]{1,100}$")] = "newsweave"
+    kafka_partitions: Annotated[int, Field(ge=1, le=1_000)] = 6
+    kafka_replicas: Annotated[int, Field(ge=1)] | None = None
+    kafka_retention_days: Annotated[float, Field(gt=0)] = 7
+    kafka_session_seconds: Annotated[float, Field(ge=1, le=30)] = 10
+    kafka_tls: bool = False
+    kafka_ca_file: Path | None = None
+    kafka_certificate_file: Path | None = None
+    kafka_key_file: Path | None = None
+    kafka_sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "SCRAM-SHA-512"
+    kafka_username: str | None = None
+    kafka_password: SecretStr | None = None
+
+    qdrant_url: HttpUrl | None = None
+    qdrant_api_key: SecretStr | None = None
+    qdrant_collection: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,100}$")] = "newsweave"
+
+    max_backlog_events: Annotated[int, Field(ge=1)] = 200_000
+    dead_letter_days: Annotated[float, Field(gt=0)] = 14
+    max_dead_letters: Annotated[int, Field(ge=1)] = 100_000
+    log_level: Literal["debug", "info", "warning"] = "info"
+
     @field_validator("data_dir")
     @classmethod
     def _expand_home(cls, folder: Path) -> Path:
         return folder.expanduser()
+
+    @model_validator(mode="after")
+    def _check_kafka_security(self) -> Self:
+        if (self.kafka_username is None) != (self.kafka_password is None):
+            raise ValueError("give both kafka_username and kafka_password, or neither")
+        if (self.kafka_ca_file or self.kafka_certificate_file) and not self.kafka_tls:
+            raise ValueError("a Kafka certificate is given, so set kafka_tls to true")
+        return self

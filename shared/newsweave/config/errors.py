@@ -4,3 +4,7 @@ class SetupError(Exception):
 
 class Unavailable(Exception):
     """A dependency is down or overloaded. The work is retried and never dead-lettered."""
+
+
+class Unstorable(ValueError):
+    """The database refuses a value, such as text with a NUL in it. Trying again cannot help."""

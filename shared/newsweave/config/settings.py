@@ -36,6 +36,7 @@ def load_settings(file: Path | None = None, **flags: Any) -> Settings:
         given = {name: value for name, value in flags.items() if value is not None}
         return Settings(**saved | EnvSettingsSource(Settings)() | given)
     except ValidationError as error:
-        raise SetupError("Setting {}: {}".format(*first_problem(error))) from None
+        name, problem = first_problem(error)
+        raise SetupError(f"Setting {name}: {problem}" if name else f"Settings: {problem}") from None
     except (OSError, ValueError) as error:
         raise SetupError(f"Cannot read the settings in {file or DEFAULT_FILE}: {error}") from None

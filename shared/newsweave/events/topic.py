@@ -16,11 +16,15 @@ E = TypeVar("E", bound=Event)
 
 @dataclass(frozen=True)
 class Topic(Generic[E]):
-    """Events with one key are handled in the order in which they were written."""
+    """Events with one key are handled in the order in which they were written.
+
+    Kafka may drop all but the latest event of each key from a `compacted` topic.
+    """
 
     name: str
     schema: TypeAdapter[E]
     key: Callable[[E], str]
+    compacted: bool = False
 
     def encode(self, event: E) -> str:
         return event.model_dump_json(exclude_none=True)

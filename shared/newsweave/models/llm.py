@@ -15,6 +15,8 @@ class Reply:
     text: str
     model: str
     cut_off: bool
+    prompt_tokens: int = 0
+    reply_tokens: int = 0
 
     @property
     def lines(self) -> list[str]:

@@ -1,5 +1,7 @@
 from collections.abc import Sequence
+from json import JSONDecodeError
 
+import httpx
 import httpx2
 from huggingface_hub import InferenceClient
 from huggingface_hub.errors import HfHubHTTPError, InferenceTimeoutError
@@ -36,8 +38,16 @@ class RemoteLlm:
             raise (ValueError if error.response.status_code in _BAD_REQUEST else Unavailable)(
                 problem
             ) from None
-        except (InferenceTimeoutError, httpx2.HTTPError) as error:
+        # The hub's client is built on httpx before its version 2, which the Faust extra needs.
+        except (InferenceTimeoutError, httpx.HTTPError, httpx2.HTTPError, JSONDecodeError) as error:
             raise Unavailable(f"The LLM server did not answer ({type(error).__name__})") from None
         if not output.choices or not isinstance(text := output.choices[0].message.content, str):
             raise ValueError("The LLM server's reply has no text")
-        return Reply(text, output.model or self._name, cut_off=output.choices[0].finish_reason == "length")
+        usage: dict[str, int] = output.usage or {}
+        return Reply(
+            text,
+            output.model or self._name,
+            cut_off=output.choices[0].finish_reason == "length",
+            prompt_tokens=usage.get("prompt_tokens") or 0,
+            reply_tokens=usage.get("completion_tokens") or 0,
+        )

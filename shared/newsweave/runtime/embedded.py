@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlalchemy import func, select
 
+from newsweave.runtime.backlog import Backlog
 from newsweave.runtime.commit import Record, committed, process
 from newsweave.runtime.loops import start_chore, start_loop
 from newsweave.runtime.service import Chore, Consumer
@@ -58,26 +59,29 @@ class EmbeddedRunner:
         with self._progress:
             return self._progress.wait_for(lambda: self._finished == self._announced, timeout)
 
-    def lag(self) -> dict[str, int]:
-        waiting = select(func.count()).select_from(outbox)
+    def backlogs(self) -> dict[str, Backlog]:
+        found = {}
         with self._database.transaction() as tx:
-            return {
-                consumer.name: tx.value(
-                    waiting.where(
-                        outbox.c.topic == consumer.topic.name,
-                        outbox.c.position > committed(tx, consumer.name, PARTITION),
-                    )
+            for consumer in self._consumers:
+                waiting = select(func.count(), func.min(outbox.c.time)).where(
+                    outbox.c.topic == consumer.topic.name,
+                    outbox.c.position > committed(tx, consumer.name, PARTITION),
                 )
-                for consumer in self._consumers
-            }
+                [(events, oldest)] = tx.rows(waiting)
+                found[consumer.name] = Backlog(consumer.topic.name, events, tx.now - (oldest or tx.now))
+        return found
+
+    def lag(self) -> dict[str, int]:
+        return {name: backlog.events for name, backlog in self.backlogs().items()}
 
     def trim(self, tx: Transaction) -> None:
-        """Deletes the events that every consumer has handled."""
+        """Deletes the events that every consumer has handled, and those of topics that have none."""
         positions: dict[str, list[int]] = {}
         for consumer in self._consumers:
             positions.setdefault(consumer.topic.name, []).append(committed(tx, consumer.name, PARTITION))
         for topic, reached in positions.items():
             tx.execute(outbox.delete().where(outbox.c.topic == topic, outbox.c.position <= min(reached)))
+        tx.execute(outbox.delete().where(outbox.c.topic.not_in(positions)))
 
     def _announce(self, topics: set[str]) -> None:
         with self._progress:
@@ -95,13 +99,17 @@ class EmbeddedRunner:
         with self._database.transaction() as tx:
             after = committed(tx, name, PARTITION)
             rows = tx.rows(
-                select(outbox.c.position, outbox.c.key, outbox.c.payload)
+                select(outbox.c.position, outbox.c.key, outbox.c.payload, outbox.c.time, outbox.c.only_for)
                 .where(outbox.c.topic == consumer.topic.name, outbox.c.position > after)
                 .order_by(outbox.c.position)
                 .limit(consumer.batch_size)
             )
         if rows:
-            process(self._database, consumer, PARTITION, after, [Record(*row) for row in rows])
+            records = [
+                Record(position, key, payload, time, only_for in (None, name))
+                for position, key, payload, time, only_for in rows
+            ]
+            process(self._database, consumer, PARTITION, after, records)
         if len(rows) < consumer.batch_size:
             with self._progress:
                 self._finished[name] = announced

@@ -78,11 +78,15 @@ class Task:
 
 @dataclass(frozen=True)
 class Service:
-    """`prepare` loads what the first request or event would otherwise wait for, before a replica is ready."""
+    """`prepare` loads what the first request or event would otherwise wait for, before a replica is ready.
+
+    `publishes` names the topics that the service writes for other programs to read.
+    """
 
     consumers: Sequence[Consumer[Any]] = ()
     jobs: Sequence[JobKind] = ()
     chores: Sequence[Chore] = ()
     tasks: Sequence[Task] = ()
+    publishes: Sequence[Topic[Any]] = ()
     prepare: Callable[[], object] = lambda: None
     routes: APIRouter = field(default_factory=APIRouter)

@@ -12,7 +12,7 @@ from newsweave.runtime import jobs
 from newsweave.runtime.commit import Fenced
 from newsweave.runtime.dead_letters import JOBS, set_aside
 from newsweave.runtime.loops import start_loop
-from newsweave.runtime.metrics import LLM_CALLS
+from newsweave.runtime.metrics import LLM_CALLS, LLM_FAILURES, LLM_TOKENS
 from newsweave.storage.database import Database
 
 log = logging.getLogger(__name__)
@@ -29,6 +29,8 @@ class _MeteredLlm:
     def chat(self, messages: Sequence[Message], max_tokens: int) -> Reply:
         reply = self.llm.chat(messages, max_tokens)
         LLM_CALLS.labels(self.kind.label).inc()
+        LLM_TOKENS.labels(self.kind.label, "prompt").inc(reply.prompt_tokens)
+        LLM_TOKENS.labels(self.kind.label, "reply").inc(reply.reply_tokens)
         with self.database.transaction() as tx:
             jobs.charge(tx)
         return reply
@@ -48,6 +50,7 @@ class Worker:
         self._load_llm = load_llm
         self._calls_per_hour = calls_per_hour
         self._llm: Llm | None = None
+        self._lease: jobs.Lease | None = None
 
     def start(self, stopping: threading.Event) -> threading.Thread:
         return start_loop(
@@ -62,14 +65,21 @@ class Worker:
         try:
             llm = self._llm or self._load()
             with self._database.transaction() as tx:
-                lease = jobs.lease_next(tx, self._kinds, self._calls_per_hour)
+                lease = self._lease = jobs.lease_next(tx, self._kinds, self._calls_per_hour)
             if lease:
                 self._run(lease, llm)
                 self.state = "ready"
         except Exception as error:
+            LLM_FAILURES.inc()
             self.state = f"unavailable: {error}"
             raise
         return lease is not None
+
+    def release(self) -> None:
+        """Lets another replica take the job in hand, without waiting for its lease to end."""
+        if lease := self._lease:
+            with self._database.transaction() as tx:
+                jobs.give_back(tx, lease, delay=0)
 
     def _load(self) -> Llm:
         for kind in self._kinds.values():

@@ -4,13 +4,18 @@ from pathlib import Path
 
 from alembic import command
 from alembic.config import Config
+from alembic.script import ScriptDirectory
 from alembic.util import CommandError
-from sqlalchemy import Connection, Engine
+from sqlalchemy import Connection, Engine, text
 
-from newsweave.config.errors import SetupError
+from newsweave.config.errors import SetupError, Unavailable
+from newsweave.storage.database import Database
+from newsweave.storage.transaction import Transaction
+
+_NEWER = "The data was stored by a newer Newsweave. Upgrade to open it."
 
 
-def alembic_config(connection: Connection) -> Config:
+def alembic_config(connection: Connection | None = None) -> Config:
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
     return config
@@ -22,9 +27,21 @@ def migrate(engine: Engine) -> None:
         if connection.dialect.name == "sqlite":
             # The driver would otherwise commit each schema change by itself.
             connection.exec_driver_sql("BEGIN IMMEDIATE")
+        Transaction(connection, 0).exclude_replicas("migration")
         try:
             command.upgrade(alembic_config(connection), "head")
         except CommandError as error:
-            raise SetupError(
-                f"The data was stored by a newer Newsweave. Upgrade to open it. ({error})"
-            ) from None
+            raise SetupError(f"{_NEWER} ({error})") from None
+
+
+def check_format(database: Database) -> None:
+    """Raises `Unavailable` until the database is up and migrated, and `SetupError` if it is newer."""
+    scripts = ScriptDirectory.from_config(alembic_config())
+    with database.transaction() as tx:
+        stored = None
+        if tx.value(text("SELECT to_regclass('alembic_version')")):
+            stored = tx.value(text("SELECT version_num FROM alembic_version"))
+    if stored and stored not in {script.revision for script in scripts.walk_revisions()}:
+        raise SetupError(_NEWER)
+    if stored != scripts.get_current_head():
+        raise Unavailable("The database is not in this release's format. Run `newsweave migrate`.")

@@ -1,13 +1,19 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Executable, Row, Table
+from sqlalchemy import Connection, Executable, Row, Table, func, select
 from sqlalchemy.dialects import postgresql, sqlite
 
 from newsweave.events.topic import E, Topic
+from newsweave.schemas.fields import digest
 from newsweave.storage.tables.runtime import outbox, sequences
 
 Values = Mapping[str, Any]
+
+
+def lock_number(name: str) -> int:
+    """PostgreSQL's advisory locks are named by number."""
+    return int(digest("newsweave", name, size=7), 16)
 
 
 class Transaction:
@@ -67,10 +73,19 @@ class Transaction:
         """Waits until no other transaction holds the name. Call it before a read that decides a write."""
         self.advance(name, 0)
 
+    def exclude_replicas(self, name: str) -> None:
+        """Waits until no other replica's transaction holds the name. Unlike `lock`, it writes nothing."""
+        if self._connection.dialect.name == "postgresql":
+            self.value(select(func.pg_advisory_xact_lock(lock_number(name))))
+
     def emit(self, topic: Topic[E], events: Iterable[E]) -> None:
-        rows = [
-            {"topic": topic.name, "key": topic.key(each), "payload": topic.encode(each)} for each in events
-        ]
-        self.write(outbox.insert(), rows)
-        if rows:
-            self.emitted.add(topic.name)
+        self.emit_encoded(topic.name, [(topic.key(event), topic.encode(event)) for event in events])
+
+    def emit_encoded(
+        self, topic: str, messages: Sequence[tuple[str, str]], only_for: str | None = None
+    ) -> None:
+        """Takes each event's key and payload."""
+        shared = {"topic": topic, "time": self.now, "only_for": only_for}
+        self.write(outbox.insert(), [{"key": key, "payload": payload, **shared} for key, payload in messages])
+        if messages:
+            self.emitted.add(topic)

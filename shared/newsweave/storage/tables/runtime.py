@@ -9,10 +9,22 @@ outbox = table(
     field("topic"),
     field("key"),
     field("payload"),
+    field("time", Double),
+    field("only_for", optional=True),  # The one consumer that a redriven dead letter is meant for.
     Index("ix_outbox_topic", "topic", "position"),
     sqlite_autoincrement=True,  # A trimmed position must never be given out again.
 )
-offsets = table("offsets", key("consumer"), key("partition", Integer), field("position", BigInteger))
+shipments = table(
+    "shipments", key("sequence", BigInteger), field("topic"), field("partition", Integer), field("messages")
+)
+offsets = table(
+    "offsets",
+    key("consumer"),
+    key("partition", Integer),
+    field("position", BigInteger),
+    field("sequence", BigInteger),
+)
+backlogs = table("backlogs", key("topic"), field("waiting", BigInteger))
 dead_letters = table(
     "dead_letters",
     serial("id"),
@@ -21,7 +33,7 @@ dead_letters = table(
     field("key", index=True),
     field("payload"),
     field("reason"),
-    field("time", Double),
+    field("time", Double, index=True),
     sqlite_autoincrement=True,
 )
 jobs = table(
