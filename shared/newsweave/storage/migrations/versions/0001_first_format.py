@@ -21,6 +21,12 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_articles_change"), "articles", ["change"])
     op.create_table(
+        "backlogs",
+        sa.Column("topic", sa.Text(), autoincrement=False),
+        sa.Column("waiting", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("topic"),
+    )
+    op.create_table(
         "counters",
         sa.Column("article_id", sa.Text(), autoincrement=False),
         sa.Column("minute", sa.BigInteger(), autoincrement=False),
@@ -44,6 +50,7 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_dead_letters_key"), "dead_letters", ["key"])
+    op.create_index(op.f("ix_dead_letters_time"), "dead_letters", ["time"])
     op.create_table(
         "demand",
         sa.Column("reader_id", sa.Text(), autoincrement=False),
@@ -177,6 +184,7 @@ def upgrade() -> None:
         sa.Column("consumer", sa.Text(), autoincrement=False),
         sa.Column("partition", sa.Integer(), autoincrement=False),
         sa.Column("position", sa.BigInteger(), nullable=False),
+        sa.Column("sequence", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("consumer", "partition"),
     )
     op.create_table(
@@ -185,6 +193,8 @@ def upgrade() -> None:
         sa.Column("topic", sa.Text(), nullable=False),
         sa.Column("key", sa.Text(), nullable=False),
         sa.Column("payload", sa.Text(), nullable=False),
+        sa.Column("time", sa.Double(), nullable=False),
+        sa.Column("only_for", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("position"),
         sqlite_autoincrement=True,
     )
@@ -227,6 +237,14 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), autoincrement=False),
         sa.Column("value", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("name"),
+    )
+    op.create_table(
+        "shipments",
+        sa.Column("sequence", sa.BigInteger(), autoincrement=False),
+        sa.Column("topic", sa.Text(), nullable=False),
+        sa.Column("partition", sa.Integer(), nullable=False),
+        sa.Column("messages", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("sequence"),
     )
     op.create_table(
         "themes",
