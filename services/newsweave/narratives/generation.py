@@ -1,9 +1,11 @@
 """The job that replaces a wanted narrative's extracts with checked, generated text."""
 
-from newsweave.fusion.current import Current, assemble, basis, current_narratives, references_now
+from newsweave.fusion.assembly import Writer, assemble
+from newsweave.fusion.current import Current, basis, current_narratives, references_now
 from newsweave.models.llm import Llm
 from newsweave.narratives.checking import Entailment
-from newsweave.narratives.revisions import save
+from newsweave.narratives.revisions import Cause, save
+from newsweave.narratives.stops import Stops
 from newsweave.narratives.writing import write
 from newsweave.runtime.jobs import Job
 from newsweave.storage.catalog import Catalog
@@ -34,11 +36,18 @@ def generate(tx: Transaction, job: Job, llm: Llm, catalog: Catalog, entailment: 
         tx.execute(narratives.update().where(narratives.c.id == job.subject).values(llm_tried=True))
         return
     narrative = assemble(
-        job.subject, job.revision + 1, draft.headline, draft.sentences, after.references, draft.model
+        job.subject,
+        job.revision + 1,
+        draft.sentences,
+        after.references,
+        Writer(draft.model, "1"),
+        draft.headline,
     )
-    save(tx, Current(narrative, after.references, llm_tried=True))
+    save(tx, catalog, Current(narrative, after.references, llm_tried=True), Cause("The LLM rewrote it."))
 
 
 def _pending(tx: Transaction, catalog: Catalog, job: Job) -> Current | None:
     current = current_narratives(tx, references_now(catalog, {job.subject})).get(job.subject)
+    if current and Stops(tx).cover(current.references):
+        return None
     return current if current and current.is_stored and current.narrative.revision == job.revision else None

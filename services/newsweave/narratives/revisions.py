@@ -1,19 +1,32 @@
 """Brings stored narratives into line with their sources, and announces each change."""
 
-from collections.abc import Collection
-from typing import Literal
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, literal, select
 
-from newsweave.events.stories import NARRATIVES, NarrativeChanged
-from newsweave.fusion.current import Current, basis, current_narratives, references_now
+from newsweave.events.stories import NARRATIVES, Change, NarrativeChanged
+from newsweave.fusion.current import Current, basis, current_narratives, references_now, successor
+from newsweave.fusion.novelty import facts_in, facts_of
 from newsweave.fusion.references import story_of
+from newsweave.narratives.audit import Attempt, AuditEntry, record
+from newsweave.schemas.fields import instant
+from newsweave.schemas.narrative import Narrative
 from newsweave.storage.catalog import Catalog
-from newsweave.storage.tables.narratives import narratives
+from newsweave.storage.entries import Entry
+from newsweave.storage.tables.narratives import demand, narratives
 from newsweave.storage.transaction import Transaction
 
 
-def revise(tx: Transaction, catalog: Catalog, ids: Collection[str]) -> dict[str, Current]:
+@dataclass(frozen=True)
+class Cause:
+    reason: str
+    notify: bool = True
+    attempt: Attempt | None = None
+
+
+def revise(tx: Transaction, catalog: Catalog, ids: Collection[str], cause: Cause) -> dict[str, Current]:
     """Stores or retracts each narrative, and returns those that stand. Locks the narratives."""
     if not ids:
         return {}
@@ -21,37 +34,127 @@ def revise(tx: Transaction, catalog: Catalog, ids: Collection[str]) -> dict[str,
     current = current_narratives(tx, references_now(catalog, ids))
     for each in current.values():
         if not each.is_stored:
-            save(tx, each)
-    gone = narratives.update().where(
+            save(tx, catalog, each, cause)
+    gone = select(narratives.c.id).where(
         narratives.c.id.in_(set(ids) - current.keys()), narratives.c.document.is_not(None)
     )
-    retract = gone.values(document=None, basis="", revision=narratives.c.revision + 1)
-    for narrative_id, revision in tx.rows(retract.returning(narratives.c.id, narratives.c.revision)):
-        _announce(tx, narrative_id, revision, "retracted")
+    for narrative_id in tx.column(gone):
+        heir = successor(tx, catalog, narrative_id)
+        retract(tx, catalog, narrative_id, cause, heir)
+        if heir:
+            revise(tx, catalog, [heir], cause)
+            _pass_on_readers(tx, narrative_id, heir)
+    _schedule_reviews(tx, catalog, ids)
     return current
 
 
-def revise_stories(tx: Transaction, catalog: Catalog, story_ids: Collection[str]) -> None:
+def revise_stories(tx: Transaction, catalog: Catalog, story_ids: Collection[str], cause: Cause) -> None:
     """Only narratives that a reader has been shown are stored, so only they cost anything here."""
-    revise(tx, catalog, set(tx.column(select(narratives.c.id).where(narratives.c.story_id.in_(story_ids)))))
+    stored = tx.column(select(narratives.c.id).where(narratives.c.story_id.in_(story_ids)))
+    revise(tx, catalog, set(stored), cause)
 
 
-def save(tx: Transaction, current: Current) -> None:
-    narrative = current.narrative
+def save(tx: Transaction, catalog: Catalog, current: Current, cause: Cause) -> None:
+    narrative, before = current.narrative, _stored(tx, current.narrative.id)
     row = {
         "id": narrative.id,
         "story_id": narrative.story_id,
         "revision": narrative.revision,
         "basis": basis(current.references),
         "llm_tried": current.llm_tried,
+        "method": narrative.method,
         "document": narrative.model_dump_json(),
+        "updated_at": tx.now,
     }
     tx.upsert(narratives, [row])
-    _announce(tx, narrative.id, narrative.revision, "created" if narrative.revision == 1 else "updated")
+    _announce(
+        tx,
+        narrative.id,
+        narrative.revision,
+        "created" if narrative.revision == 1 else "updated",
+        cause,
+        current,
+        materially_new=_is_materially_new(narrative, before),
+        corrected=_lost_a_source(tx, catalog, before),
+    )
+
+
+def retract(
+    tx: Transaction, catalog: Catalog, narrative_id: str, cause: Cause, heir: str | None = None
+) -> None:
+    corrected = _lost_a_source(tx, catalog, _stored(tx, narrative_id))
+    emptied = narratives.update().values(
+        document=None, method=None, basis="", revision=narratives.c.revision + 1, updated_at=tx.now
+    )
+    revision = tx.value(emptied.where(narratives.c.id == narrative_id).returning(narratives.c.revision))
+    change: Change = "merged" if heir else "retracted"
+    _announce(tx, narrative_id, revision, change, cause, None, corrected=corrected, replaced_by=heir)
+
+
+def _stored(tx: Transaction, narrative_id: str) -> Narrative | None:
+    document = tx.value(select(narratives.c.document).where(narratives.c.id == narrative_id))
+    return Narrative.model_validate_json(document) if document else None
+
+
+def _is_materially_new(narrative: Narrative, before: Narrative | None) -> bool:
+    """New wording, or an older report that moves up, is no reason to wake a reader."""
+    if before is None:
+        return True
+    cited = {(each.id, each.revision) for each in before.citations}
+    dates = [each.published_at for each in before.citations if each.published_at]
+    fresh = {
+        each.id
+        for each in narrative.citations
+        if (each.id, each.revision) not in cited
+        if each.id in before.sources
+        or not each.published_at
+        or all(each.published_at >= day for day in dates)
+    }
+    known = facts_in(sentence.text for sentence in before.sentences)
+    return any(
+        sentence.sources[0] in fresh and facts_of(sentence.text).adds_to(known)
+        for sentence in narrative.sentences
+    )
+
+
+def _lost_a_source(tx: Transaction, catalog: Catalog, before: Narrative | None) -> bool:
+    if before is None:
+        return False
+    now = catalog.entries(before.sources)
+    live = {(entry.id, entry.revision) for entry in now.values() if entry.article.is_live(tx.now)}
+    return any((each.id, each.revision) not in live for each in before.citations)
+
+
+def _pass_on_readers(tx: Transaction, narrative_id: str, heir: str) -> None:
+    """Whoever read the merged narrative must hear of corrections to its sources."""
+    readers = select(demand.c.reader_id, literal(heir), demand.c.time).where(
+        demand.c.narrative_id == narrative_id
+    )
+    columns = ["reader_id", "narrative_id", "time"]
+    tx.execute(tx.insert_into(demand).from_select(columns, readers).on_conflict_do_nothing())
+
+
+def _schedule_reviews(tx: Transaction, catalog: Catalog, ids: Collection[str]) -> None:
+    stories = catalog.stories(map(story_of, ids), live_only=False)
+    rows = [{"key": each, "due": _next_change(stories.get(story_of(each), []), tx.now)} for each in ids]
+    due = bindparam("due", type_=narratives.c.review_at.type)
+    changed = narratives.c.id == bindparam("key"), narratives.c.review_at.is_distinct_from(due)
+    tx.write(narratives.update().where(*changed).values(review_at=due), rows)
+
+
+def _next_change(story: Sequence[Entry], now: float) -> float | None:
+    moments = (moment for each in story for moment in (each.article.embargo_until, each.article.expires_at))
+    return min((each.timestamp() for each in moments if each and each.timestamp() > now), default=None)
 
 
 def _announce(
-    tx: Transaction, narrative_id: str, revision: int, change: Literal["created", "updated", "retracted"]
+    tx: Transaction,
+    narrative_id: str,
+    revision: int,
+    change: Change,
+    cause: Cause,
+    current: Current | None,
+    **details: Any,
 ) -> None:
     event = NarrativeChanged(
         narrative_id=narrative_id,
@@ -59,5 +162,17 @@ def _announce(
         revision=revision,
         change=change,
         time=tx.now,
+        notify=cause.notify,
+        **details,
     )
     tx.emit(NARRATIVES, [event])
+    entry = AuditEntry(
+        time=instant(tx.now),
+        revision=revision,
+        action=change,
+        reason=cause.reason,
+        source_revisions={each.id: each.revision for each in current.references} if current else {},
+        narrative=current and current.narrative,
+        attempt=cause.attempt,
+    )
+    record(tx, narrative_id, entry)

@@ -1,27 +1,26 @@
 from collections import defaultdict
 from functools import cache, partial
 
-from fastapi import APIRouter, HTTPException
+from fastapi import APIRouter
 from sqlalchemy import select
 
-from newsweave.api.access import READ
 from newsweave.events.articles import ARTICLES, ArticleChanged
 from newsweave.events.readers import ERASURES, ReaderErased
 from newsweave.events.selections import SELECTIONS, FeedServed
 from newsweave.events.stories import STORIES, StoryChanged
-from newsweave.fusion.current import current_narratives, references_now
+from newsweave.narratives import editing, retention, routes
 from newsweave.narratives.checking import Entailment
 from newsweave.narratives.generation import generate, is_worth_generating
-from newsweave.narratives.revisions import revise, revise_stories
+from newsweave.narratives.revisions import Cause, revise, revise_stories
 from newsweave.runtime.jobs import Job, JobKind, Kind, enqueue
 from newsweave.runtime.service import Batch, Chore, Consumer, Context, Service
-from newsweave.schemas.narrative import Narrative
 from newsweave.storage.readers import erasure_times
 from newsweave.storage.tables.narratives import demand, narratives
 from newsweave.storage.tables.relations import placements
 from newsweave.storage.transaction import Transaction
 
-DEMAND_SECONDS = 7 * 86_400
+REVIEW_SECONDS = 2
+REVIEWS_AT_ONCE = 500
 
 
 def build(context: Context) -> Service:
@@ -31,6 +30,9 @@ def build(context: Context) -> Service:
 
         return EntailmentModel(context.settings.checker_model).score
 
+    router = APIRouter()
+    for group in (routes.routes, editing.narrative_routes, editing.stop_routes):
+        router.include_router(group(context))
     return Service(
         consumers=[
             Consumer("narratives.demand", SELECTIONS, partial(_meet_demand, context), batch_size=32),
@@ -45,10 +47,8 @@ def build(context: Context) -> Service:
                 checker,
             )
         ],
-        chores=[
-            Chore(3600, lambda tx: tx.execute(demand.delete().where(demand.c.time < tx.now - DEMAND_SECONDS)))
-        ],
-        routes=_routes(context),
+        chores=[Chore(3600, retention.expire), Chore(REVIEW_SECONDS, partial(_review, context))],
+        routes=router,
     )
 
 
@@ -57,7 +57,7 @@ def _meet_demand(context: Context, tx: Transaction, batch: Batch[FeedServed]) ->
     for feed in batch.events:
         for place, card in enumerate(feed.cards, start=1):
             wanted[card.narrative_id] += 1 / place
-    current = revise(tx, context.catalog, wanted)
+    current = revise(tx, context.catalog, wanted, Cause("A reader was shown it."))
     if context.settings.llm_enabled:
         worthwhile = [each.narrative for each in current.values() if is_worth_generating(each)]
         enqueue(tx, (Job(Kind.NARRATIVE, each.id, each.revision, wanted[each.id]) for each in worthwhile))
@@ -74,17 +74,17 @@ def _meet_demand(context: Context, tx: Transaction, batch: Batch[FeedServed]) ->
 
 
 def _follow_stories(context: Context, tx: Transaction, batch: Batch[StoryChanged]) -> None:
-    revise_stories(tx, context.catalog, {event.story_id for event in batch.events})
+    changes = [(event.story_id, event.notify) for event in batch.events]
+    _revise_stories(context, tx, changes, "Its story changed.")
 
 
 def _follow_corrections(context: Context, tx: Transaction, batch: Batch[ArticleChanged]) -> None:
     """Reads `articles` itself, so that a correction does not wait behind embedding."""
-    corrected = [event.article_id for event in batch.events if event.revision > 1]
-    revise_stories(
-        tx,
-        context.catalog,
-        tx.column(select(placements.c.story_id).where(placements.c.article_id.in_(corrected))),
-    )
+    corrected = [event for event in batch.events if event.revision > 1]
+    loud = {event.article_id for event in corrected if event.notify}
+    placed = select(placements).where(placements.c.article_id.in_([each.article_id for each in corrected]))
+    changes = [(row.story_id, row.article_id in loud) for row in tx.rows(placed)]
+    _revise_stories(context, tx, changes, "A source was corrected or withdrawn.")
 
 
 def _erase_demand(tx: Transaction, batch: Batch[ReaderErased]) -> None:
@@ -92,21 +92,13 @@ def _erase_demand(tx: Transaction, batch: Batch[ReaderErased]) -> None:
         tx.execute(demand.delete().where(demand.c.reader_id == event.reader_id, demand.c.time <= event.time))
 
 
-def _routes(context: Context) -> APIRouter:
-    router = APIRouter(tags=["narratives"], dependencies=[READ])
+def _review(context: Context, tx: Transaction) -> None:
+    due = tx.column(select(narratives.c.id).where(narratives.c.review_at <= tx.now).limit(REVIEWS_AT_ONCE))
+    revise(tx, context.catalog, set(due), Cause("A source expired, or its embargo ended."))
 
-    @router.get("/v1/narratives/{narrative_id}")
-    def get_narrative(narrative_id: str) -> Narrative:
-        """The latest revision. 410 if it was retracted."""
-        with context.database.transaction() as tx:
-            if current := current_narratives(tx, references_now(context.catalog, {narrative_id})).get(
-                narrative_id
-            ):
-                return current.narrative
-            if tx.rows(select(narratives.c.id).where(narratives.c.id == narrative_id)):
-                raise HTTPException(
-                    410, "This narrative was retracted, because its focal article can no longer be served"
-                )
-        raise HTTPException(404, "No such narrative")
 
-    return router
+def _revise_stories(context: Context, tx: Transaction, changes: list[tuple[str, bool]], reason: str) -> None:
+    """`changes` are story ids, each with whether its cause asks for notice."""
+    loud = {story_id for story_id, notify in changes if notify}
+    revise_stories(tx, context.catalog, loud, Cause(reason))
+    revise_stories(tx, context.catalog, {story_id for story_id, _ in changes} - loud, Cause(reason, False))

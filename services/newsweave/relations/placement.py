@@ -14,6 +14,10 @@ STORY_ID_BYTES = 8
 LINKS_JUDGED = 3
 
 
+def new_story_id(*origin: object) -> str:
+    return digest(*origin, size=STORY_ID_BYTES)
+
+
 def place(entry: Entry, stories: Mapping[str, Sequence[Entry]]) -> Entry:
     """Joins the best fitting of the stories, or starts one. A corrected article stays if it still fits."""
     others = {
@@ -27,7 +31,7 @@ def place(entry: Entry, stories: Mapping[str, Sequence[Entry]]) -> Entry:
         return replace(entry, story_id=best, angle=_angle(entry, others[best]))
     if entry.story_id and entry.story_id not in fits:
         return entry
-    return replace(entry, story_id=digest(entry.id, entry.revision, size=STORY_ID_BYTES), angle=0)
+    return replace(entry, story_id=new_story_id(entry.id, entry.revision), angle=0)
 
 
 def _fit(entry: Entry, story: Sequence[Entry]) -> float:

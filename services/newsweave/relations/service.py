@@ -6,6 +6,8 @@ from sqlalchemy import select
 from newsweave.events.articles import EMBEDDED, ArticleChanged, latest_revisions
 from newsweave.events.stories import STORIES, StoryChanged
 from newsweave.fusion.relatedness import DAY
+from newsweave.relations import editing
+from newsweave.relations.membership import save_placements
 from newsweave.relations.placement import place
 from newsweave.relations.routes import routes
 from newsweave.runtime.service import Batch, Consumer, Context, Service
@@ -19,9 +21,11 @@ STORY_SPAN = 21 * DAY
 
 
 def build(context: Context) -> Service:
+    router = routes(context)
+    router.include_router(editing.routes(context))
     return Service(
         consumers=[Consumer("relations", EMBEDDED, partial(relate, context), batch_size=64)],
-        routes=routes(context),
+        routes=router,
     )
 
 
@@ -46,19 +50,7 @@ def relate(context: Context, tx: Transaction, batch: Batch[ArticleChanged]) -> N
     )
 
     change = tx.advance(placements.name)
-    rows = [
-        {
-            "article_id": entry.id,
-            "revision": entry.revision,
-            "change": change,
-            "story_id": entry.story_id,
-            "angle": entry.angle,
-            "published_at": entry.published_at,
-            "withdrawn": False,
-        }
-        for entry in (moved.get(each.id, each) for each in current)
-    ]
-    tx.upsert(placements, rows)
+    save_placements(tx, (moved.get(each.id, each) for each in current), change)
     tx.execute(
         placements.update()
         .where(placements.c.article_id.in_(withdrawn))
@@ -66,7 +58,13 @@ def relate(context: Context, tx: Transaction, batch: Batch[ArticleChanged]) -> N
     )
     left = {before[each].story_id for each in (*moved, *withdrawn) if each in before}
     joined = {entry.story_id for entry in moved.values()}
-    tx.emit(STORIES, (StoryChanged(story_id=story_id) for story_id in sorted(left | joined)))
+    tx.emit(
+        STORIES,
+        (
+            StoryChanged(story_id=story_id, notify=any(each.notify for each in batch.events))
+            for story_id in sorted(left | joined)
+        ),
+    )
 
 
 def _place_all(context: Context, arrivals: Sequence[Entry]) -> dict[str, Entry]:

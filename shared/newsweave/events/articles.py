@@ -6,10 +6,11 @@ from newsweave.events.topic import Event, Topic
 
 
 class ArticleChanged(Event):
-    """A stage has finished with this revision of an article."""
+    """A stage has finished with this revision of an article. A bulk import does not `notify`."""
 
     article_id: str
     revision: int
+    notify: bool = True
 
 
 def latest_revisions(events: Iterable[ArticleChanged]) -> dict[str, int]:

@@ -4,21 +4,24 @@ A stored narrative is served only while its reference set, and each source's rev
 it was written from. Otherwise the reader gets fresh extracts, whatever the LLM's queue looks like.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from sqlalchemy import bindparam, select
 
-from newsweave.fusion.extractive import extracts, headline
-from newsweave.fusion.references import focal_articles, reference_set, story_of
+from newsweave.fusion.assembly import assemble
+from newsweave.fusion.extractive import extracts
+from newsweave.fusion.references import focal_articles, narrative_id, reference_set, story_of
 from newsweave.schemas.fields import digest
-from newsweave.schemas.narrative import Citation, Narrative, Sentence
+from newsweave.schemas.narrative import Narrative
 from newsweave.storage.catalog import Catalog
 from newsweave.storage.entries import Entry
-from newsweave.storage.tables.narratives import narratives
+from newsweave.storage.stories import resolve_story
+from newsweave.storage.tables.narratives import narratives, retractions
 from newsweave.storage.transaction import Transaction
 
 _STORED = select(narratives).where(narratives.c.id.in_(bindparam("ids", expanding=True)))
+_RETRACTED = select(retractions.c.narrative_id)
 
 
 @dataclass(frozen=True)
@@ -36,56 +39,34 @@ def basis(references: Iterable[Entry]) -> str:
 def references_now(catalog: Catalog, ids: Collection[str]) -> dict[str, list[Entry]]:
     """The reference set of each narrative that has a live focal article."""
     return {
-        narrative_id: reference_set(focal, story)
+        key: reference_set(focal, story)
         for story in catalog.stories(map(story_of, ids)).values()
-        for narrative_id, focal in focal_articles(story).items()
-        if narrative_id in ids
+        for key, focal in focal_articles(story).items()
+        if key in ids
     }
 
 
+def retracted_ids(tx: Transaction) -> frozenset[str]:
+    """The narratives that an editor has taken down."""
+    return frozenset(tx.column(_RETRACTED))
+
+
 def current_narratives(tx: Transaction, references: dict[str, list[Entry]]) -> dict[str, Current]:
+    """One that an editor has retracted is left out."""
     stored = {row.id: row for row in tx.rows(_STORED, {"ids": list(references)})}
     current = {}
-    for narrative_id, sources in references.items():
-        row = stored.get(narrative_id)
+    for key, sources in references.items():
+        row = stored.get(key)
         if row and row.basis == basis(sources):
-            current[narrative_id] = Current(
-                Narrative.model_validate_json(row.document), sources, True, row.llm_tried
-            )
-        else:
+            current[key] = Current(Narrative.model_validate_json(row.document), sources, True, row.llm_tried)
+        elif not (row and row.document is None and key in retracted_ids(tx)):
             revision = row.revision + 1 if row else 1
-            narrative = assemble(narrative_id, revision, headline(sources[0]), extracts(sources), sources)
-            current[narrative_id] = Current(narrative, sources)
+            current[key] = Current(assemble(key, revision, extracts(sources), sources), sources)
     return current
 
 
-def assemble(
-    narrative_id: str,
-    revision: int,
-    title: str,
-    sentences: list[Sentence],
-    references: Sequence[Entry],
-    model: str | None = None,
-) -> Narrative:
-    cited = [entry for entry in references if any(entry.id in sentence.sources for sentence in sentences)]
-    return Narrative(
-        id=narrative_id,
-        story_id=story_of(narrative_id),
-        revision=revision,
-        headline=title,
-        method="generated" if model else "extractive",
-        model=model,
-        sources=[entry.id for entry in cited],
-        sentences=sentences,
-        citations=[
-            Citation(
-                id=entry.id,
-                revision=entry.revision,
-                title=headline(entry),
-                url=entry.article.url,
-                source=entry.article.source,
-                published_at=entry.article.published_at,
-            )
-            for entry in cited
-        ],
-    )
+def successor(tx: Transaction, catalog: Catalog, key: str) -> str | None:
+    """The narrative that stands for one whose story was merged into another."""
+    story_id = resolve_story(tx, story_of(key))
+    story = catalog.stories([story_id]).get(story_id) if story_id != story_of(key) else None
+    return narrative_id(story[0]) if story else None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from newsweave.fusion.novelty import Facts, facts_of
 from newsweave.schemas.narrative import Sentence
 from newsweave.storage.entries import Entry
 from newsweave.text.sentences import shorten
@@ -21,8 +22,8 @@ _LEANS_ON_EARLIER_TEXT = re.compile(
 )
 
 
-def headline(focal: Entry) -> str:
-    return focal.article.title or shorten(focal.sentences[0], HEADLINE_CHARACTERS)
+def lead(entry: Entry) -> str:
+    return shorten(entry.sentences[0], MAX_SENTENCE_CHARACTERS)
 
 
 def leans_on_earlier_text(text: str) -> bool:
@@ -38,7 +39,7 @@ def repeats(text: str, earlier: Sequence[Sentence]) -> bool:
     )
 
 
-def extracts(references: Sequence[Entry]) -> list[Sentence]:
+def extracts(references: Sequence[Entry], known: Facts | None = None) -> list[Sentence]:
     """Each source's first new sentence, then more of the focal article while there is room."""
     focal = references[0]
     lead = [_quote(focal.sentences[0], references, focal)]
@@ -54,7 +55,7 @@ def extracts(references: Sequence[Entry]) -> list[Sentence]:
         if not fits(text, lead + others, TARGET_WORDS) or repeats(text, lead + others):
             break
         lead.append(_quote(text, references, focal))
-    return lead + others
+    return [each for each in lead + others if not known or facts_of(each.text).adds_to(known)] or lead
 
 
 def fits(text: str, earlier: Sequence[Sentence], words: int) -> bool:

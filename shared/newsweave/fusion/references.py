@@ -37,3 +37,8 @@ def reference_set(focal: Entry, story: Sequence[Entry]) -> list[Entry]:
     related = [entry for entry in story if entry.id != focal.id and relatedness(focal, entry) >= FIT_TO_FUSE]
     related.sort(key=lambda entry: -float(group @ entry.semantic))
     return [focal, *related[: MAX_SOURCES - 1]]
+
+
+def distinct_reports(story: Sequence[Entry]) -> list[Entry]:
+    """One article for each set of syndicated copies."""
+    return list({tuple(entry.sentences): entry for entry in story}.values())

@@ -3,12 +3,17 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+SHORT_TEXT_CHARACTERS = 178
+GENERATED_LABEL = "Written by AI from the cited sources, and checked against them."
+GENERATED_SOURCE_TYPE = "http://cv.iptc.org/newscodes/digitalsourcetype/trainedAlgorithmicMedia"
+
 
 class Sentence(BaseModel):
-    text: str
+    text: str = Field(description="Begins with its report's source or date, in brackets, where they matter.")
     sources: list[str] = Field(description="Ids of the articles that support the sentence.")
-    evidence: str | None = Field(None, description="For a generated sentence, the passage that supports it.")
-    support: float | None = Field(None, description="For a generated sentence, the checker's score.")
+    generated: bool = Field(False, description="Whether the words are the LLM's and not the source's own.")
+    evidence: str | None = Field(None, description="In a generated narrative, the supporting passage.")
+    support: float | None = Field(None, description="In a generated narrative, the checker's score.")
 
 
 class Citation(BaseModel):
@@ -22,13 +27,28 @@ class Citation(BaseModel):
     published_at: datetime | None
 
 
+class Development(BaseModel):
+    """A step in a story, in its source's own words."""
+
+    text: str
+    citation: Citation
+
+
 class Narrative(BaseModel):
     id: str
     story_id: str
     revision: int
     headline: str
+    short_text: str = Field(
+        description=f"At most {SHORT_TEXT_CHARACTERS} characters, checked or the source's own."
+    )
     method: Literal["extractive", "generated"]
+    label: str | None = Field(None, description="A notice to show with generated text, or with an opinion.")
+    digital_source_type: str | None = Field(None, description="The IPTC term that marks generated text.")
     model: str | None = Field(None, description="The LLM that wrote a generated narrative.")
+    prompt_version: str | None = None
     sources: list[str] = Field(description="Ids of the cited articles, the focal one first.")
     sentences: list[Sentence]
     citations: list[Citation]
+    whats_new: bool = Field(False, description="The reader has read the story, and gets only its new facts.")
+    timeline: list[Development] = Field([], description="With `whats_new`, the rest, oldest first.")

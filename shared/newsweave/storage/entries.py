@@ -35,6 +35,7 @@ class Entry:
     theme: Vectors
     story_id: str = ""
     angle: int = 0
+    placed_at: float = 0.0
 
     @property
     def id(self) -> str:
@@ -64,7 +65,12 @@ _USABLE = select(articles.c.id, articles.c.revision, articles.c.document).where(
 )
 _ENTRIES = (
     _USABLE.add_columns(
-        themes.c.themes, vectors.c.semantic, vectors.c.theme, placements.c.story_id, placements.c.angle
+        themes.c.themes,
+        vectors.c.semantic,
+        vectors.c.theme,
+        placements.c.story_id,
+        placements.c.angle,
+        placements.c.placed_at,
     )
     .join(themes, themes.c.article_id == articles.c.id)
     .join(vectors, vectors.c.article_id == articles.c.id)
@@ -100,6 +106,7 @@ def load_entries(tx: Transaction, ids: Collection[str]) -> dict[str, Entry]:
             from_bytes(row.theme),
             row.story_id or "",
             row.angle or 0,
+            row.placed_at or 0.0,
         )
         for row in tx.rows(_ENTRIES, {"ids": list(ids)})
     }

@@ -1,4 +1,13 @@
+import re
+
 import sentencex
+
+_LOOSE_SPACING = [
+    (re.compile(r"`` ?| ?''"), '"'),
+    (re.compile(r"(?<=\w) - (?=\w)"), "-"),
+    (re.compile(r"(?<=[$£€(]) | (?=[,;%)]|['’]s\b|n['’]t\b)"), ""),
+    (re.compile(r"(?<=\d,) (?=\d{3}\b)"), ""),
+]
 
 
 def split_sentences(text: str) -> list[str]:
@@ -22,3 +31,10 @@ def shorten(text: str, characters: int) -> str:
     if len(text) <= characters:
         return text
     return text[:characters].rsplit(" ", 1)[0].rstrip(",;:") + "…"
+
+
+def closed_up(text: str) -> str:
+    """Undoes the spaces that tokenisers leave, as in "36 - year - old" and "£ 100"."""
+    for pattern, replacement in _LOOSE_SPACING:
+        text = pattern.sub(replacement, text)
+    return text

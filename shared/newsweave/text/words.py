@@ -1,7 +1,7 @@
 import re
+from functools import lru_cache
 
 WORD = re.compile(r"(?:[A-Z]\.){2,}|\d+(?:[.,:]\d+)+|\w+(?:['’&–-]\w+)*")
-_POSSESSIVE = re.compile(r"['’]s$")
 
 
 def word_set(listing: str) -> frozenset[str]:
@@ -37,9 +37,10 @@ def words(text: str) -> list[str]:
 
 
 def without_possessive(word: str) -> str:
-    return _POSSESSIVE.sub("", word)
+    return word[:-2] if word.endswith(("'s", "’s")) else word
 
 
+@lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
     """A crude root, enough to match "floods" with "flooding"."""
     root = word.lower().replace(".", "")

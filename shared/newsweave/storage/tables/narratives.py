@@ -1,6 +1,6 @@
-from sqlalchemy import BigInteger, Boolean, Double
+from sqlalchemy import BigInteger, Boolean, Double, Index
 
-from newsweave.storage.tables.columns import field, key, table
+from newsweave.storage.tables.columns import field, key, serial, table
 
 narratives = table(
     "narratives",
@@ -9,6 +9,27 @@ narratives = table(
     field("revision", BigInteger),
     field("basis"),
     field("llm_tried", Boolean),
+    field("method", optional=True),
     field("document", optional=True),
+    field("updated_at", Double, index=True),
+    # When an embargo ends or an article expires in its story, neither of which has an event.
+    field("review_at", Double, index=True, optional=True),
 )
-demand = table("demand", key("reader_id"), key("narrative_id"), field("time", Double))
+retractions = table("retractions", key("narrative_id"), field("reason"), field("time", Double))
+narrative_audit = table(
+    "narrative_audit",
+    serial("position"),
+    field("narrative_id", index=True),
+    field("time", Double, index=True),
+    field("document"),
+)
+generation_stops = table(
+    "generation_stops", key("scope"), key("value"), field("reason"), field("time", Double)
+)
+demand = table(
+    "demand",
+    key("reader_id"),
+    key("narrative_id"),
+    field("time", Double),
+    Index("ix_demand_narrative_id", "narrative_id"),
+)

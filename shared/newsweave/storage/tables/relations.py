@@ -10,5 +10,16 @@ placements = table(
     field("story_id", index=True),
     field("angle", Integer),
     field("published_at", Double, index=True),
+    field("placed_at", Double),
     field("withdrawn", Boolean),
+)
+# The id of a story that was merged away, and the story that holds its articles now.
+story_aliases = table("story_aliases", key("id"), field("story_id", index=True))
+# An editor's word that two articles are, or are not, of one story.
+story_corrections = table(
+    "story_corrections",
+    key("article_id"),
+    key("other_id"),
+    field("same_story", Boolean),
+    field("time", Double),
 )

@@ -1,0 +1,24 @@
+from sqlalchemy import exists, select
+
+from newsweave.narratives import audit
+from newsweave.storage.tables.narratives import demand, narrative_audit, narratives, retractions
+from newsweave.storage.tables.relations import placements, story_aliases
+from newsweave.storage.transaction import Transaction
+
+DEMAND_SECONDS = 7 * 86_400
+
+
+def expire(tx: Transaction) -> None:
+    """A narrative's row lasts as long as its story, so that its revisions never start again."""
+    tx.execute(demand.delete().where(demand.c.time < tx.now - DEMAND_SECONDS))
+    tx.execute(
+        narratives.delete().where(
+            narratives.c.document.is_(None),
+            ~exists().where(placements.c.story_id == narratives.c.story_id),
+            ~exists().where(story_aliases.c.id == narratives.c.story_id),
+        )
+    )
+    kept = select(narratives.c.id)
+    tx.execute(retractions.delete().where(retractions.c.narrative_id.not_in(kept)))
+    old = narrative_audit.c.time < tx.now - audit.KEPT_SECONDS
+    tx.execute(narrative_audit.delete().where(old | narrative_audit.c.narrative_id.not_in(kept)))

@@ -1,0 +1,70 @@
+"""Narratives and stories, for reading."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, HTTPException, Query
+from pydantic import BaseModel, Field
+from sqlalchemy import select
+
+from newsweave.api.access import READ
+from newsweave.fusion.assembly import citation
+from newsweave.fusion.current import current_narratives, references_now, retracted_ids, successor
+from newsweave.fusion.references import distinct_reports, focal_articles
+from newsweave.fusion.timeline import developments
+from newsweave.fusion.whats_new import ReaderView
+from newsweave.runtime.service import Context
+from newsweave.schemas.fields import Id
+from newsweave.schemas.narrative import Citation, Development, Narrative
+from newsweave.storage.readers import load_reader
+from newsweave.storage.stories import resolve_story
+from newsweave.storage.tables.narratives import narratives
+
+
+class Story(BaseModel):
+    id: str = Field(description="Differs from the id asked for if that story was merged into this one.")
+    articles: list[Citation] = Field(description="The latest 64, newest first.")
+    reports: int = Field(description="How many these are, when syndicated copies count as one.")
+    narrative_ids: list[str]
+    timeline: list[Development]
+
+
+def routes(context: Context) -> APIRouter:
+    router = APIRouter(tags=["narratives"], dependencies=[READ])
+    catalog = context.catalog
+
+    @router.get("/v1/narratives/{narrative_id}")
+    def get_narrative(
+        narrative_id: Id,
+        reader_id: Annotated[Id | None, Query(description="Gives only what is new to this reader.")] = None,
+    ) -> Narrative:
+        """The latest revision, or its successor if the story was merged. 410 if it was retracted."""
+        with context.database.transaction() as tx:
+            key = narrative_id
+            if key not in retracted_ids(tx):
+                key = successor(tx, catalog, key) or key
+            if current := current_narratives(tx, references_now(catalog, {key})).get(key):
+                story_id = current.narrative.story_id
+                if reader_id and (story := catalog.stories([story_id]).get(story_id)):
+                    view = ReaderView(tx, catalog, load_reader(tx, reader_id))
+                    return view.retold(current.narrative, current.references, story)
+                return current.narrative
+            if tx.rows(select(narratives.c.id).where(narratives.c.id == key)):
+                raise HTTPException(410, "This narrative was retracted")
+        raise HTTPException(404, "No such narrative")
+
+    @router.get("/v1/stories/{story_id}")
+    def get_story(story_id: Id) -> Story:
+        """A story's articles, narratives and timeline. The id of a merged story still works."""
+        with context.database.transaction() as tx:
+            story_id, retracted = resolve_story(tx, story_id), retracted_ids(tx)
+        if not (story := catalog.stories([story_id]).get(story_id)):
+            raise HTTPException(404, "No such story")
+        return Story(
+            id=story_id,
+            articles=list(map(citation, story)),
+            reports=len(distinct_reports(story)),
+            narrative_ids=[key for key in focal_articles(story) if key not in retracted],
+            timeline=[Development(text=text, citation=citation(each)) for each, text in developments(story)],
+        )
+
+    return router
