@@ -4,8 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from newsweave.fusion.extractive import MAX_WORDS, fits, leans_on_earlier_text, repeats
-from newsweave.fusion.headlines import headline
+from newsweave.fusion.extractive import MAX_WORDS, fits, headline, leans_on_earlier_text, repeats
 from newsweave.models.llm import Llm
 from newsweave.models.prompts import render_prompt
 from newsweave.narratives.checking import Entailment, Verdict, check

@@ -3,10 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from newsweave.fusion.headlines import headline, short_text
+from newsweave.fusion.extractive import headline
 from newsweave.fusion.references import story_of
-from newsweave.schemas.narrative import GENERATED_LABEL, GENERATED_SOURCE_TYPE, Citation, Narrative, Sentence
+from newsweave.schemas.narrative import (
+    GENERATED_LABEL,
+    GENERATED_SOURCE_TYPE,
+    SHORT_TEXT_CHARACTERS,
+    Citation,
+    Narrative,
+    Sentence,
+)
 from newsweave.storage.entries import Entry
+from newsweave.text.clauses import main_clauses
 
 OPINION_LABEL = "Opinion: these are the author's views."
 
@@ -25,6 +33,17 @@ def citation(entry: Entry) -> Citation:
         url=entry.article.url,
         source=entry.article.source,
         published_at=entry.article.published_at,
+    )
+
+
+def short_text(lead: str, title: str, focal: Entry) -> str:
+    """Never cut in mid-sentence, since the end may hold the "police said" or the "not"."""
+    prefix = "Opinion: " if focal.article.opinion else ""
+    forms = [lead, *(f"{clause}." for clause in main_clauses(lead)), title]
+    pointer = f"A new report from {focal.article.source}" if focal.article.source else "A new report"
+    return next(
+        (prefix + form for form in forms if len(prefix + form) <= SHORT_TEXT_CHARACTERS),
+        pointer[:SHORT_TEXT_CHARACTERS],
     )
 
 

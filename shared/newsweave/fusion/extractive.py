@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from newsweave.fusion.novelty import Facts, facts_of
 from newsweave.schemas.narrative import Sentence
 from newsweave.storage.entries import Entry
+from newsweave.text.clauses import main_clauses
 from newsweave.text.sentences import shorten
 from newsweave.text.words import content_stems, numbers, share_found
 
 TARGET_WORDS = 100
 MAX_WORDS = 140
 MAX_SENTENCE_CHARACTERS = 700
-HEADLINE_CHARACTERS = 140
+HEADLINE_CHARACTERS = 120
 LEAD_SENTENCES = 4
 REPEATED_SHARE = 0.75
 
@@ -20,6 +21,17 @@ _LEANS_ON_EARLIER_TEXT = re.compile(
     r"\W*(he|she|it|they|his|her|its|their|this|that|these|those|but|and|however|also|the move)\b",
     re.IGNORECASE,
 )
+
+
+def headline(focal: Entry) -> str:
+    """An untitled article gets its lead's main clause. A long headline is better than half of one."""
+    if focal.article.title:
+        return focal.article.title
+    lead = focal.sentences[0]
+    whole = lead.removesuffix(".") if lead[-2:-1].islower() or lead[-2:-1].isdigit() else lead
+    forms = [whole, *main_clauses(lead)]
+    fitting = next((form for form in forms if len(form) <= HEADLINE_CHARACTERS), forms[-1])
+    return shorten(fitting, MAX_SENTENCE_CHARACTERS)
 
 
 def lead(entry: Entry) -> str:
