@@ -58,6 +58,7 @@ def upgrade() -> None:
         sa.Column("time", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("reader_id", "narrative_id"),
     )
+    op.create_index("ix_demand_narrative_id", "demand", ["narrative_id"])
     op.create_table(
         "deployments",
         sa.Column("name", sa.Text(), autoincrement=False),
@@ -84,6 +85,14 @@ def upgrade() -> None:
         sa.Column("digest", sa.Text(), autoincrement=False),
         sa.Column("time", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("digest"),
+    )
+    op.create_table(
+        "generation_stops",
+        sa.Column("scope", sa.Text(), autoincrement=False),
+        sa.Column("value", sa.Text(), autoincrement=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("time", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("scope", "value"),
     )
     op.create_table(
         "history",
@@ -158,16 +167,31 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_mutes_time"), "mutes", ["time"])
     op.create_table(
+        "narrative_audit",
+        sa.Column("position", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("narrative_id", sa.Text(), nullable=False),
+        sa.Column("time", sa.Double(), nullable=False),
+        sa.Column("document", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("position"),
+    )
+    op.create_index(op.f("ix_narrative_audit_narrative_id"), "narrative_audit", ["narrative_id"])
+    op.create_index(op.f("ix_narrative_audit_time"), "narrative_audit", ["time"])
+    op.create_table(
         "narratives",
         sa.Column("id", sa.Text(), autoincrement=False),
         sa.Column("story_id", sa.Text(), nullable=False),
         sa.Column("revision", sa.BigInteger(), nullable=False),
         sa.Column("basis", sa.Text(), nullable=False),
         sa.Column("llm_tried", sa.Boolean(), nullable=False),
+        sa.Column("method", sa.Text(), nullable=True),
         sa.Column("document", sa.Text(), nullable=True),
+        sa.Column("updated_at", sa.Double(), nullable=False),
+        sa.Column("review_at", sa.Double(), nullable=True),
         sa.PrimaryKeyConstraint("id"),
     )
+    op.create_index(op.f("ix_narratives_review_at"), "narratives", ["review_at"])
     op.create_index(op.f("ix_narratives_story_id"), "narratives", ["story_id"])
+    op.create_index(op.f("ix_narratives_updated_at"), "narratives", ["updated_at"])
     op.create_table(
         "notices",
         sa.Column("position", sa.BigInteger(), autoincrement=False),
@@ -207,6 +231,7 @@ def upgrade() -> None:
         sa.Column("story_id", sa.Text(), nullable=False),
         sa.Column("angle", sa.Integer(), nullable=False),
         sa.Column("published_at", sa.Double(), nullable=False),
+        sa.Column("placed_at", sa.Double(), nullable=False),
         sa.Column("withdrawn", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("article_id"),
     )
@@ -227,6 +252,13 @@ def upgrade() -> None:
     op.create_index("ix_reader_log_latest", "reader_log", ["reader_id", "kind", "time"])
     op.create_index(op.f("ix_reader_log_received_at"), "reader_log", ["received_at"])
     op.create_table(
+        "retractions",
+        sa.Column("narrative_id", sa.Text(), autoincrement=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("time", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("narrative_id"),
+    )
+    op.create_table(
         "seen_interactions",
         sa.Column("digest", sa.Text(), autoincrement=False),
         sa.Column("received_at", sa.Double(), nullable=False),
@@ -245,6 +277,21 @@ def upgrade() -> None:
         sa.Column("partition", sa.Integer(), nullable=False),
         sa.Column("messages", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("sequence"),
+    )
+    op.create_table(
+        "story_aliases",
+        sa.Column("id", sa.Text(), autoincrement=False),
+        sa.Column("story_id", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index(op.f("ix_story_aliases_story_id"), "story_aliases", ["story_id"])
+    op.create_table(
+        "story_corrections",
+        sa.Column("article_id", sa.Text(), autoincrement=False),
+        sa.Column("other_id", sa.Text(), autoincrement=False),
+        sa.Column("same_story", sa.Boolean(), nullable=False),
+        sa.Column("time", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("article_id", "other_id"),
     )
     op.create_table(
         "themes",
