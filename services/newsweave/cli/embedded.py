@@ -19,9 +19,8 @@ from newsweave.config.settings import Settings
 from newsweave.delivery import service as delivery
 from newsweave.embedding import service as embedding
 from newsweave.ingest import service as ingest
-from newsweave.ingest.importing import import_source
 from newsweave.ingest.sources import Feed, File
-from newsweave.ingest.store import accept_articles
+from newsweave.ingest.startup import load_sources
 from newsweave.models.llm import load_llm
 from newsweave.narratives import service as narratives
 from newsweave.profiles import service as profiles
@@ -32,8 +31,6 @@ from newsweave.runtime.embedded import EmbeddedRunner
 from newsweave.runtime.loops import start_chore, start_loop, start_task
 from newsweave.runtime.service import Chore, Context
 from newsweave.runtime.worker import Worker
-from newsweave.schemas.article import Article
-from newsweave.schemas.intake import Receipt
 from newsweave.storage.catalog import Catalog
 from newsweave.storage.database import Clock, Database, sqlite_engine
 from newsweave.storage.edge_index import EdgeIndex
@@ -75,7 +72,7 @@ class EmbeddedSystem:
         for module, service in services.items():
             waits = [Depends(self._wait_for_clicks)] if module in (profiles, ranking) else []
             router.include_router(service.routes, dependencies=waits)
-        self.app = create_app(settings, [router, operations.routes(database, health)])
+        self.app = create_app(settings, [router, operations.routes(database, health)], database.clock)
 
     def start(self, sources: Sequence[File | Feed]) -> None:
         context = self.context
@@ -96,34 +93,16 @@ class EmbeddedSystem:
             await run_in_threadpool(self.runner.catch_up, "profiles", CLICK_WAIT_SECONDS)
 
     def _import(self, sources: Sequence[File | Feed]) -> None:
-        first_reads = []
-        for source in sources:
-            if isinstance(source, Feed):
-                first_reads.append(threading.Event())
-                start_loop(str(source), partial(self._poll, source, first_reads[-1]), self.context.stopping)
-            else:
-                import_source(source, self._accept)
-        for first_read in first_reads:
-            first_read.wait()
-        for stage in ("themes", "embedding", "relations"):
-            self.runner.catch_up(stage, None)
+        # An import goes no faster than embedding, so that a posted article never queues behind all of it.
+        load_sources(self.context, sources, partial(self._catch_up, "themes", "embedding"))
+        self._catch_up("themes", "embedding", "relations")
         self.ready.set()
         log.info("Ready.")
         self.context.stopping.wait()
 
-    def _poll(self, feed: Feed, first_read: threading.Event) -> None:
-        try:
-            import_source(feed, self._accept)
-        finally:
-            first_read.set()
-        self.context.stopping.wait(self.context.settings.poll_seconds)
-
-    def _accept(self, articles: Sequence[Article]) -> Receipt:
-        # An import goes no faster than embedding, so that a posted article never queues behind all of it.
-        for stage in ("themes", "embedding"):
-            self.runner.catch_up(stage, None)
-        with self.context.database.transaction() as tx:
-            return accept_articles(tx, articles)
+    def _catch_up(self, *consumers: str) -> None:
+        for consumer in consumers:
+            self.runner.catch_up(consumer, None)
 
 
 @contextmanager

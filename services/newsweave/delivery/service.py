@@ -10,7 +10,7 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from newsweave.api.access import READ
 from newsweave.api.parameters import ReaderId
-from newsweave.delivery import notices
+from newsweave.delivery import notices, tokens
 from newsweave.events.stories import NARRATIVES
 from newsweave.runtime.service import Chore, Consumer, Context, Service
 
@@ -54,6 +54,7 @@ def build(context: Context) -> Service:
     async def asset(name: Literal["api.js", "app.js", "cards.js", "icon.svg", "style.css"]) -> FileResponse:
         return FileResponse(WEB / name, headers=PAGE_HEADERS)
 
+    router.include_router(tokens.routes(context))
     return Service(
         consumers=[Consumer("delivery", NARRATIVES, notices.record)],
         chores=[Chore(3600, notices.expire)],

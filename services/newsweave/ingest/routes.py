@@ -3,21 +3,25 @@ from contextlib import contextmanager
 from email.message import Message
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, HTTPException, Request
+from fastapi import APIRouter, Depends, HTTPException, Query, Request
 from pydantic import BaseModel, Field
 from sqlalchemy import func, select
 
-from newsweave.api.access import READ, Publisher, requires
+from newsweave.api.access import READ, Publishing, Reporting
 from newsweave.api.problems import Refusal
 from newsweave.ingest.formats import TooManyItems, Unreadable, read_articles, read_interactions
-from newsweave.ingest.store import accept_articles, accept_interactions, load_stored, scoped, withdraw_article
+from newsweave.ingest.intake import accept_articles, accept_interactions, withdraw_article
+from newsweave.ingest.store import load_stored
 from newsweave.runtime.service import Context
 from newsweave.schemas.article import Article
 from newsweave.schemas.intake import Problem, Receipt
 from newsweave.schemas.interaction import Interaction
+from newsweave.storage.tables.ingest import articles
 from newsweave.storage.tables.profiles import counters
 from newsweave.storage.tables.relations import placements
 from newsweave.storage.tables.themes import themes
+
+READERS_BATCH = 100
 
 
 class ArticleDetail(Article):
@@ -38,10 +42,21 @@ RawBody = Annotated[bytes, Depends(_body)]
 
 def routes(context: Context) -> APIRouter:
     router = APIRouter(tags=["ingest"])
-    database, limit = context.database, context.settings.max_batch_items
+    database, settings = context.database, context.settings
+    limit = settings.max_batch_items
 
     @router.post("/v1/articles", status_code=202, openapi_extra=_array_of(Article, optional="id"))
-    def post_articles(key: Publisher, body: RawBody, request: Request) -> Receipt:
+    def post_articles(
+        caller: Publishing,
+        body: RawBody,
+        request: Request,
+        bulk: Annotated[
+            bool, Query(description="These are past articles, so notify nobody of them.")
+        ] = False,
+        guids: Annotated[
+            bool, Query(description="The ids came from a feed, and may change or repeat.")
+        ] = False,
+    ) -> Receipt:
         """Takes a JSON array, JSON Lines or a feed, and answers once the articles are durable."""
         content_type = Message()
         content_type["content-type"] = request.headers.get("content-type", "")
@@ -49,21 +64,20 @@ def routes(context: Context) -> APIRouter:
             reading = read_articles(body, max_items=limit, charset=content_type.get_content_charset())
         _refuse_if_all_bad(len(reading.articles), reading.errors)
         with database.transaction() as tx:
-            receipt = accept_articles(
-                tx, [scoped(each, key.owner if key else None) for each in reading.articles]
+            guids = guids or reading.guids
+            return reading.completing(
+                accept_articles(tx, settings, reading.articles, caller.owner, guids=guids, bulk=bulk)
             )
-        return receipt.model_copy(update={"skipped": reading.skipped, "errors": reading.errors})
 
-    @router.post(
-        "/v1/events",
-        status_code=202,
-        dependencies=[requires("publish", "read")],
-        openapi_extra=_array_of(Interaction),
-    )
-    def post_events(body: RawBody) -> Receipt:
+    @router.post("/v1/events", status_code=202, openapi_extra=_array_of(Interaction))
+    def post_events(caller: Reporting, body: RawBody) -> Receipt:
         """Takes clicks and impressions as a JSON array or JSON Lines, and answers once they are durable."""
         with _refusing_unreadable():
-            interactions, errors = read_interactions(body, max_items=limit)
+            interactions, errors = read_interactions(
+                body, max_items=READERS_BATCH if caller.reader_id else limit
+            )
+        for interaction in interactions:
+            caller.check_reader(interaction.reader_id)
         _refuse_if_all_bad(len(interactions), errors)
         with database.transaction() as tx:
             accept_interactions(tx, interactions)
@@ -72,9 +86,12 @@ def routes(context: Context) -> APIRouter:
     @router.get("/v1/articles/{article_id:path}", dependencies=[READ])
     def get_article(article_id: str) -> ArticleDetail:
         with database.transaction() as tx:
-            stored = load_stored(tx, [article_id]).get(article_id)
+            stored = load_stored(tx, articles.c.id == article_id).get(article_id)
             if stored and stored.article.status != "usable":
-                raise HTTPException(410, "This article was withdrawn")
+                raise HTTPException(
+                    410,
+                    "This article has outlived retention" if stored.retired else "This article was withdrawn",
+                )
             if not (stored and stored.article.is_live(tx.now)):
                 raise HTTPException(404, "No such article")
             themed = tx.rows(
@@ -93,10 +110,10 @@ def routes(context: Context) -> APIRouter:
             )
 
     @router.delete("/v1/articles/{article_id:path}", status_code=204)
-    def delete_article(key: Publisher, article_id: str) -> None:
+    def delete_article(caller: Publishing, article_id: str) -> None:
         """Withdraws an article at once. Only a later `version` or `updated_at` brings it back."""
-        if key and "admin" not in key.scopes and not article_id.startswith(f"{key.owner}:"):
-            raise HTTPException(403, f"This key changes only articles whose ids begin with '{key.owner}:'")
+        if not caller.may_change(article_id):
+            raise HTTPException(403, f"This key changes only articles whose ids begin with '{caller.owner}:'")
         with database.transaction() as tx:
             if not withdraw_article(tx, article_id):
                 raise HTTPException(404, "No such article")

@@ -1,6 +1,42 @@
+from functools import partial
+
+from newsweave.api.pool import Pool
+from newsweave.events.inputs import ARTICLES_IN, INTERACTIONS_IN
+from newsweave.ingest import subscriptions
+from newsweave.ingest.input_topic import (
+    consumer_name,
+    take_articles,
+    take_interactions,
+)
+from newsweave.ingest.polling import FEEDS_AT_ONCE, poll_due
 from newsweave.ingest.routes import routes
-from newsweave.runtime.service import Context, Service
+from newsweave.ingest.upkeep import apply_rights, retire_old_articles
+from newsweave.runtime.service import Chore, Consumer, Context, Service, Task
 
 
 def build(context: Context) -> Service:
-    return Service(routes=routes(context))
+    settings = context.settings
+
+    def follow_settings() -> None:
+        with context.database.transaction() as tx:
+            subscriptions.follow_settings(tx, subscriptions.configured_feeds(settings))
+            apply_rights(settings, tx)
+
+    router = routes(context)
+    router.include_router(subscriptions.routes(context))
+    return Service(
+        consumers=[
+            Consumer(consumer_name(ARTICLES_IN), ARTICLES_IN, partial(take_articles, settings)),
+            Consumer(
+                consumer_name(INTERACTIONS_IN),
+                INTERACTIONS_IN,
+                partial(take_interactions, settings),
+                2_000,
+                parallel=True,
+            ),
+        ],
+        tasks=[Task("polling", partial(poll_due, context, Pool(FEEDS_AT_ONCE)), 0.25)],
+        chores=[Chore(60, partial(retire_old_articles, settings))],
+        prepare=follow_settings,
+        routes=router,
+    )

@@ -15,16 +15,22 @@ class Stored:
     revision: int
     received_at: float
     fingerprints: list[str]
+    link: str | None = None
+    retired: bool = False
+
+
+def fingerprint(article: Article) -> str:
+    return digest(article.model_dump_json(exclude_defaults=True), size=8)
 
 
 def supersede(stored: Stored | None, arrival: Article, now: float) -> Stored | None:
     """The new stored state, or None if the arrival repeats or is older than what is there."""
-    fingerprint = digest(arrival.model_dump_json(exclude_defaults=True), size=8)
-    if stored is None:
-        return Stored(_as_kept(arrival, None, now), 1, now, [fingerprint])
-    if fingerprint in stored.fingerprints or not _wins(arrival, stored.article):
+    mark = fingerprint(arrival)
+    if stored is None or stored.retired:
+        return Stored(_as_kept(arrival, None, now), stored.revision + 1 if stored else 1, now, [mark])
+    if mark in stored.fingerprints or not _wins(arrival, stored.article):
         return None
-    fingerprints = [*stored.fingerprints, fingerprint][-REMEMBERED_FINGERPRINTS:]
+    fingerprints = [*stored.fingerprints, mark][-REMEMBERED_FINGERPRINTS:]
     return Stored(_as_kept(arrival, stored.article, now), stored.revision + 1, now, fingerprints)
 
 
@@ -32,7 +38,13 @@ def withdraw(stored: Stored, now: float) -> Stored | None:
     if stored.article.status == "canceled":
         return None
     tombstone = _as_kept(Article(id=stored.article.id, status="canceled"), stored.article, now)
-    return Stored(tombstone, stored.revision + 1, now, stored.fingerprints)
+    return Stored(tombstone, stored.revision + 1, now, stored.fingerprints, stored.link)
+
+
+def retire(stored: Stored, now: float) -> Stored:
+    """Unlike a withdrawn article, one that has outlived retention may be sent again."""
+    emptied = _as_kept(Article(id=stored.article.id, status="withheld"), stored.article, now)
+    return Stored(emptied, stored.revision + 1, now, [], retired=True)
 
 
 def _order(article: Article) -> tuple[int, float]:

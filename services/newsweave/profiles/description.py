@@ -43,7 +43,7 @@ def write_description(context: Context, tx: Transaction, job: Job, llm: Llm) -> 
     news = [
         f"({entry.article.category or 'news'}): {headline(entry)} Topics: {', '.join(entry.themes)}"
         for entry in clicked
-        if entry.article.is_live(tx.now)
+        if entry.article.is_live(tx.now) and context.settings.llm_may_read(entry.article)
     ][:CLICKS_DESCRIBED]
     if len(news) < MIN_CLICKS:
         return

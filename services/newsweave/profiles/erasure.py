@@ -1,3 +1,4 @@
+from newsweave.events.inputs import INTERACTIONS_IN
 from newsweave.events.readers import ERASURES, INTERACTIONS, ReaderErased
 from newsweave.events.selections import SELECTIONS
 from newsweave.runtime import dead_letters, jobs
@@ -12,5 +13,7 @@ def erase(tx: Transaction, event: ReaderErased) -> None:
         tx.execute(table.delete().where(table.c.reader_id == event.reader_id))
     tx.upsert(erased_readers, [{"digest": digest(event.reader_id), "time": event.time}])
     jobs.cancel(tx, jobs.Kind.PROFILE, event.reader_id)
-    dead_letters.forget(tx, [INTERACTIONS.name, SELECTIONS.name, dead_letters.JOBS], event.reader_id)
+    dead_letters.forget(
+        tx, [INTERACTIONS.name, INTERACTIONS_IN.name, SELECTIONS.name, dead_letters.JOBS], event.reader_id
+    )
     tx.emit(ERASURES, [event])

@@ -1,7 +1,7 @@
 """Applies interactions to histories and counters, each once."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from sqlalchemy import case
 
@@ -24,26 +24,45 @@ def unseen(tx: Transaction, events: Sequence[Interacted]) -> list[Interacted]:
     ]
 
 
-def add_to_histories(tx: Transaction, clicks: Sequence[Interacted]) -> None:
+def add_to_histories(tx: Transaction, clicks: Sequence[Interacted]) -> dict[tuple[str, str], float]:
+    """Returns the time of each (reader, article) that is new to its history."""
     times: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
     for click in clicks:
         for article_id in click.interaction.articles:
             times[click.reader_id, article_id].append(click.time)
+    if not times:
+        return {}
     insert = tx.insert_into(history)
     later = case((insert.excluded.time > history.c.time, insert.excluded.time), else_=history.c.time)
-    merge = {"time": later, "clicks": history.c.clicks + insert.excluded.clicks}
+    merge = {"time": later, "clicks": history.c.clicks + insert.excluded.clicks, "received_at": tx.now}
     rows = [
-        {"reader_id": reader_id, "article_id": article_id, "time": max(when), "clicks": len(when)}
+        {
+            "reader_id": reader_id,
+            "article_id": article_id,
+            "time": max(when),
+            "clicks": len(when),
+            "received_at": tx.now,
+        }
         for (reader_id, article_id), when in times.items()
     ]
-    tx.write(insert.on_conflict_do_update(index_elements=history.primary_key, set_=merge), rows)
+    upsert = insert.on_conflict_do_update(index_elements=history.primary_key, set_=merge)
+    totals = tx.rows(upsert.returning(history.c.reader_id, history.c.article_id, history.c.clicks), rows)
+    return {
+        (reader, article): times[reader, article][0]
+        for reader, article, total in totals
+        if total == len(times[reader, article])
+    }
 
 
-def add_to_counters(tx: Transaction, events: Sequence[Interacted], partition: int) -> None:
+def add_to_counters(
+    tx: Transaction, events: Sequence[Interacted], first_clicks: Iterable[tuple[str, float]], partition: int
+) -> None:
     counts: defaultdict[tuple[str, int], Counter[str]] = defaultdict(Counter)
     for event in events:
         for article_id in event.interaction.articles:
             counts[article_id, int(event.time // 60)][event.interaction.type] += 1
+    for article_id, time in first_clicks:
+        counts[article_id, int(time // 60)]["reader"] += 1
     if not counts:
         return
     change = tx.advance(f"{counters.name}:{partition}")
@@ -54,8 +73,10 @@ def add_to_counters(tx: Transaction, events: Sequence[Interacted], partition: in
             "partition": partition,
             "clicks": count["click"],
             "impressions": count["impression"],
+            "readers": count["reader"],
+            "received_at": tx.now,
             "change": change,
         }
         for (article_id, minute), count in counts.items()
     ]
-    tx.upsert(counters, rows, add=["clicks", "impressions"])
+    tx.upsert(counters, rows, add=["clicks", "readers", "impressions"])

@@ -1,5 +1,5 @@
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter
 from pydantic import BaseModel, Field, StringConstraints
@@ -8,6 +8,7 @@ from newsweave.api.access import READ
 from newsweave.api.parameters import ReaderId
 from newsweave.events.readers import INTERACTIONS, InterestsStated, ReaderErased
 from newsweave.fusion.extractive import headline
+from newsweave.profiles.export import export
 from newsweave.profiles.interests import describe, favourite_categories, interests_in_words
 from newsweave.runtime.service import Context
 from newsweave.schemas.fields import MAX_LABEL, instant
@@ -38,6 +39,11 @@ class Profile(BaseModel):
     )
     clicks: int
     history: list[Read] = Field(description="The latest articles clicked, newest first.")
+
+
+class Export(BaseModel):
+    reader_id: str
+    tables: dict[str, list[dict[str, Any]]] = Field(description="Rows by table. Times are Unix seconds.")
 
 
 def routes(context: Context) -> APIRouter:
@@ -79,6 +85,12 @@ def routes(context: Context) -> APIRouter:
         with database.transaction() as tx:
             tx.emit(INTERACTIONS, [InterestsStated(reader_id=reader_id, time=tx.now, interests=interests)])
         return Statement(interests=interests)
+
+    @router.get("/export")
+    def export_reader(reader_id: ReaderId) -> Export:
+        """All that is stored about the reader."""
+        with database.transaction() as tx:
+            return Export(reader_id=reader_id, tables=export(tx, reader_id))
 
     @router.delete("", status_code=202)
     def erase_reader(reader_id: ReaderId) -> dict[str, str]:

@@ -1,38 +1,85 @@
-"""Route parameters that demand an API key's scope. With no keys set, every caller may do everything."""
+"""Who is calling, and whether they may. With no keys set, every caller may do everything."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from hmac import compare_digest
 from typing import Annotated, Any
 
 from fastapi import Depends, HTTPException, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from newsweave.config.server import ApiKey, Scope
+from newsweave.api import tokens
+from newsweave.api.rate_limits import RateLimit
+from newsweave.config.server import ApiKey, Scope, ServerSettings
 
 _Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
 
-def requires(*scopes: Scope) -> Any:
-    """A dependency that gives the caller's key, which must have one of the scopes or be an admin's."""
+@dataclass(frozen=True)
+class Caller:
+    """An API key's holder, one reader with a token, or, with neither, the user of an open server."""
 
-    async def check(request: Request, bearer: _Bearer) -> ApiKey | None:
-        keys: list[ApiKey] = request.app.state.api_keys
-        if not keys:
-            return None
-        offered = bearer.credentials.encode() if bearer else b""
-        key = next(
-            (key for key in keys if compare_digest(key.secret.get_secret_value().encode(), offered)), None
+    key: ApiKey | None = None
+    reader_id: str | None = None
+    expires_at: float = float("inf")
+
+    @property
+    def owner(self) -> str | None:
+        return self.key.owner if self.key else None
+
+    def may_change(self, scoped_id: str) -> bool:
+        return self.key is None or "admin" in self.key.scopes or scoped_id.startswith(f"{self.owner}:")
+
+    def check_reader(self, reader_id: str) -> None:
+        if self.reader_id not in (None, reader_id):
+            raise HTTPException(403, "This token is for another reader")
+
+
+class Gate:
+    def __init__(self, settings: ServerSettings, clock: Callable[[], float]) -> None:
+        self._keys = settings.api_keys
+        self._clock = clock
+        self._key_limit = RateLimit(settings.key_requests_per_minute)
+        self._reader_limit = RateLimit(settings.reader_requests_per_minute)
+
+    def identify(self, credential: str) -> Caller:
+        if not self._keys:
+            return Caller()
+        now = self._clock()
+        for key in self._keys:
+            if compare_digest(key.secret.get_secret_value().encode(), credential.encode()):
+                self._key_limit.spend(key.owner, now)
+                return Caller(key)
+        if claims := tokens.reader_of(credential, self._keys, now):
+            self._reader_limit.spend(claims[0], now)
+            return Caller(None, *claims)
+        raise HTTPException(
+            401,
+            "Send an API key or an unexpired token as 'Authorization: Bearer ...'",
+            {"WWW-Authenticate": "Bearer"},
         )
-        if key is None:
-            raise HTTPException(
-                401, "Send an API key as 'Authorization: Bearer KEY'", {"WWW-Authenticate": "Bearer"}
-            )
-        if key.scopes.isdisjoint({*scopes, "admin"}):
+
+
+def requires(*scopes: Scope, tokens: Callable[[Request], bool] = lambda _: False) -> Any:
+    """A dependency that gives the `Caller`: a key with one of the scopes, an admin, or a token if allowed."""
+
+    async def check(request: Request, bearer: _Bearer) -> Caller:
+        caller: Caller = request.app.state.gate.identify(bearer.credentials if bearer else "")
+        if caller.key and caller.key.scopes.isdisjoint({*scopes, "admin"}):
             raise HTTPException(403, f"This key lacks the scope '{scopes[0]}'")
-        return key
+        if caller.reader_id:
+            if not tokens(request):
+                raise HTTPException(403, "This needs an API key, not a reader's token")
+            caller.check_reader(request.path_params.get("reader_id", caller.reader_id))
+        return caller
 
     return Depends(check)
 
 
-READ = requires("read")
+# A token may read the news, and may do anything under its own reader's path.
+READ = requires("read", tokens=lambda request: request.method == "GET" or "reader_id" in request.path_params)
 ADMIN = requires("admin")
-Publisher = Annotated[ApiKey | None, requires("publish")]
+Publishing = Annotated[Caller, requires("publish")]
+# For routes whose body names the reader. They must call `check_reader`.
+Reading = Annotated[Caller, requires("read", tokens=lambda _: True)]
+Reporting = Annotated[Caller, requires("publish", "read", tokens=lambda _: True)]

@@ -1,18 +1,36 @@
+import time
 from collections.abc import Iterable
 from importlib.metadata import version
 
 from fastapi import APIRouter, FastAPI
+from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 
+from newsweave.api.access import Gate
 from newsweave.api.guards import Guards
-from newsweave.api.problems import answer_errors_with_problems
+from newsweave.api.problems import PROBLEM_RESPONSES, answer_errors_with_problems
 from newsweave.config.settings import Settings
+from newsweave.storage.database import Clock
 
 
-def create_app(settings: Settings, routers: Iterable[APIRouter]) -> FastAPI:
+def create_app(settings: Settings, routers: Iterable[APIRouter], clock: Clock = time.time) -> FastAPI:
     """Routes match in the order given."""
-    app = FastAPIOffline(title="Newsweave", version=version("newsweave"), redoc_url=None)
-    app.state.api_keys = settings.api_keys
+    app = FastAPIOffline(
+        title="Newsweave",
+        version=version("newsweave"),
+        redoc_url=None,
+        redirect_slashes=False,
+        responses=PROBLEM_RESPONSES,
+    )
+    app.state.gate = Gate(settings, clock)
+    if settings.cors_origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=settings.cors_origins,
+            allow_methods=["*"],
+            allow_headers=["Authorization", "Content-Type", "Last-Event-ID"],
+            expose_headers=["Retry-After"],
+        )
     app.add_middleware(Guards, settings=settings)
     answer_errors_with_problems(app)
     for router in routers:

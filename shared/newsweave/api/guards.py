@@ -35,6 +35,7 @@ class Guards:
         self._limit = settings.max_request_bytes
         self._too_large = f"body: more than {self._limit} bytes (the max_request_bytes setting)"
         self._hosts = {host.lower() for host in settings.allowed_hosts}
+        self._origins = [origin.lower() for origin in settings.cors_origins]
         # A public server has keys, which a page that has rebound its own name to it does not.
         self._any_host = not is_loopback(settings.host) and not self._hosts
 
@@ -48,8 +49,14 @@ class Guards:
         if not (self._any_host or host in self._hosts or is_loopback(host)):
             return problem(403, "Host: not an address of this server (the allowed_hosts setting)")
         origin = headers.get("origin")
-        if origin is not None and origin.lower() not in (f"http://{address}", f"https://{address}"):
-            return problem(403, "Origin: requests from other sites' pages are refused")
+        if origin is not None and origin.lower() not in (
+            f"http://{address}",
+            f"https://{address}",
+            *self._origins,
+        ):
+            return problem(
+                403, "Origin: requests from other sites' pages are refused (the cors_origins setting)"
+            )
         if int(headers.get("content-length", 0)) > self._limit:
             return problem(413, self._too_large)
         return None

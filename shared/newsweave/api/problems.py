@@ -7,9 +7,27 @@ from typing import Any
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
+from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from newsweave.config.errors import Unavailable
+
+MEDIA_TYPE = "application/problem+json"
+
+
+class ProblemDocument(BaseModel):
+    type: str = "about:blank"
+    title: str
+    status: int
+    detail: str
+    field: str | None = Field(None, description="The field or parameter at fault.")
+
+
+_CONTENT = {MEDIA_TYPE: {"schema": ProblemDocument.model_json_schema()}}
+PROBLEM_RESPONSES: dict[int | str, dict[str, Any]] = {
+    "4XX": {"description": "Refused", "content": _CONTENT},
+    "503": {"description": "Try again after `Retry-After` seconds", "content": _CONTENT},
+}
 
 
 class Refusal(HTTPException):
@@ -22,7 +40,7 @@ class Refusal(HTTPException):
 
 def problem(status: int, detail: str, headers: Mapping[str, str] | None = None, **extra: Any) -> JSONResponse:
     body = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status, "detail": detail}
-    return JSONResponse(body | extra, status, headers, media_type="application/problem+json")
+    return JSONResponse(body | extra, status, headers, media_type=MEDIA_TYPE)
 
 
 def answer_errors_with_problems(app: FastAPI) -> None:
@@ -41,3 +59,7 @@ def answer_errors_with_problems(app: FastAPI) -> None:
     @app.exception_handler(Unavailable)
     async def unavailable(_request: Request, error: Unavailable) -> JSONResponse:
         return problem(503, str(error), {"Retry-After": "5"})
+
+    @app.exception_handler(Exception)
+    async def failed(_request: Request, _error: Exception) -> JSONResponse:
+        return problem(500, "An unexpected error; the server's log has it")

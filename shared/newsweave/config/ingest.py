@@ -1,10 +1,26 @@
+from pathlib import Path
 from typing import Annotated
 
-from pydantic import (
-    BaseModel,
-    Field,
-)
+from pydantic import BaseModel, ConfigDict, Field
+from pydantic_settings import NoDecode
+
+from newsweave.config.lists import CommaSeparated
+from newsweave.schemas.article import Use
+
+
+class SourceRights(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    use: Use = "rewrite"
+    outside_llm: bool = True
 
 
 class IngestSettings(BaseModel):
+    feeds: Annotated[list[Annotated[str, Field(pattern=r"^(?i:https?)://")]], NoDecode, CommaSeparated] = []
+    feeds_opml: Path | None = None
     poll_seconds: Annotated[float, Field(gt=0)] = 300
+    fetch_seconds: Annotated[float, Field(gt=0, le=120)] = 30
+    max_feed_bytes: Annotated[int, Field(gt=0)] = 16 * 2**20
+    sources: dict[str, SourceRights] = {}
+    article_retention_days: Annotated[float, Field(gt=0)] = 90
+    reader_retention_days: Annotated[float, Field(gt=0)] = 90

@@ -36,3 +36,10 @@ class ServerSettings(BaseModel):
     allowed_hosts: Annotated[list[str], NoDecode, CommaSeparated] = []
     max_request_bytes: Annotated[int, Field(gt=0)] = 16 * 2**20
     max_batch_items: Annotated[int, Field(gt=0)] = 10_000
+    cors_origins: Annotated[
+        list[Annotated[str, Field(pattern=r"^https?://[^/*]+$")]], NoDecode, CommaSeparated
+    ] = []
+    key_requests_per_minute: Annotated[int, Field(gt=0)] = 600_000
+    reader_requests_per_minute: Annotated[int, Field(gt=0)] = 300
+    token_seconds: Annotated[int, Field(gt=0, le=86_400)] = 900
+    allow_private_urls: bool = False

@@ -24,3 +24,9 @@ class Receipt(BaseModel):
     ids: list[str] = Field([], description="The ids under which the valid articles are kept.")
     skipped: list[Problem] = Field([], description="Items that are not articles, such as pictures.")
     errors: list[Problem] = Field([], description="Refused items.")
+
+    def __str__(self) -> str:
+        return (
+            f"{self.accepted} accepted, {self.updated} updated, {self.unchanged} unchanged, "
+            f"{len(self.skipped)} skipped, {len(self.errors)} refused"
+        )

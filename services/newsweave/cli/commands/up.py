@@ -26,6 +26,8 @@ def up(
         from newsweave.cli.up import serve
         from newsweave.config.settings import load_settings
         from newsweave.ingest.sources import SAMPLE, find_sources
+        from newsweave.ingest.startup import subscribed_to
 
         settings = load_settings(config, data_dir=data_dir, host=host, port=port)
-        serve(settings, find_sources([str(SAMPLE)] * sample + (sources or [])))
+        found = find_sources([str(SAMPLE)] * sample + (sources or []))
+        serve(subscribed_to(settings, found), found)

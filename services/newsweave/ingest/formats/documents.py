@@ -1,6 +1,7 @@
 """Recognise a document's format from its content, and hand each item to that format's reader."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -17,6 +18,9 @@ from newsweave.ingest.formats.sitemaps import sitemap_draft
 from newsweave.ingest.formats.syndication import ends_inside_item, entry_draft, parse_feed, tombstones
 from newsweave.ingest.formats.trees import Element, find_all, is_xml, local_name, parse_tree
 
+# A document's items, and whether their ids are a feed's GUIDs.
+Items = tuple[list[Placed], bool]
+
 FEED_ROOTS = {"rss", "RDF", "feed", "entry", "deleted-entry"}
 ENVELOPES = ("articles", "items", "item", "data", "results", "entries", "posts", "news", "response")
 OTHER_ROOTS = {
@@ -32,13 +36,16 @@ def read_articles(data: bytes, *, max_items: int | None = None, charset: str | N
 
     `charset` is what an HTTP Content-Type declared. Raises `Unreadable`, or its subclass `TooManyItems`.
     """
-    items = (
+    items, guids = (
         _xml_items(data, max_items, charset)
         if is_xml(data)
         else _text_items(decode(data, charset), max_items)
     )
-    dates = (getattr(item, name) for _, item in items if isinstance(item, Draft) for name in DATES)
-    return finish(items, day_first=day_comes_first(dates))
+    drafts = [item for _, item in items if isinstance(item, Draft)]
+    if guids:
+        identify(drafts)
+    dates = (getattr(draft, name) for draft in drafts for name in DATES)
+    return replace(finish(items, day_first=day_comes_first(dates)), guids=guids)
 
 
 def read_opml(data: bytes) -> list[str]:
@@ -57,11 +64,11 @@ def read_opml(data: bytes) -> list[str]:
     return list(dict.fromkeys(url for url in urls if url.lower().startswith(("http://", "https://"))))
 
 
-def _xml_items(data: bytes, max_items: int | None, charset: str | None) -> list[Placed]:
+def _xml_items(data: bytes, max_items: int | None, charset: str | None) -> Items:
     root, fault = parse_tree(data, charset)
     name = local_name(root)
     if name in FEED_ROOTS:
-        return _feed_items(data, root, max_items, charset)
+        return _feed_items(data, root, max_items, charset), True
     if name not in ("urlset", "newsMessage", *ITEMS):
         raise Unreadable(
             OTHER_ROOTS.get(name, f"<{name[:40]}> does not begin a feed, a sitemap or a NewsML-G2 item")
@@ -71,7 +78,9 @@ def _xml_items(data: bytes, max_items: int | None, charset: str | None) -> list[
     elements = find_all(root, "url") if name == "urlset" else newsml_items(root)
     check_count(len(elements), max_items)
     placed = [(element.sourceline, element) for element in elements]
-    return _identified(_drafts(placed, sitemap_draft)) if name == "urlset" else _drafts(placed, newsml_draft)
+    return (
+        (_drafts(placed, sitemap_draft), True) if name == "urlset" else (_drafts(placed, newsml_draft), False)
+    )
 
 
 def _feed_items(data: bytes, root: Element, max_items: int | None, charset: str | None) -> list[Placed]:
@@ -81,29 +90,27 @@ def _feed_items(data: bytes, root: Element, max_items: int | None, charset: str 
     items = _drafts(((None, entry) for entry in entries), partial(entry_draft, feed=feed))
     if ends_inside_item(data):
         items[-1:] = [(None, Refused("the feed is cut off inside this item"))]
-    return _identified([*items, *tombstones(root)])
+    return [*items, *tombstones(root)]
 
 
-def _text_items(text: str, max_items: int | None) -> list[Placed]:
+def _text_items(text: str, max_items: int | None) -> Items:
     if not text.strip():
         raise Unreadable("the document is empty")
     if not is_json(text):
         rows = csv_records(text, COLUMNS, max_items)
         if rows is None:
             raise Unreadable("not a feed, JSON, JSON Lines, or CSV with a header such as id,title,text")
-        return _drafts(rows, row_draft)
+        return _drafts(rows, row_draft), False
     records = json_records(text, max_items)
     document = records[0][1] if len(records) == 1 else None
     if not isinstance(document, dict):
-        return _drafts(_objects(records), _record_draft)
+        return _drafts(_objects(records), _record_draft), False
     if (listed := _listed(document)) is not None:
         check_count(len(listed), max_items)
         records = [(None, item) for item in listed]
     if is_json_feed(document):
-        return _identified(
-            _drafts(_objects(records if listed else []), partial(json_feed_draft, feed=document))
-        )
-    return _drafts(_objects(records), _record_draft)
+        return _drafts(_objects(records if listed else []), partial(json_feed_draft, feed=document)), True
+    return _drafts(_objects(records), _record_draft), False
 
 
 def _listed(document: dict[str, Any], depth: int = 2) -> list[Any] | None:
@@ -140,9 +147,4 @@ def _drafts(records: Iterable[Record], read: Callable[[Any], Draft]) -> list[Pla
             items.append((line, record if isinstance(record, Refused) else read(record)))
         except Refused as error:
             items.append((line, error))
-    return items
-
-
-def _identified(items: list[Placed]) -> list[Placed]:
-    identify([item for _, item in items if isinstance(item, Draft)])
     return items

@@ -44,6 +44,8 @@ class Draft:
     status: str = ""
     related_ids: list[str] = field(default_factory=list)
     genres: list[str] = field(default_factory=list)
+    use: str = ""
+    outside_llm: bool = True
     opinion: bool | None = None
     skip: str = ""  # Why the item is not an article.
     # An export's sender can mend a faulty field. A feed's subscriber cannot, so there it is left out.
@@ -81,7 +83,11 @@ def _article(draft: Draft, day_first: bool | None) -> Article:
         if isinstance(value, str):
             check_decoded(value, name)
     url = clean_url(draft.url)
-    fields: dict[str, Any] = {"status": _status(draft), "version": _version(draft)}
+    fields: dict[str, Any] = {
+        "status": _status(draft),
+        "version": _version(draft),
+        "use": draft.use.lower() or "rewrite",
+    }
     for name in DATES:
         try:
             fields[name] = _date(draft, name, day_first)
@@ -99,11 +105,14 @@ def _article(draft: Draft, day_first: bool | None) -> Article:
     for name in ("source", "category", "language"):
         label = getattr(draft, name).replace("\x00", "")
         fields[name] = (label if draft.strict else label[:MAX_LABEL]) or None
-    content = (url, draft.source, fields.get("published_at"), draft.title, draft.abstract, draft.body)
+    # A link and a title name an article, so a correction of its text replaces it.
+    text = () if url and draft.title else (draft.abstract, draft.body)
+    content = (url, draft.source, fields.get("published_at"), draft.title, *text)
     guessed = is_opinion([draft.category, *draft.genres], draft.title, url)
     return Article(
         id=draft.id or digest(*content),
         url=url,
+        outside_llm=draft.outside_llm,
         related_ids=tuple(draft.related_ids),
         opinion=guessed if draft.opinion is None else draft.opinion,
         **fields,

@@ -28,6 +28,8 @@ NAMES = {
     "related_ids": "relatedids related",
     "genre": "genre",
     "opinion": "opinion isopinion",
+    "use": "use",
+    "outside_llm": "outsidellm",
 }
 COLUMNS = {name: (field, rank) for field, names in NAMES.items() for rank, name in enumerate(names.split())}
 TRUTHS = {**dict.fromkeys(["true", "yes", "y", "1"], True), **dict.fromkeys(["false", "no", "n", "0"], False)}
@@ -45,16 +47,23 @@ def export_draft(record: dict[str, Any]) -> Draft:
             texts[field] = ""
     if texts.get("embargo_until", "").lower() in ("false", "no", "0"):
         del texts["embargo_until"]
-    opinion, genre = texts.pop("opinion", "").lower(), texts.pop("genre", "")
-    if opinion and opinion not in TRUTHS:
-        raise Refused("must be true or false", "opinion")
+    genre = texts.pop("genre", "")
+    opinion, outside_llm = _pop_truth(texts, "opinion"), _pop_truth(texts, "outside_llm")
     return Draft(
         **texts,
         related_ids=[_text(value, "related_ids") for value in related],
         genres=[genre],
-        opinion=TRUTHS.get(opinion),
+        opinion=opinion,
+        outside_llm=outside_llm is not False,
         strict=True,
     )
+
+
+def _pop_truth(texts: dict[str, str], field: str) -> bool | None:
+    text = texts.pop(field, "").lower()
+    if text and text not in TRUTHS:
+        raise Refused("must be true or false", field)
+    return TRUTHS.get(text)
 
 
 def row_draft(row: dict[str, str]) -> Draft:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from newsweave.schemas.article import Article
-from newsweave.schemas.intake import Problem
+from newsweave.schemas.intake import Problem, Receipt
 
 UNDECODED = re.compile("[\ud800-\udfff]")
 
@@ -14,6 +14,11 @@ class Reading:
     articles: list[Article] = field(default_factory=list)
     skipped: list[Problem] = field(default_factory=list)
     errors: list[Problem] = field(default_factory=list)
+    guids: bool = False  # The ids are a feed's, which may change or repeat from one poll to the next.
+
+    def completing(self, receipt: Receipt) -> Receipt:
+        """The receipt for the articles, with the items that never became one."""
+        return receipt.model_copy(update={"skipped": self.skipped, "errors": self.errors})
 
 
 class Unreadable(ValueError):

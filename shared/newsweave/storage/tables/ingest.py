@@ -1,4 +1,4 @@
-from sqlalchemy import JSON, BigInteger, Double
+from sqlalchemy import JSON, BigInteger, Double, Integer
 
 from newsweave.storage.tables.columns import field, key, table
 
@@ -8,7 +8,22 @@ articles = table(
     field("revision", BigInteger),
     field("change", BigInteger, index=True),
     field("status"),
-    field("received_at", Double),
+    field("received_at", Double, index=True),
     field("fingerprints", JSON),
+    field("link", index=True, optional=True),
     field("document"),
+)
+applied_rights = table("applied_rights", key("digest"))
+subscriptions = table(
+    "subscriptions",
+    key("id"),
+    field("url"),
+    field("origin"),
+    field("due_at", Double),
+    field("validators", JSON),
+    field("failures", Integer),
+    field("polled_at", Double, optional=True),
+    field("succeeded_at", Double, optional=True),
+    field("error", optional=True),
+    field("receipt", JSON, optional=True),
 )

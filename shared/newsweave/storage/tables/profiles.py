@@ -2,9 +2,14 @@ from sqlalchemy import JSON, BigInteger, Double, Index, Integer, LargeBinary
 
 from newsweave.storage.tables.columns import field, key, table
 
-seen_interactions = table("seen_interactions", key("digest"), field("received_at", Double))
+seen_interactions = table("seen_interactions", key("digest"), field("received_at", Double, index=True))
 history = table(
-    "history", key("reader_id"), key("article_id"), field("time", Double), field("clicks", Integer)
+    "history",
+    key("reader_id"),
+    key("article_id"),
+    field("time", Double),
+    field("clicks", Integer),
+    field("received_at", Double, index=True),
 )
 interests = table(
     "interests",
@@ -20,6 +25,9 @@ counters = table(
     key("minute", BigInteger),
     key("partition", Integer),
     field("clicks", BigInteger),
+    # Only a reader's first click on an article, so that nobody can click a story into trending.
+    field("readers", BigInteger),
+    field("received_at", Double, index=True),
     field("impressions", BigInteger),
     field("change", BigInteger),
     Index("ix_counters_change", "partition", "change"),

@@ -1,0 +1,123 @@
+"""Fetches subscribed feeds. A poll is leased in SQL, so any number of replicas may run this."""
+
+import logging
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from sqlalchemy import Row, select
+
+from newsweave.api.outbound import Answer, FetchFailed, fetch, without_secrets
+from newsweave.api.pool import Pool
+from newsweave.config.settings import Settings
+from newsweave.ingest.formats import Reading, Unreadable, read_articles
+from newsweave.ingest.intake import accept_articles
+from newsweave.runtime.service import Context
+from newsweave.storage.tables.ingest import subscriptions
+from newsweave.storage.transaction import Transaction
+
+log = logging.getLogger(__name__)
+FEEDS_AT_ONCE = 32
+LEASE_SECONDS = 300
+LONGEST_BACKOFF_SECONDS = 6 * 3600
+LONGEST_RETRY_AFTER_SECONDS = 24 * 3600
+PROBLEMS_KEPT = 20
+_CONDITIONS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
+
+Subscription = Row[*tuple[Any, ...]]
+
+
+def fetch_feed(settings: Settings, url: str, headers: dict[str, str], *, trusted: bool) -> Answer:
+    """A URL from the operator's own settings or command line is trusted with private addresses."""
+    allow_private = trusted or settings.allow_private_urls
+    return fetch(
+        url,
+        headers,
+        allow_private=allow_private,
+        seconds=settings.fetch_seconds,
+        max_bytes=settings.max_feed_bytes,
+    )
+
+
+def read_feed(settings: Settings, answer: Answer) -> Reading:
+    if not answer.response.is_success:
+        raise FetchFailed(str(answer))
+    return read_articles(
+        answer.body, max_items=settings.max_batch_items, charset=answer.response.charset_encoding
+    )
+
+
+def poll_due(context: Context, pool: Pool) -> None:
+    with context.database.transaction() as tx:
+        feeds = lease_due(tx, pool.free)
+    for feed in feeds:
+        pool.start(partial(poll, context, feed))
+
+
+def lease_due(tx: Transaction, most: int) -> Sequence[Subscription]:
+    due = subscriptions.c.due_at <= tx.now
+    ids = tx.column(
+        select(subscriptions.c.id)
+        .where(due)
+        .order_by(subscriptions.c.failures, subscriptions.c.due_at)
+        .limit(most)
+    )
+    if not ids:
+        return []
+    take = (
+        subscriptions.update().where(subscriptions.c.id.in_(ids), due).values(due_at=tx.now + LEASE_SECONDS)
+    )
+    return tx.rows(take.returning(subscriptions))
+
+
+def poll(context: Context, feed: Subscription) -> None:
+    """The articles and the feed's health commit together, so a 304 never hides articles that were lost."""
+    settings, answer = context.settings, None
+    this = subscriptions.update().where(subscriptions.c.id == feed.id)
+    try:
+        answer = fetch_feed(settings, feed.url, feed.validators, trusted=feed.origin == "settings")
+        reading = None if answer.response.status_code == 304 else read_feed(settings, answer)
+    except (FetchFailed, Unreadable) as error:
+        log.warning("%s: %s", without_secrets(feed.url), error)
+        with context.database.transaction() as tx:
+            backoff = min(
+                settings.poll_seconds * 2 ** min(feed.failures, 30),
+                max(LONGEST_BACKOFF_SECONDS, settings.poll_seconds),
+            )
+            asked = min(answer.retry_after(tx.now), LONGEST_RETRY_AFTER_SECONDS) if answer else 0
+            tx.execute(
+                this.values(
+                    polled_at=tx.now,
+                    failures=feed.failures + 1,
+                    error=str(error),
+                    due_at=tx.now + max(backoff, asked),
+                )
+            )
+        return
+    with context.database.transaction() as tx:
+        healthy = this.values(
+            polled_at=tx.now,
+            succeeded_at=tx.now,
+            failures=0,
+            error=None,
+            due_at=tx.now + settings.poll_seconds,
+        )
+        if not tx.execute(healthy) or reading is None:
+            return
+        receipt = reading.completing(
+            accept_articles(tx, settings, reading.articles, feed.id, guids=reading.guids)
+        )
+        headers = answer.response.headers
+        validators = {
+            ask: headers[given]
+            for given, ask in _CONDITIONS.items()
+            if given in headers and headers[given].isascii()
+        }
+        kept = {
+            "ids": [],
+            "skipped": receipt.skipped[:PROBLEMS_KEPT],
+            "errors": receipt.errors[:PROBLEMS_KEPT],
+        }
+        tx.execute(this.values(validators=validators, receipt=receipt.model_copy(update=kept).model_dump()))
+    if receipt.accepted or receipt.updated or not feed.succeeded_at:
+        log.info("%s: %s", without_secrets(feed.url), receipt)

@@ -1,0 +1,50 @@
+"""Changes to stored articles that no publisher sent: retention, and tightened rights."""
+
+from dataclasses import replace
+
+from sqlalchemy import select
+
+from newsweave.config.settings import Settings
+from newsweave.ingest.rights import restricted
+from newsweave.ingest.store import RETIRED, load_stored, save
+from newsweave.ingest.versions import fingerprint, retire
+from newsweave.schemas.fields import digest
+from newsweave.storage.tables.ingest import applied_rights, articles
+from newsweave.storage.transaction import Transaction
+
+DAY = 86_400
+AT_ONCE = 2_000
+
+
+def retire_old_articles(settings: Settings, tx: Transaction) -> None:
+    """The row stays for a day, so that every view sees it go. Tombstones stay for good."""
+    tx.lock(articles.name)
+    too_old = articles.c.received_at < tx.now - settings.article_retention_days * DAY
+    old = load_stored(tx, too_old, articles.c.status == "usable", limit=AT_ONCE)
+    save(tx, [retire(each, tx.now) for each in old.values()], quiet=old)
+    tx.execute(articles.delete().where(articles.c.status == RETIRED, articles.c.received_at < tx.now - DAY))
+
+
+def apply_rights(settings: Settings, tx: Transaction) -> None:
+    """Brings stored articles under settings that have changed. Each is then handled like a correction."""
+    wanted = digest(sorted(settings.sources.items()))
+    if tx.value(select(applied_rights.c.digest)) == wanted:
+        return
+    tx.lock(articles.name)
+    last = ""
+    while settings.sources and (page := load_stored(tx, articles.c.id > last, limit=AT_ONCE)):
+        changed = [
+            # Forgetting the full text's fingerprint lets it in again, should the source allow it again.
+            replace(
+                each,
+                article=after,
+                revision=each.revision + 1,
+                fingerprints=[*each.fingerprints[:-1], fingerprint(after)],
+            )
+            for each in page.values()
+            if (after := restricted(each.article, settings.sources)) != each.article
+        ]
+        save(tx, changed)
+        last = list(page)[-1]
+    tx.execute(applied_rights.delete())
+    tx.execute(applied_rights.insert().values(digest=wanted))

@@ -1,0 +1,51 @@
+from sqlalchemy import func, select
+
+from newsweave.profiles.retention import expire
+from newsweave.storage.tables.profiles import counters, history, interests, seen_interactions
+
+
+def trending_clicks(system):
+    with system.context.database.transaction() as tx:
+        return tx.value(select(func.sum(counters.c.readers)))
+
+
+def test_one_reader_adds_one_click_to_trending_however_they_try(system):
+    for attempt in range(3):
+        clicks = [
+            {"id": f"{attempt}-{n}", "type": "click", "reader_id": "ada", "article_id": "a"} for n in range(5)
+        ]
+        system.post("/v1/events", clicks)
+        if attempt:
+            system.http.delete("/v1/readers/ada")
+    assert trending_clicks(system) == 1
+    system.click("bo", "a")
+    assert trending_clicks(system) == 2
+
+
+def test_an_export_holds_one_readers_data_and_nobody_elses(sample):
+    sample.click("ada", "sample-cup-1")
+    sample.click("someone-else", "sample-bank-1")
+    sample.http.put("/v1/readers/ada/interests", json={"interests": ["chess"]})
+    sample.feed("ada")
+    sample.settle()
+    tables = sample.get("/v1/readers/ada/export")["tables"]
+    assert [row["article_id"] for row in tables["history"]] == ["sample-cup-1"]
+    assert tables["interests"][0]["phrases"] == ["chess"]
+    assert tables["demand"]
+    assert "someone-else" not in str(tables)
+
+
+def test_a_readers_data_is_kept_for_its_time_from_arrival(system):
+    def rows_after(days):
+        system.clock.now += days * 86_400
+        with system.context.database.transaction() as tx:
+            expire(system.context.settings, tx)
+            return [
+                len(tx.rows(select(table))) for table in (counters, history, interests, seen_interactions)
+            ]
+
+    system.http.put("/v1/readers/ada/interests", json={"interests": ["chess"]})
+    system.settle()
+    system.clock.now += 50 * 86_400
+    system.click("ada", "a", time="2001-01-01T00:00:00Z")
+    assert [rows_after(89), rows_after(2)] == [[1, 1, 1, 1], [0, 0, 0, 0]]
