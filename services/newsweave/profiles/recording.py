@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from sqlalchemy import case
+from sqlalchemy import case, select
 
 from newsweave.events.readers import Interacted
 from newsweave.schemas.fields import digest
@@ -45,13 +45,12 @@ def add_to_histories(tx: Transaction, clicks: Sequence[Interacted]) -> dict[tupl
         }
         for (reader_id, article_id), when in times.items()
     ]
-    upsert = insert.on_conflict_do_update(index_elements=history.primary_key, set_=merge)
-    totals = tx.rows(upsert.returning(history.c.reader_id, history.c.article_id, history.c.clicks), rows)
-    return {
-        (reader, article): times[reader, article][0]
-        for reader, article, total in totals
-        if total == len(times[reader, article])
-    }
+    tx.write(insert.on_conflict_do_update(index_elements=history.primary_key, set_=merge), rows)
+    written = select(history.c.reader_id, history.c.article_id, history.c.clicks).where(
+        history.c.received_at == tx.now
+    )
+    totals = {(reader_id, article_id): total for reader_id, article_id, total in tx.rows(written)}
+    return {key: when[0] for key, when in times.items() if totals[key] == len(when)}
 
 
 def add_to_counters(

@@ -9,6 +9,11 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "applied_rights",
+        sa.Column("digest", sa.Text(), autoincrement=False),
+        sa.PrimaryKeyConstraint("digest"),
+    )
+    op.create_table(
         "articles",
         sa.Column("id", sa.Text(), autoincrement=False),
         sa.Column("revision", sa.BigInteger(), nullable=False),
@@ -16,10 +21,13 @@ def upgrade() -> None:
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("received_at", sa.Double(), nullable=False),
         sa.Column("fingerprints", sa.JSON(), nullable=False),
+        sa.Column("link", sa.Text(), nullable=True),
         sa.Column("document", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index(op.f("ix_articles_change"), "articles", ["change"])
+    op.create_index(op.f("ix_articles_link"), "articles", ["link"])
+    op.create_index(op.f("ix_articles_received_at"), "articles", ["received_at"])
     op.create_table(
         "backlogs",
         sa.Column("topic", sa.Text(), autoincrement=False),
@@ -32,11 +40,14 @@ def upgrade() -> None:
         sa.Column("minute", sa.BigInteger(), autoincrement=False),
         sa.Column("partition", sa.Integer(), autoincrement=False),
         sa.Column("clicks", sa.BigInteger(), nullable=False),
+        sa.Column("readers", sa.BigInteger(), nullable=False),
+        sa.Column("received_at", sa.Double(), nullable=False),
         sa.Column("impressions", sa.BigInteger(), nullable=False),
         sa.Column("change", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("article_id", "minute", "partition"),
     )
     op.create_index("ix_counters_change", "counters", ["partition", "change"])
+    op.create_index(op.f("ix_counters_received_at"), "counters", ["received_at"])
     op.create_table(
         "dead_letters",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
@@ -100,8 +111,10 @@ def upgrade() -> None:
         sa.Column("article_id", sa.Text(), autoincrement=False),
         sa.Column("time", sa.Double(), nullable=False),
         sa.Column("clicks", sa.Integer(), nullable=False),
+        sa.Column("received_at", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("reader_id", "article_id"),
     )
+    op.create_index(op.f("ix_history_received_at"), "history", ["received_at"])
     op.create_table(
         "interests",
         sa.Column("reader_id", sa.Text(), autoincrement=False),
@@ -264,6 +277,7 @@ def upgrade() -> None:
         sa.Column("received_at", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("digest"),
     )
+    op.create_index(op.f("ix_seen_interactions_received_at"), "seen_interactions", ["received_at"])
     op.create_table(
         "sequences",
         sa.Column("name", sa.Text(), autoincrement=False),
@@ -292,6 +306,20 @@ def upgrade() -> None:
         sa.Column("same_story", sa.Boolean(), nullable=False),
         sa.Column("time", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("article_id", "other_id"),
+    )
+    op.create_table(
+        "subscriptions",
+        sa.Column("id", sa.Text(), autoincrement=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("origin", sa.Text(), nullable=False),
+        sa.Column("due_at", sa.Double(), nullable=False),
+        sa.Column("validators", sa.JSON(), nullable=False),
+        sa.Column("failures", sa.Integer(), nullable=False),
+        sa.Column("polled_at", sa.Double(), nullable=True),
+        sa.Column("succeeded_at", sa.Double(), nullable=True),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("receipt", sa.JSON(), nullable=True),
+        sa.PrimaryKeyConstraint("id"),
     )
     op.create_table(
         "themes",
