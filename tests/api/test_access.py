@@ -2,6 +2,8 @@ import re
 
 import pytest
 
+from newsweave.api import tokens
+
 SCOPES = {"wire": "publish", "rival": "publish", "app": "read", "desk": "admin"}
 
 
@@ -16,27 +18,85 @@ def locked(start_system):
     )
 
 
-def test_every_api_route_needs_a_key(locked):
-    paths = {
-        path: methods
-        for path, methods in locked.get("/openapi.json")["paths"].items()
-        if path.startswith("/v1")
+def token(system, reader):
+    issued = system.http.post(f"/v1/readers/{reader}/token", headers=key("app")).json()
+    return {"Authorization": f"Bearer {issued['token']}"}
+
+
+# Who besides an admin may call each route, when the reader named is ada. Any other is the admin's alone.
+ALLOWED = {
+    r"GET /(healthz|readyz|metrics)": {
+        "nobody",
+        "stranger",
+        "forged",
+        "expired",
+        "publish",
+        "read",
+        "ada",
+        "bo",
+    },
+    r"POST /v1/readers/ada/token": {"read"},
+    r"\w+ /v1/readers/ada(/.*)?": {"read", "ada"},
+    r"POST /v1/rank": {"read", "ada"},
+    r"POST /v1/events": {"publish", "read", "ada"},
+    r"GET /v1/(status|articles/wire:1(/related)?|narratives/wire:1|stories/wire:1)": {"read", "ada", "bo"},
+    r"(POST /v1/articles|DELETE /v1/articles/wire:1|\w+ /v1/subscriptions.*)": {"publish"},
+}
+BODIES = {
+    "/v1/rank": {"reader_id": "ada", "article_ids": []},
+    "/v1/events": [{"type": "click", "reader_id": "ada", "article_id": "1"}],
+}
+
+
+def test_every_route_with_every_kind_of_credential(locked):
+    expired = token(locked, "ada")
+    locked.clock.now += 901
+    [publisher] = (each for each in locked.context.settings.api_keys if each.owner == "wire")
+    credentials = {
+        "nobody": {},
+        "stranger": key("stranger"),
+        "forged": {"Authorization": f"Bearer {tokens.issue(publisher, 'ada', 2**40)}"},
+        "expired": expired,
+        "publish": key("wire"),
+        "read": key("app"),
+        "admin": key("desk"),
+        "ada": token(locked, "ada"),
+        "bo": token(locked, "bo"),
     }
-    assert len(paths) > 10
-    for path, methods in paths.items():
-        for method in methods:
-            for headers in ({}, key("nobody")):
-                assert (
-                    locked.http.request(method, re.sub(r"\{.*?}", "x", path), headers=headers).status_code
-                    == 401
-                ), path
+    locked.context.stopping.set()  # So that a stream ends at once.
+    routes = [
+        (method.upper(), re.sub(r"\{.*?}", "wire:1", path.replace("{reader_id}", "ada")))
+        for path, methods in locked.get("/openapi.json")["paths"].items()
+        for method in methods
+    ]
+    assert len(routes) > 40
+    for method, path in routes:
+        statuses = {
+            name: locked.http.request(method, path, json=BODIES.get(path), headers=headers).status_code
+            for name, headers in credentials.items()
+        }
+        allowed = next(
+            (names for route, names in ALLOWED.items() if re.fullmatch(route, f"{method} {path}")), set()
+        )
+        assert {name for name, status in statuses.items() if status not in (401, 403)} == allowed | {
+            "admin"
+        }, (method, path)
 
 
-def test_a_key_has_only_its_scopes(locked):
-    assert locked.http.post("/v1/articles", json=[], headers=key("app")).status_code == 403
-    assert locked.http.get("/v1/readers/ada/profile", headers=key("wire")).status_code == 403
-    assert locked.http.get("/v1/dead-letters", headers=key("app")).status_code == 403
-    assert locked.http.get("/v1/dead-letters", headers=key("desk")).json() == {"items": []}
+def test_a_token_cannot_name_another_reader_in_a_query_or_among_its_own_events(locked):
+    ada = token(locked, "ada")
+    assert locked.http.get("/v1/narratives/x?reader_id=ada&reader_id=bo", headers=ada).status_code == 403
+    clicks = [{"type": "click", "reader_id": reader, "article_id": "1"} for reader in ("ada", "bo")]
+    assert locked.http.post("/v1/events", json=clicks, headers=ada).status_code == 403
+
+
+def test_a_busy_reader_is_told_when_to_return_and_slows_nobody_else(start_system):
+    system = start_system(api_keys=["app:read:app-0123456789abcdef"], reader_requests_per_minute=2)
+    ada, bo = token(system, "ada"), token(system, "bo")
+    replies = [system.http.get("/v1/status", headers=each) for each in (ada, ada, ada, bo)]
+    assert [reply.status_code for reply in replies] == [200, 200, 429, 200]
+    system.clock.now += int(replies[2].headers["Retry-After"])
+    assert system.http.get("/v1/status", headers=ada).status_code == 200
 
 
 def test_publishers_equal_ids_stay_apart(locked):

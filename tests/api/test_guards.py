@@ -38,3 +38,14 @@ def test_the_api_describes_itself_without_outside_assets(system):
     assert "/v1/readers/{reader_id}/feed" in system.get("/openapi.json")["paths"]
     assert "https://" not in system.http.get("/docs").text
     assert "newsweave_lag_events" in system.http.get("/metrics").text
+
+
+def test_a_listed_origin_may_call_from_a_browser_and_read_refusals(start_system):
+    http, origin = start_system(cors_origins=["https://app.example"]).http, {"Origin": "https://app.example"}
+    asking = {"Access-Control-Request-Method": "POST", "Access-Control-Request-Headers": "authorization"}
+    for reply in (
+        http.options("/v1/events", headers=origin | asking),
+        http.get("/v1/articles/x", headers=origin),
+    ):
+        assert reply.headers["Access-Control-Allow-Origin"] == "https://app.example"
+    assert http.get("/v1/status", headers={"Origin": "https://other.example"}).status_code == 403

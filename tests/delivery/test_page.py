@@ -4,7 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.processes import Server
+from tests.support.system import eventually
 
 expect.set_options(timeout=60_000)
 
@@ -18,18 +18,12 @@ def browser():
         yield playwright.chromium.launch(executable_path=chromium)
 
 
-@pytest.fixture(scope="module")
-def server(browser, tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("page"), "--sample", llm_enabled=False) as server:
-        yield server
-
-
 @pytest.fixture
 def page(browser, server):
     with browser.new_context() as context:
-        page = context.new_page()
         errors = []
-        page.on("pageerror", lambda error: errors.append(error))
+        context.on("weberror", lambda error: errors.append(error.error))
+        page = context.new_page()
         page.goto(server.url)
         yield page
         assert errors == []
@@ -37,27 +31,73 @@ def page(browser, server):
 
 def test_a_reader_opens_a_citation_and_reads_and_the_interests_follow(page):
     card = page.locator(".card", has_text="Voltara")
-    card.get_by_label("Source 2").first.click()
+    card.get_by_label("Source 1").first.click()
     expect(card.locator("blockquote")).to_contain_text("Voltara")
     card.get_by_text("Read this article").click()
     expect(page.locator("dialog")).to_contain_text("Related coverage")
-    page.get_by_text("Close", exact=True).click()
+    page.keyboard.press("Escape")
     expect(page.locator("#interests")).to_contain_text("Voltara")
 
 
-def test_following_a_subject_changes_the_feed(page):
-    page.get_by_label("A subject to follow").fill("vaccines")
+def follow(page, subject):
+    page.get_by_label("A subject to follow").fill(subject)
     page.keyboard.press("Enter")
-    expect(page.locator(".card").first).to_contain_text("You follow “vaccines”")
+    first = page.locator(".card").first
+    expect(first).to_contain_text(f"You follow “{subject}”")
+    return first
 
 
-def test_markup_stays_text_and_a_withdrawn_card_vanishes_from_the_open_page(page, server):
+def test_following_and_muting_change_the_feed(page):
+    follow(page, "vaccines").get_by_text("Timeline").click()
+    expect(page.locator(".timeline")).to_contain_text("82 percent")
+    page.get_by_label("A subject to mute").fill("health")
+    page.keyboard.press("Enter")
+    expect(page.locator("#feed")).not_to_contain_text("marsh fever")
+
+
+def test_markup_stays_text_and_a_correction_updates_the_open_page(page, server):
     title = "<img src=x onerror=alert(1)> Violinist wins music prize"
-    server.publish({"id": "markup", "title": title})
-    page.get_by_label("A subject to follow").fill("violinist")
-    page.keyboard.press("Enter")
-    expect(page.locator(".card h2").first).to_contain_text(title)
+    server.publish({"id": "markup", "title": title, "url": "javascript:alert(1)"})
+    card = follow(page, "violinist")
+    expect(card).to_contain_text(title)
     assert page.locator(".card img").count() == 0
     server.settle()
-    server.http.delete("/v1/articles/markup")
-    expect(page.locator("#feed")).not_to_contain_text("Violinist wins")
+    server.publish({"id": "markup", "title": "Violinist wins second prize"})
+    expect(card).to_contain_text("Violinist wins second prize")
+    assert server.article("markup")["url"] is None
+
+
+def test_an_editor_audits_and_retracts_and_the_card_vanishes_from_an_open_page(page, server):
+    server.publish(
+        {"id": "chess", "title": "Chess champion resigns", "body": "The chess champion has resigned."}
+    )
+    link = follow(page, "chess").locator("h2 a").get_attribute("href")
+    server.settle()
+    desk = page.context.new_page()
+    desk.goto(f"{server.url}/desk#narratives")
+    desk.get_by_role("button", name="Chess champion resigns").click()
+    expect(desk.locator(".audit")).to_contain_text("chess (revision 1)")
+    desk.get_by_label("Why it is retracted").fill("A hoax")
+    desk.keyboard.press("Enter")
+    expect(desk.get_by_text("Restore")).to_be_visible()
+    expect(page.locator("#feed")).not_to_contain_text("Chess champion")
+    page.goto(f"{server.url}/{link}")
+    expect(page.locator("#feed")).to_contain_text("has been retracted")
+
+
+def test_the_desks_controls_take_effect(page, server):
+    page.goto(f"{server.url}/desk")
+    expect(page.locator(".flow").first).to_contain_text("embedding")
+    page.get_by_role("link", name="Models").click()
+    expect(page.get_by_text("Model: ranker")).to_be_visible()
+    page.get_by_role("link", name="Controls").click()
+    page.get_by_label("Scope").select_option("all")
+    page.get_by_role("button", name="Stop generation").click()
+    page.get_by_text("Resume").click()
+    expect(page.get_by_text("Generation is not stopped")).to_be_visible()
+    page.get_by_label("Its id or name").fill("sample-snow-1")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("pin article")).to_be_visible()
+    eventually(lambda: server.feed_ids()[0] == "sample-snow-1", 60)
+    page.get_by_text("Lift", exact=True).click()
+    expect(page.get_by_text("Nothing is pinned")).to_be_visible()

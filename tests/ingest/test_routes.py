@@ -46,3 +46,8 @@ def test_the_clock_rules_embargo_and_expiry(system):
         assert system.feed_ids() == served
         assert system.http.get("/v1/articles/a").status_code == (200 if served else 404)
         system.clock.now += 3600
+
+
+def test_an_expiry_that_stands_for_never_is_taken(system):
+    system.publish({"id": "a", "title": "Budget published", "expires_at": "9999-12-31T23:59:59-05:00"})
+    assert system.feed_ids() == ["a"]

@@ -1,89 +1,103 @@
-"""The numbered list of narrative changes from which streams read and resume."""
+"""The numbered list of narrative changes, from which streams and webhooks read and resume."""
 
-from datetime import datetime
-from typing import Literal
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-from pydantic import BaseModel, Field
-from sqlalchemy import select
+from sqlalchemy import func, select
 
+from newsweave.delivery.follows import followed_stories
+from newsweave.events.clients import CLIENT_EVENTS, Change, NarrativeEvent, Resync
 from newsweave.events.stories import NarrativeChanged
 from newsweave.fusion.current import current_narratives, references_now
 from newsweave.runtime.service import Batch, Context
 from newsweave.schemas.fields import instant
-from newsweave.schemas.narrative import Narrative
 from newsweave.storage.tables.delivery import notices
 from newsweave.storage.tables.narratives import demand
 from newsweave.storage.tables.runtime import sequences
 from newsweave.storage.transaction import Transaction
 
 KEPT_SECONDS = 7 * 86_400
-NOTICES_AT_ONCE = 100
+AT_ONCE = 100
+_ENDINGS = ("retracted", "merged")
 
 
-class Change(BaseModel):
-    narrative_id: str
-    story_id: str
-    revision: int
-    narrative: Narrative | None = Field(
-        description="Null if it is retracted, or a later revision has replaced it."
-    )
+@dataclass(frozen=True)
+class Page:
+    """Events with their positions, and the position to go on from."""
+
+    events: list[tuple[int, NarrativeEvent | Resync]]
+    position: int
 
 
-class Notice(BaseModel):
-    """A CloudEvent."""
-
-    specversion: Literal["1.0"] = "1.0"
-    id: str
-    source: str = "/v1/narratives"
-    type: str
-    subject: str
-    time: datetime
-    data: Change
-
-
-def record(tx: Transaction, batch: Batch[NarrativeChanged]) -> None:
-    first = tx.advance(notices.name, len(batch.events)) - len(batch.events) + 1
+def record(context: Context, tx: Transaction, batch: Batch[NarrativeChanged]) -> None:
+    """A bulk import notifies nobody, unless what a client already shows has become wrong."""
+    changes = [each for each in batch.events if each.notify or each.corrected or each.change in _ENDINGS]
+    if not changes:
+        return
+    events = _with_text(context, tx, changes)
+    first = tx.advance(notices.name, len(changes)) - len(changes) + 1
     rows = [
-        {"position": first + place} | event.model_dump(exclude={"v"})
-        for place, event in enumerate(batch.events)
+        {
+            "position": position,
+            "narrative_id": each.narrative_id,
+            "story_id": each.story_id,
+            "time": tx.now,
+            "event": each.model_dump_json(),
+        }
+        for position, each in enumerate(changes, first)
     ]
     tx.write(notices.insert(), rows)
+    tx.emit(CLIENT_EVENTS, events)
 
 
 def expire(tx: Transaction) -> None:
-    tx.execute(notices.delete().where(notices.c.time < tx.now - KEPT_SECONDS))
+    last_old = select(func.max(notices.c.position)).where(notices.c.time < tx.now - KEPT_SECONDS)
+    tx.execute(notices.delete().where(notices.c.position <= last_old.scalar_subquery()))
 
 
-def latest_position(context: Context) -> int:
+def latest_position(tx: Transaction) -> int:
+    return int(tx.value(select(sequences.c.value).where(sequences.c.name == notices.name)) or 0)
+
+
+def page_after(context: Context, position: int, reader_id: str | None = None, most: int = AT_ONCE) -> Page:
+    """A reader hears of the narratives that they were shown, and of the stories that they follow."""
     with context.database.transaction() as tx:
-        return int(tx.value(select(sequences.c.value).where(sequences.c.name == notices.name)) or 0)
+        latest = latest_position(tx)
+        query = select(notices).where(notices.c.position.between(position + 1, latest))
+        if reader_id is not None:
+            shown = select(demand.c.narrative_id).where(demand.c.reader_id == reader_id)
+            followed = followed_stories(tx, reader_id)
+            query = query.where(notices.c.narrative_id.in_(shown) | notices.c.story_id.in_(followed))
+        rows = tx.rows(query.order_by(notices.c.position).limit(most))
+        oldest = tx.value(select(func.min(notices.c.position))) or latest + 1
+        if not oldest - 1 <= position <= latest:
+            return Page([(latest, Resync(id=f"resync/{position}/{latest}", time=instant(tx.now)))], latest)
+        events = _with_text(context, tx, [NarrativeChanged.model_validate_json(row.event) for row in rows])
+    reached = rows[-1].position if len(rows) == most else latest
+    return Page([(row.position, event) for row, event in zip(rows, events, strict=True)], reached)
 
 
-def notices_after(context: Context, reader_id: str, position: int) -> tuple[list[Notice], int]:
-    """Changes to narratives that the reader was shown, and the position to go on from."""
-    latest = latest_position(context)
-    if latest <= position:
-        return [], latest
-    query = (
-        select(notices)
-        .join(demand, demand.c.narrative_id == notices.c.narrative_id)
-        .where(demand.c.reader_id == reader_id, notices.c.position.between(position + 1, latest))
-        .order_by(notices.c.position)
-        .limit(NOTICES_AT_ONCE)
-    )
-    with context.database.transaction() as tx:
-        rows = tx.rows(query)
-        # The text is looked up now, so that a resumed stream never carries what has since been withdrawn.
-        current = current_narratives(tx, references_now(context.catalog, {row.narrative_id for row in rows}))
+def _with_text(
+    context: Context, tx: Transaction, changes: Sequence[NarrativeChanged]
+) -> list[NarrativeEvent]:
+    """The text is looked up as it is sent, so a late event never carries what has since been withdrawn."""
+    if not changes:
+        return []
+    current = current_narratives(tx, references_now(context.catalog, {each.narrative_id for each in changes}))
     standing = {(each.narrative.id, each.narrative.revision): each.narrative for each in current.values()}
-    found = [
-        Notice(
-            id=str(row.position),
-            type=f"newsweave.narrative.{row.change}",
-            subject=row.narrative_id,
-            time=instant(row.time),
-            data=Change(**row._asdict(), narrative=standing.get((row.narrative_id, row.revision))),
+    events = []
+    for change in changes:
+        narrative = standing.get((change.narrative_id, change.revision))
+        data = Change(
+            **dict(change), short_text=narrative.short_text if narrative else None, narrative=narrative
         )
-        for row in rows
-    ]
-    return found, rows[-1].position if len(rows) == NOTICES_AT_ONCE else latest
+        events.append(
+            NarrativeEvent(
+                id=f"{change.narrative_id}/{change.revision}",
+                type=f"newsweave.narrative.{'retracted' if change.change in _ENDINGS else change.change}",
+                subject=change.narrative_id,
+                time=instant(change.time),
+                data=data,
+            )
+        )
+    return events

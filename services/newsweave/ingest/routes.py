@@ -73,6 +73,8 @@ def routes(context: Context) -> APIRouter:
     def post_events(caller: Reporting, body: RawBody) -> Receipt:
         """Takes clicks and impressions as a JSON array or JSON Lines, and answers once they are durable."""
         with _refusing_unreadable():
+            if not body.strip():
+                raise Unreadable("the document is empty")
             interactions, errors = read_interactions(
                 body, max_items=READERS_BATCH if caller.reader_id else limit
             )

@@ -1,8 +1,8 @@
 from datetime import datetime
 from typing import Annotated, Any
 
-from fastapi import APIRouter
-from pydantic import BaseModel, Field, StringConstraints
+from fastapi import APIRouter, HTTPException, Request
+from pydantic import BaseModel, Field
 
 from newsweave.api.access import READ
 from newsweave.api.parameters import ReaderId
@@ -11,15 +11,14 @@ from newsweave.fusion.extractive import headline
 from newsweave.profiles.export import export
 from newsweave.profiles.interests import describe, favourite_categories, interests_in_words
 from newsweave.runtime.service import Context
-from newsweave.schemas.fields import MAX_LABEL, instant
+from newsweave.schemas.fields import Label, instant
 from newsweave.storage.readers import RECENT_CLICKS, load_reader
 
 MAX_STATED = 20
-Phrase = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_LABEL)]
 
 
 class Statement(BaseModel):
-    interests: Annotated[list[Phrase], Field(max_length=MAX_STATED)]
+    interests: Annotated[list[Label], Field(max_length=MAX_STATED)]
 
 
 class Read(BaseModel):
@@ -81,7 +80,7 @@ def routes(context: Context) -> APIRouter:
     @router.put("/interests", status_code=202)
     def state_interests(reader_id: ReaderId, statement: Statement) -> Statement:
         """Replaces the interests that the reader has stated."""
-        interests = list(dict.fromkeys(statement.interests))
+        interests = list(dict.fromkeys(filter(None, statement.interests)))
         with database.transaction() as tx:
             tx.emit(INTERACTIONS, [InterestsStated(reader_id=reader_id, time=tx.now, interests=interests)])
         return Statement(interests=interests)
@@ -93,8 +92,11 @@ def routes(context: Context) -> APIRouter:
             return Export(reader_id=reader_id, tables=export(tx, reader_id))
 
     @router.delete("", status_code=202)
-    def erase_reader(reader_id: ReaderId) -> dict[str, str]:
+    def erase_reader(reader_id: ReaderId, request: Request) -> dict[str, str]:
         """Erases the reader's history and interests. Sending their old clicks again restores nothing."""
+        # An id may hold an escaped slash, but DELETE .../ada/profile must not erase "ada/profile".
+        if request.scope["raw_path"].partition(b"/v1/readers/")[2].count(b"/"):
+            raise HTTPException(405)
         with database.transaction() as tx:
             tx.emit(INTERACTIONS, [ReaderErased(reader_id=reader_id, time=tx.now)])
         return {"reader_id": reader_id}

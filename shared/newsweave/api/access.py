@@ -70,7 +70,8 @@ def requires(*scopes: Scope, tokens: Callable[[Request], bool] = lambda _: False
         if caller.reader_id:
             if not tokens(request):
                 raise HTTPException(403, "This needs an API key, not a reader's token")
-            caller.check_reader(request.path_params.get("reader_id", caller.reader_id))
+            for named in (request.path_params.get("reader_id"), *request.query_params.getlist("reader_id")):
+                caller.check_reader(named or caller.reader_id)
         return caller
 
     return Depends(check)

@@ -1,6 +1,7 @@
 import time
 from collections.abc import Iterable
 from importlib.metadata import version
+from typing import Any
 
 from fastapi import APIRouter, FastAPI
 from fastapi.middleware.cors import CORSMiddleware
@@ -35,4 +36,19 @@ def create_app(settings: Settings, routers: Iterable[APIRouter], clock: Clock = 
     answer_errors_with_problems(app)
     for router in routers:
         app.include_router(router)
+    if not settings.api_keys:
+        _describe_as_open(app)
     return app
+
+
+def _describe_as_open(app: FastAPI) -> None:
+    describe = app.openapi
+
+    def without_security() -> dict[str, Any]:
+        document = describe()
+        for operations in document["paths"].values():
+            for operation in operations.values():
+                operation.pop("security", None)
+        return document
+
+    app.openapi = without_security  # type: ignore[method-assign]

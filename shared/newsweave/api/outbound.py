@@ -1,15 +1,15 @@
 """Requests to other people's servers, bounded in size and time."""
 
 import asyncio
+import re
 import socket
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
 from typing import Annotated
-from urllib.parse import urlsplit
 
 import httpx2
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
 from newsweave.schemas.fields import MAX_URL
 
@@ -42,25 +42,16 @@ class Answer:
         return f"the server answered {status} {httpx2.codes.get_reason_phrase(status)}".strip()
 
 
-def _checked(url: str) -> str:
-    try:
-        parsed = httpx2.URL(url)
-        if parsed.scheme in ("http", "https") and parsed.host and (parsed.port or 0) < 2**16:
-            return url
-    except (httpx2.InvalidURL, ValueError):
-        pass
-    raise ValueError("must be an http or https address")
-
-
+_WEB_ADDRESS = r"^https?://([A-Za-z0-9._~%:@!$&*+,;=-]+|\[[0-9A-Fa-f:]+\](:[0-9]+)?)([/?#][^\x00-\x20]*)?$"
 WebAddress = Annotated[
-    str, Field(max_length=MAX_URL, examples=["https://news.example/feed"]), AfterValidator(_checked)
+    str, Field(max_length=MAX_URL, pattern=_WEB_ADDRESS, examples=["https://news.example/feed"])
 ]
 
 
 def without_secrets(url: str) -> str:
     """For logs and pages: the password and the query may hold a key."""
-    parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}{'?…' if parts.query else ''}"
+    page, has_query, _ = url.partition("?")
+    return re.sub(r"(?<=://)[^/]*@", "", page) + ("?…" if has_query else "")
 
 
 def resolve(host: str) -> list[str]:
@@ -123,7 +114,7 @@ def fetch(
         return asyncio.run(exchange())
     except TimeoutError:
         raise FetchFailed(f"no complete answer in {seconds:g} s") from None
-    except (httpx2.InvalidURL, httpx2.UnsupportedProtocol, ValueError):
+    except (httpx2.InvalidURL, httpx2.UnsupportedProtocol, ValueError, OverflowError, ExceptionGroup):
         raise FetchFailed("not a usable http or https address") from None
     except (httpx2.HTTPError, OSError) as error:
         raise FetchFailed(f"cannot be reached: {str(error) or type(error).__name__}") from None

@@ -3,9 +3,9 @@ from typing import Annotated
 from fastapi import Path
 from pydantic import AfterValidator
 
-from newsweave.schemas.fields import MAX_ID
+from newsweave.schemas.fields import ID_PATTERN, MAX_ID
 
 # Trimmed as in an interaction, so that both name the same reader.
 ReaderId = Annotated[
-    str, Path(min_length=1, max_length=MAX_ID, pattern=r"^[^\x00-\x1f]*$"), AfterValidator(str.strip)
+    str, Path(min_length=1, max_length=MAX_ID, pattern=ID_PATTERN), AfterValidator(str.strip)
 ]

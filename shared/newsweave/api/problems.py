@@ -1,5 +1,6 @@
 """Every error is an RFC 9457 problem document."""
 
+import re
 from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
@@ -43,9 +44,22 @@ def problem(status: int, detail: str, headers: Mapping[str, str] | None = None, 
     return JSONResponse(body | extra, status, headers, media_type=MEDIA_TYPE)
 
 
+def _allowed_methods(request: Request) -> str:
+    """The router knows only the first route at a path."""
+    methods = [
+        method.upper()
+        for template, operations in request.app.openapi()["paths"].items()
+        if re.fullmatch(re.sub(r"\{\w+}", "[^/]+", template), request.scope["raw_path"].decode("latin-1"))
+        for method in operations
+    ]
+    return ", ".join(methods or ["GET"])
+
+
 def answer_errors_with_problems(app: FastAPI) -> None:
     @app.exception_handler(HTTPException)
-    async def refused(_request: Request, error: HTTPException) -> JSONResponse:
+    async def refused(request: Request, error: HTTPException) -> JSONResponse:
+        if error.status_code == 405:
+            return problem(405, error.detail, {"Allow": _allowed_methods(request)})
         extra = error.extra if isinstance(error, Refusal) else {}
         return problem(error.status_code, error.detail, error.headers, **extra)
 

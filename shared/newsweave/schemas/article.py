@@ -17,7 +17,7 @@ class Article(BaseModel):
     title: Annotated[str, Field(max_length=MAX_TITLE)] = ""
     abstract: Annotated[str, Field(max_length=MAX_ABSTRACT)] = ""
     body: Annotated[str, Field(max_length=MAX_BODY)] = ""
-    url: Annotated[str, Field(max_length=MAX_URL, pattern=r"^(?i:https?)://")] | None = None
+    url: Annotated[str, Field(max_length=MAX_URL, pattern=r"^[Hh][Tt][Tt][Pp][Ss]?://")] | None = None
     source: Label | None = None
     category: Label | None = None
     language: Label | None = None

@@ -1,6 +1,6 @@
 """Field types and the limits on them."""
 
-from datetime import UTC, datetime
+from datetime import MAXYEAR, MINYEAR, UTC, datetime
 from hashlib import blake2b
 from typing import Annotated
 
@@ -16,13 +16,15 @@ MAX_IDS = 1_000
 
 
 def _in_utc(moment: datetime) -> datetime:
-    if not 1000 <= moment.year < 9999:
-        raise ValueError("the year must be between 1000 and 9998")
+    # Exports write "never" as 9999-12-31, where a change of zone would overflow.
+    if moment.year in (MINYEAR, MAXYEAR):
+        moment = moment.replace(year=min(max(moment.year, MINYEAR + 1), MAXYEAR - 1))
     return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
+ID_PATTERN = r"^[^\x00-\x1f]*[^\s\x00-\x1f][^\x00-\x1f]*$"
 Id = Annotated[
-    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_ID, pattern=r"^[^\x00-\x1f]*$")
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_ID, pattern=ID_PATTERN)
 ]
 Label = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_LABEL)]
 Instant = Annotated[datetime, AfterValidator(_in_utc)]

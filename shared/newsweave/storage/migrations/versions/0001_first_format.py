@@ -98,6 +98,14 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("digest"),
     )
     op.create_table(
+        "follows",
+        sa.Column("reader_id", sa.Text(), autoincrement=False),
+        sa.Column("story_id", sa.Text(), autoincrement=False),
+        sa.Column("time", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("reader_id", "story_id"),
+    )
+    op.create_index("ix_follows_story_id", "follows", ["story_id"])
+    op.create_table(
         "generation_stops",
         sa.Column("scope", sa.Text(), autoincrement=False),
         sa.Column("value", sa.Text(), autoincrement=False),
@@ -210,9 +218,8 @@ def upgrade() -> None:
         sa.Column("position", sa.BigInteger(), autoincrement=False),
         sa.Column("narrative_id", sa.Text(), nullable=False),
         sa.Column("story_id", sa.Text(), nullable=False),
-        sa.Column("revision", sa.BigInteger(), nullable=False),
-        sa.Column("change", sa.Text(), nullable=False),
         sa.Column("time", sa.Double(), nullable=False),
+        sa.Column("event", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("position"),
     )
     op.create_index(op.f("ix_notices_time"), "notices", ["time"])
@@ -344,4 +351,15 @@ def upgrade() -> None:
         sa.Column("semantic", sa.LargeBinary(), nullable=False),
         sa.Column("theme", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("article_id"),
+    )
+    op.create_table(
+        "webhooks",
+        sa.Column("id", sa.Text(), autoincrement=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("secret", sa.Text(), nullable=False),
+        sa.Column("position", sa.BigInteger(), nullable=False),
+        sa.Column("due_at", sa.Double(), nullable=False),
+        sa.Column("failures", sa.Integer(), nullable=False),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("id"),
     )
