@@ -1,8 +1,8 @@
 """What each source allows. The limits are written into its articles, where every service sees them."""
 
-import re
 from collections.abc import Mapping
 from typing import get_args
+from urllib.parse import urlsplit
 
 from newsweave.config.ingest import SourceRights
 from newsweave.ingest.identity import feed_publisher
@@ -34,7 +34,7 @@ def restricted(article: Article, sources: Mapping[str, SourceRights]) -> Article
 def _names(name: str, article: Article) -> bool:
     """A setting names a source, a site, a key's owner or a feed's URL, or everything with `*`."""
     *publishers, _ = article.id.split(":", 2)
-    site = re.split(r"[/:?#]", (article.url or "").partition("://")[2])[0]
+    site = urlsplit(article.url or "").hostname
     return (
         name.casefold() in ("*", (article.source or "").casefold())
         or f".{site}".casefold().endswith(f".{name.casefold()}")

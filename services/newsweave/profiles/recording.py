@@ -58,8 +58,12 @@ def add_to_counters(
 ) -> None:
     counts: defaultdict[tuple[str, int], Counter[str]] = defaultdict(Counter)
     for event in events:
-        for article_id in event.interaction.articles:
-            counts[article_id, int(event.time // 60)][event.interaction.type] += 1
+        shown, kind = event.interaction.articles, event.interaction.type
+        for article_id in shown:
+            count = counts[article_id, int(event.time // 60)]
+            count[kind] += 1
+            if kind == "impression":
+                count["chance"] += 1_000_000 // len(shown)
     for article_id, time in first_clicks:
         counts[article_id, int(time // 60)]["reader"] += 1
     if not counts:
@@ -72,10 +76,11 @@ def add_to_counters(
             "partition": partition,
             "clicks": count["click"],
             "impressions": count["impression"],
+            "chances": count["chance"],
             "readers": count["reader"],
             "received_at": tx.now,
             "change": change,
         }
         for (article_id, minute), count in counts.items()
     ]
-    tx.upsert(counters, rows, add=["clicks", "readers", "impressions"])
+    tx.upsert(counters, rows, add=["clicks", "readers", "impressions", "chances"])

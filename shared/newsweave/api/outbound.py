@@ -42,7 +42,7 @@ class Answer:
         return f"the server answered {status} {httpx2.codes.get_reason_phrase(status)}".strip()
 
 
-_WEB_ADDRESS = r"^https?://([A-Za-z0-9._~%:@!$&*+,;=-]+|\[[0-9A-Fa-f:]+\](:[0-9]+)?)([/?#][^\x00-\x20]*)?$"
+_WEB_ADDRESS = r"^https?://[A-Za-z0-9._~%:@!$&*+,;=-]+([/?#][^\x00-\x20]*)?$"
 WebAddress = Annotated[
     str, Field(max_length=MAX_URL, pattern=_WEB_ADDRESS, examples=["https://news.example/feed"])
 ]

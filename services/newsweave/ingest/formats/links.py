@@ -15,6 +15,10 @@ def clean_url(url: str) -> str | None:
     """The link without tracking parameters, or None if it is not a web address."""
     if not re.match(r"(?i)https?://[^\s/]", url):
         return None
+    try:
+        urlsplit(url)
+    except ValueError:
+        return None
     rest, _, fragment = url.replace("\x00", "").partition("#")
     page, _, query = rest.partition("?")
     query = "&".join(part for part in query.split("&") if not TRACKING.match(part))

@@ -29,6 +29,8 @@ counters = table(
     field("readers", BigInteger),
     field("received_at", Double, index=True),
     field("impressions", BigInteger),
+    # The clicks that chance would give, in millionths: an impression adds one over its list's length.
+    field("chances", BigInteger),
     field("change", BigInteger),
     Index("ix_counters_change", "partition", "change"),
 )
