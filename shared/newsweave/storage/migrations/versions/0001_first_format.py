@@ -43,6 +43,7 @@ def upgrade() -> None:
         sa.Column("readers", sa.BigInteger(), nullable=False),
         sa.Column("received_at", sa.Double(), nullable=False),
         sa.Column("impressions", sa.BigInteger(), nullable=False),
+        sa.Column("chances", sa.BigInteger(), nullable=False),
         sa.Column("change", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("article_id", "minute", "partition"),
     )
