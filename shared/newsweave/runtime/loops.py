@@ -11,28 +11,43 @@ from newsweave.storage.database import Database
 
 log = logging.getLogger(__name__)
 FIRST_PAUSE_SECONDS = 0.5
+LONGEST_PAUSE_SECONDS = 5
 STANDBY_SECONDS = 1
 
 
+class Backoff:
+    """Logs each failure of some work, and gives a pause that grows until it is reset."""
+
+    def __init__(self, name: str, longest_pause: float = LONGEST_PAUSE_SECONDS) -> None:
+        self._name = name
+        self._longest_pause = longest_pause
+        self._pause = FIRST_PAUSE_SECONDS
+
+    def after(self, error: Exception) -> float:
+        pause, self._pause = self._pause, min(2 * self._pause, self._longest_pause)
+        unexpected = None if isinstance(error, Unavailable | SetupError) else error
+        log.warning("%s will try again in %.1f s. %s", self._name, pause, error, exc_info=unexpected)
+        RETRIES.inc()
+        return pause
+
+    def reset(self) -> None:
+        self._pause = FIRST_PAUSE_SECONDS
+
+
 def start_loop(
-    name: str, step: Callable[[], object], stopping: threading.Event, longest_pause: float = 5
+    name: str, step: Callable[[], object], stopping: threading.Event, longest_pause: float = LONGEST_PAUSE_SECONDS
 ) -> threading.Thread:
     """Calls `step` until stopped, with a growing pause after each failure."""
 
     def run() -> None:
-        pause = FIRST_PAUSE_SECONDS
+        backoff = Backoff(name, longest_pause)
         while not stopping.is_set():
             try:
                 step()
-                pause = FIRST_PAUSE_SECONDS
+                backoff.reset()
             except Exception as error:
-                if stopping.is_set():
-                    return
-                expected = isinstance(error, Unavailable | SetupError)
-                log.warning("%s will try again in %.0f s. %s", name, pause, error, exc_info=not expected)
-                RETRIES.inc()
-                stopping.wait(pause)
-                pause = min(2 * pause, longest_pause)
+                if not stopping.is_set():
+                    stopping.wait(backoff.after(error))
 
     thread = threading.Thread(target=run, name=name, daemon=True)
     thread.start()

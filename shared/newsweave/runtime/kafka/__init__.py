@@ -1,0 +1,1 @@
+"""Carries events between processes: the relay writes the outbox to Kafka, and a runner reads it."""
