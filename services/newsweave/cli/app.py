@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from newsweave.config.errors import SetupError
+from newsweave.config.errors import SetupError, Unavailable
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -22,6 +22,9 @@ app.add_typer(trainings, name="train")
 
 Sources = typer.Argument(metavar="SOURCE...", help="Files, folders or feed URLs.")
 Config = Annotated[Path | None, typer.Option(help="A TOML settings file. [default: newsweave.toml]")]
+DataDir = Annotated[Path | None, typer.Option(help="Where all state is kept. [default: newsweave-data]")]
+Host = Annotated[str | None, typer.Option(help="Any but loopback needs API keys. [default: 127.0.0.1]")]
+Port = Annotated[int | None, typer.Option(help="[default: 8000]")]
 
 
 @app.callback()
@@ -36,6 +39,6 @@ def main() -> None:
 def plain_errors() -> Iterator[None]:
     try:
         yield
-    except SetupError as error:
+    except (SetupError, Unavailable) as error:
         typer.echo(f"Error: {error}", err=True)
         raise typer.Exit(2) from None

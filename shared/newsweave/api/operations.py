@@ -1,17 +1,22 @@
 """Routes about the running system itself."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 from sqlalchemy import func, select
 
 from newsweave.api.access import ADMIN, READ
-from newsweave.runtime.metrics import LAG
+from newsweave.config.errors import Unavailable
+from newsweave.runtime.backlog import Backlog
+from newsweave.runtime.dead_letters import redrive
+from newsweave.runtime.metrics import HELD_DEAD_LETTERS, LAG, OLDEST
+from newsweave.schemas.fields import MAX_IDS, Id
 from newsweave.storage.database import Database
 from newsweave.storage.tables.ingest import articles
 from newsweave.storage.tables.relations import placements
@@ -23,7 +28,7 @@ class Health:
     """How a runner reports on itself."""
 
     ready: Callable[[], bool]
-    lag: Callable[[], dict[str, int]]
+    backlogs: Callable[[], dict[str, Backlog]]
     llm: Callable[[], str]
 
 
@@ -51,7 +56,21 @@ class DeadLetters(BaseModel):
     items: list[DeadLetter]
 
 
-def routes(database: Database, health: Health) -> APIRouter:
+class Redrive(BaseModel):
+    """The letters that meet every condition given."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    ids: Annotated[list[Annotated[int, Field(ge=0, lt=2**63)]], Field(max_length=MAX_IDS)] | None = None
+    consumer: Id | None = None
+
+
+class Redriven(BaseModel):
+    redriven: int
+
+
+def probes(is_ready: Callable[[], bool], before_scrape: Callable[[], object] = lambda: None) -> APIRouter:
+    """What every process answers about itself."""
     router = APIRouter(tags=["operations"])
 
     @router.get("/healthz")
@@ -61,15 +80,31 @@ def routes(database: Database, health: Health) -> APIRouter:
     @router.get("/readyz")
     async def ready() -> dict[str, str]:
         """503 until the sources given at the start are recommendable. Never depends on the LLM."""
-        if not health.ready():
-            raise HTTPException(503, "Still loading", {"Retry-After": "1"})
+        if not is_ready():
+            raise HTTPException(503, "Not ready", {"Retry-After": "1"})
         return {"status": "ok"}
 
     @router.get("/metrics", response_class=Response)
     def metrics() -> Response:
-        for consumer, waiting in health.lag().items():
-            LAG.labels(consumer).set(waiting)
+        # The process's own metrics matter most when the database is down.
+        with suppress(Unavailable):
+            before_scrape()
         return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)
+
+    return router
+
+
+def measure(database: Database, health: Health) -> None:
+    """Sets the gauges that describe the whole system."""
+    for consumer, backlog in health.backlogs().items():
+        LAG.labels(consumer).set(backlog.events)
+        OLDEST.labels(consumer).set(backlog.oldest_seconds)
+    with database.transaction() as tx:
+        HELD_DEAD_LETTERS.set(tx.value(select(func.count()).select_from(dead_letters)))
+
+
+def routes(database: Database, health: Health) -> APIRouter:
+    router = APIRouter(tags=["operations"])
 
     @router.get("/v1/status", dependencies=[READ])
     def status() -> Status:
@@ -81,7 +116,7 @@ def routes(database: Database, health: Health) -> APIRouter:
                 stories=tx.value(
                     select(func.count(placements.c.story_id.distinct())).where(~placements.c.withdrawn)
                 ),
-                lag=health.lag(),
+                lag={consumer: backlog.events for consumer, backlog in health.backlogs().items()},
                 llm=health.llm(),
                 llm_jobs=tx.value(count.select_from(jobs)),
                 dead_letters=tx.value(count.select_from(dead_letters)),
@@ -95,5 +130,13 @@ def routes(database: Database, health: Health) -> APIRouter:
         query = select(dead_letters).where(dead_letters.c.id > after).order_by(dead_letters.c.id).limit(limit)
         with database.transaction() as tx:
             return DeadLetters(items=[DeadLetter(**row._asdict()) for row in tx.rows(query)])
+
+    @router.post("/v1/dead-letters/redrive", dependencies=[ADMIN])
+    def redrive_dead_letters(chosen: Redrive) -> Redriven:
+        """Gives letters back to the consumers that failed on them. One that fails again is listed anew."""
+        conditions = [dead_letters.c.id.in_(chosen.ids)] if chosen.ids is not None else []
+        by_consumer = [dead_letters.c.consumer == chosen.consumer] if chosen.consumer else []
+        with database.transaction() as tx:
+            return Redriven(redriven=redrive(tx, *conditions, *by_consumer))
 
     return router

@@ -35,7 +35,10 @@ class Backoff:
 
 
 def start_loop(
-    name: str, step: Callable[[], object], stopping: threading.Event, longest_pause: float = LONGEST_PAUSE_SECONDS
+    name: str,
+    step: Callable[[], object],
+    stopping: threading.Event,
+    longest_pause: float = LONGEST_PAUSE_SECONDS,
 ) -> threading.Thread:
     """Calls `step` until stopped, with a growing pause after each failure."""
 

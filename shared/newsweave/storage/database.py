@@ -12,6 +12,7 @@ from newsweave.config.errors import SetupError, Unavailable, Unstorable
 from newsweave.storage.transaction import Transaction
 
 Clock = Callable[[], float]
+DATABASE_FILE = "newsweave.db"
 # SQLSTATEs that fault the server and not the data: a standby after a failover, a lost grant, a
 # missing table or column.
 _SERVER_FAULTS = {"25006", "42501", "42P01", "42703"}

@@ -79,3 +79,10 @@ def rebuild(index: VectorIndex, database: Database, *, shared: bool = False) -> 
         placed = placed_ids(tx)
     copy_points(index, database, placed | index.article_ids(), shared=shared)
     return len(placed)
+
+
+def repair(index: VectorIndex, database: Database) -> None:
+    """Writes to a shared index only what it lacks, and removes what it should not have."""
+    with database.transaction() as tx:
+        placed = placed_ids(tx)
+    copy_points(index, database, placed ^ index.article_ids(), shared=True)

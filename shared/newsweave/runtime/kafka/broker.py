@@ -94,7 +94,8 @@ class Broker:
                     self.named(name),
                     settings.kafka_partitions,
                     replicas,
-                    topic_configs=shared | {"cleanup.policy": "compact,delete" if compacted[name] else "delete"},
+                    topic_configs=shared
+                    | {"cleanup.policy": "compact,delete" if compacted[name] else "delete"},
                 )
                 for name in missing
             ]
@@ -113,7 +114,9 @@ def start_async(name: str, run: Callable[[], Awaitable[None]], stopping: threadi
 
 
 @asynccontextmanager
-async def _started(start: Callable[[], Awaitable[None]], stop: Callable[[], Awaitable[None]]) -> AsyncIterator[None]:
+async def _started(
+    start: Callable[[], Awaitable[None]], stop: Callable[[], Awaitable[None]]
+) -> AsyncIterator[None]:
     try:
         await asyncio.wait_for(start(), 2 * REQUEST_SECONDS)
         yield

@@ -13,9 +13,9 @@ from typing import Any
 import faust
 from aiokafka import AIOKafkaConsumer, TopicPartition
 
-from newsweave.config.errors import SetupError, Unavailable
+from newsweave.config.errors import Unavailable
 from newsweave.runtime.commit import Fenced, committed
-from newsweave.runtime.kafka.broker import CLOSE_SECONDS, REQUEST_SECONDS
+from newsweave.runtime.kafka.broker import CLOSE_SECONDS
 from newsweave.runtime.kafka.messages import Message, apply, resume
 from newsweave.runtime.kafka.runner import HUNG_SECONDS, REBALANCE_SECONDS, KafkaRunner
 from newsweave.runtime.loops import Backoff
@@ -61,7 +61,11 @@ class FaustRunner(KafkaRunner):
                 await asyncio.wait_for(app.stop(), 2 * CLOSE_SECONDS)
 
     async def _settle(
-        self, consumer: Consumer[Any], reader: AIOKafkaConsumer, partition: TopicPartition, messages: Sequence[Message]
+        self,
+        consumer: Consumer[Any],
+        reader: AIOKafkaConsumer,
+        partition: TopicPartition,
+        messages: Sequence[Message],
     ) -> bool:
         """Retries until the messages are committed. False if the runner was stopped first."""
         backoff = Backoff(consumer.name)
@@ -76,7 +80,11 @@ class FaustRunner(KafkaRunner):
         return False
 
     async def _advance(
-        self, consumer: Consumer[Any], reader: AIOKafkaConsumer, partition: TopicPartition, messages: Sequence[Message]
+        self,
+        consumer: Consumer[Any],
+        reader: AIOKafkaConsumer,
+        partition: TopicPartition,
+        messages: Sequence[Message],
     ) -> bool:
         """Applies one batch, and tells whether it was the last.
 
@@ -85,7 +93,9 @@ class FaustRunner(KafkaRunner):
         """
         number = partition.partition
         after = await asyncio.to_thread(self._committed, consumer, number)
-        if messages and [each.offset for each in messages] == list(range(after + 1, after + 1 + len(messages))):
+        if messages and [each.offset for each in messages] == list(
+            range(after + 1, after + 1 + len(messages))
+        ):
             await asyncio.to_thread(apply, self.database, consumer, number, after, messages)
             return True
         reader.assign([partition])

@@ -12,7 +12,6 @@ from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.errors import KafkaError
 from sqlalchemy import func, select
 
-from newsweave.config.errors import Unavailable
 from newsweave.runtime.backlog import Backlog, by_topic
 from newsweave.runtime.commit import START
 from newsweave.runtime.kafka import shipments
@@ -36,7 +35,9 @@ class LagMonitor:
         self._broker = broker
         self._consumers = consumers
         self._lock = threading.Lock()
-        self._connection: tuple[asyncio.AbstractEventLoop, AIOKafkaAdminClient, AIOKafkaConsumer] | None = None
+        self._connection: tuple[asyncio.AbstractEventLoop, AIOKafkaAdminClient, AIOKafkaConsumer] | None = (
+            None
+        )
         self._extents: Extents = {}
         # When each end of a partition was first seen, from which an unread event's age follows.
         self._sightings: defaultdict[tuple[str, int], deque[tuple[int, float]]] = defaultdict(deque)
@@ -75,7 +76,9 @@ class LagMonitor:
                 if topic == name:
                     unread = max(positions.get((consumer.name, partition), START) + 1, held.start)
                     events += max(held.stop - unread, 0)
-                    oldest = min(oldest, self._waiting_since((consumer.name, partition), unread, held.stop, tx.now))
+                    oldest = min(
+                        oldest, self._waiting_since((consumer.name, partition), unread, held.stop, tx.now)
+                    )
             found[consumer.name] = Backlog(name, events, max(tx.now - oldest, 0))
         return found
 
@@ -98,7 +101,9 @@ class LagMonitor:
         if connection := self._connection:
             loop, admin, client = connection
             try:
-                self._extents = asyncio.run_coroutine_threadsafe(self._ask(admin, client), loop).result(WAIT_SECONDS)
+                self._extents = asyncio.run_coroutine_threadsafe(self._ask(admin, client), loop).result(
+                    WAIT_SECONDS
+                )
             except (KafkaError, OSError, RuntimeError, CancelledError):
                 self._connection = None
         KAFKA_UP.labels("relay").set(self.connected())

@@ -38,7 +38,9 @@ def resume(database: Database, consumer: Consumer[Any], partition: int, first: i
     with database.transaction() as tx:
         position = committed(tx, consumer.name, partition)
         if position >= end:
-            log.warning("%s reads partition %d from its start, since the topic is new", consumer.name, partition)
+            log.warning(
+                "%s reads partition %d from its start, since the topic is new", consumer.name, partition
+            )
             own = (offsets.c.consumer == consumer.name, offsets.c.partition == partition)
             tx.execute(offsets.update().where(*own, offsets.c.position == position).values(position=START))
             return START
@@ -48,7 +50,9 @@ def resume(database: Database, consumer: Consumer[Any], partition: int, first: i
     return position
 
 
-def apply(database: Database, consumer: Consumer[Any], partition: int, after: int, messages: Sequence[Message]) -> None:
+def apply(
+    database: Database, consumer: Consumer[Any], partition: int, after: int, messages: Sequence[Message]
+) -> None:
     """`messages` must be those that follow the stored position `after`. Raises as `process` does."""
     with database.transaction() as tx:
         position, sequence = progress(tx, consumer.name, partition)

@@ -76,7 +76,10 @@ class Relay:
             batch = producer.create_batch()
             for sequence, (key, payload, only_for) in enumerate(shipment.parcels, shipment.sequence):
                 added = batch.append(
-                    key=key.encode(), value=payload.encode(), timestamp=None, headers=headers(sequence, only_for)
+                    key=key.encode(),
+                    value=payload.encode(),
+                    timestamp=None,
+                    headers=headers(sequence, only_for),
                 )
                 assert added, "a shipment fits in one batch"
             topic = self._broker.named(shipment.topic)

@@ -30,7 +30,11 @@ DRAIN_SECONDS = 20
 
 class KafkaRunner:
     def __init__(
-        self, database: Database, broker: Broker, consumers: Sequence[Consumer[Any]], stopping: threading.Event
+        self,
+        database: Database,
+        broker: Broker,
+        consumers: Sequence[Consumer[Any]],
+        stopping: threading.Event,
     ) -> None:
         self.database = database
         self.broker = broker
@@ -39,7 +43,9 @@ class KafkaRunner:
         self._threads: list[threading.Thread] = []
 
     def start(self) -> None:
-        self._threads = [start_async(each.name, partial(self._run, each), self.stopping) for each in self._consumers]
+        self._threads = [
+            start_async(each.name, partial(self._run, each), self.stopping) for each in self._consumers
+        ]
 
     def stop(self) -> None:
         """Lets the batches in hand commit, and leaves the groups."""
@@ -93,7 +99,9 @@ class _Member(ConsumerRebalanceListener):  # type: ignore[misc]
             await self._seek(client.assignment() - self._positions.keys())
             # While the group forms, a fetch waits for it, whatever its own timeout.
             async with asyncio.timeout(CLOSE_SECONDS):
-                fetched = await client.getmany(timeout_ms=POLL_MILLISECONDS, max_records=self._consumer.batch_size)
+                fetched = await client.getmany(
+                    timeout_ms=POLL_MILLISECONDS, max_records=self._consumer.batch_size
+                )
             for partition, records in fetched.items():
                 await self._handle(partition, [Message.of(record) for record in records])
             self._backoff.reset()
@@ -109,7 +117,10 @@ class _Member(ConsumerRebalanceListener):  # type: ignore[misc]
     async def _seek(self, partitions: set[TopicPartition]) -> None:
         if not partitions:
             return
-        firsts, ends = await self._client.beginning_offsets(partitions), await self._client.end_offsets(partitions)
+        firsts, ends = (
+            await self._client.beginning_offsets(partitions),
+            await self._client.end_offsets(partitions),
+        )
         for each in partitions:
             position = await asyncio.to_thread(
                 resume, self._database, self._consumer, each.partition, firsts[each], ends[each]
@@ -123,7 +134,9 @@ class _Member(ConsumerRebalanceListener):  # type: ignore[misc]
         async with self._busy:
             # Without a position, the partition has just arrived or left, and was not read from SQL's offset.
             if (after := self._positions.get(partition)) is not None:
-                await asyncio.to_thread(apply, self._database, self._consumer, partition.partition, after, messages)
+                await asyncio.to_thread(
+                    apply, self._database, self._consumer, partition.partition, after, messages
+                )
                 self._positions[partition] = messages[-1].offset
                 await self._report([partition])
 

@@ -62,7 +62,9 @@ def pack(tx: Transaction, partitions: Mapping[str, int]) -> list[Shipment]:
         return left_over
     oldest = outbox.c.position.in_(_OLDEST.with_only_columns(outbox.c.position))
     bound: defaultdict[tuple[str, int], list[Parcel]] = defaultdict(list)
-    for row in sorted(tx.rows(outbox.delete().where(oldest, outbox.c.topic.in_(partitions)).returning(outbox))):
+    for row in sorted(
+        tx.rows(outbox.delete().where(oldest, outbox.c.topic.in_(partitions)).returning(outbox))
+    ):
         parcel = Parcel(row.key, row.payload, row.only_for)
         if parcel.size > MAX_SHIPMENT_BYTES:
             set_aside(tx, RELAY, row.topic, row.key, row.payload, ValueError("too large for Kafka"))
@@ -75,7 +77,12 @@ def pack(tx: Transaction, partitions: Mapping[str, int]) -> list[Shipment]:
             packed.append(Shipment(sequence, topic, partition, load))
             sequence += len(load)
     rows = [
-        {"sequence": each.sequence, "topic": each.topic, "partition": each.partition, "messages": json.dumps(each.parcels)}
+        {
+            "sequence": each.sequence,
+            "topic": each.topic,
+            "partition": each.partition,
+            "messages": json.dumps(each.parcels),
+        }
         for each in packed
     ]
     tx.write(shipments.insert(), rows)

@@ -1,0 +1,113 @@
+"""Backups that are consistent while the system runs, and restores that never overwrite."""
+
+import os
+import shutil
+import sqlite3
+import subprocess
+import zipfile
+import zlib
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sqlalchemy import URL, text
+
+from newsweave.config.errors import SetupError
+from newsweave.config.settings import Settings
+from newsweave.storage.database import DATABASE_FILE, Database, postgresql_engine, postgresql_url
+
+MODELS = "models"
+
+
+@dataclass(frozen=True)
+class DataFolder:
+    """Its backup is a zip of the database and the trained models. The index is rebuilt at each start."""
+
+    path: Path
+
+    def __str__(self) -> str:
+        return f"the folder {self.path}"
+
+    def dump(self, file: Path) -> None:
+        if not (self.path / DATABASE_FILE).is_file():
+            raise SetupError(f"There is no Newsweave data in {self.path}. Give its folder with --data-dir.")
+        snapshot = file.with_name(DATABASE_FILE)
+        with closing(sqlite3.connect(self.path / DATABASE_FILE, timeout=30)) as database:
+            database.execute("VACUUM INTO ?", [str(snapshot)])
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            archive.write(snapshot, DATABASE_FILE)
+            # A model's file is written before its row, so these include all that the snapshot names.
+            for model in (self.path / MODELS).rglob("*"):
+                archive.write(model, model.relative_to(self.path))
+
+    def restore(self, file: Path) -> None:
+        try:
+            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if any(each.name != "lost+found" for each in self.path.iterdir()):
+                raise SetupError(f"{self.path} is not empty. Restore to a new folder with --data-dir.")
+            with zipfile.ZipFile(file) as archive, TemporaryDirectory(dir=self.path) as staging:
+                archive.getinfo(DATABASE_FILE)
+                archive.extractall(staging)
+                # The database comes last, so a folder that has it is complete.
+                for name in (MODELS, DATABASE_FILE):
+                    if (part := Path(staging, name)).exists():
+                        part.rename(self.path / name)
+        except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, NotImplementedError) as error:
+            raise SetupError(f"{file} is damaged, or is not the backup of a data folder: {error}") from None
+        except OSError as error:
+            raise SetupError(f"Cannot restore to {self.path}: {error}") from None
+
+
+@dataclass(frozen=True)
+class ClusterDatabase:
+    """Its backup is pg_dump's custom format. It holds the Kafka offsets, and Qdrant is rebuilt from it."""
+
+    url: URL
+
+    def __str__(self) -> str:
+        return f"the database {self.url.database}"
+
+    def dump(self, file: Path) -> None:
+        self._run("pg_dump", "--format=custom", f"--file={file}")
+
+    def restore(self, file: Path) -> None:
+        database = Database(postgresql_engine(self.url.render_as_string(hide_password=False)))
+        with database.transaction() as tx:
+            used = tx.value(text("SELECT to_regclass('alembic_version')"))
+        database.engine.dispose()
+        if used:
+            raise SetupError(f"Newsweave's tables are already in {self}. Restore to an empty one.")
+        self._run("pg_restore", "--single-transaction", "--no-owner", "--no-privileges", str(file.absolute()))
+
+    def _run(self, program: str, *arguments: str) -> None:
+        if not shutil.which(program):
+            raise SetupError(f"Install PostgreSQL's client, no older than the server: {program} is missing.")
+        # Other users can read a command line, so the password goes in the environment.
+        secret = {"PGPASSWORD": self.url.password} if self.url.password else {}
+        address = self.url._replace(password=None).render_as_string()
+        command = [program, "--no-password", f"--dbname={address}", *arguments]
+        done = subprocess.run(command, env=os.environ | secret, capture_output=True, text=True)
+        if done.returncode:
+            raise SetupError(done.stderr.strip())
+
+
+def store_of(settings: Settings, folder: Path | None) -> DataFolder | ClusterDatabase:
+    if settings.database_url and not folder:
+        return ClusterDatabase(postgresql_url(settings.database_url.get_secret_value()))
+    return DataFolder((folder or settings.data_dir).expanduser())
+
+
+def write_backup(store: DataFolder | ClusterDatabase, file: Path) -> None:
+    """The file appears only once it is whole, and only its owner may read it. Raises `SetupError`."""
+    if file.exists():
+        raise SetupError(f"{file} exists. Give another name.")
+    try:
+        with TemporaryDirectory(dir=file.parent) as staging:
+            store.dump(whole := Path(staging, "backup"))
+            whole.chmod(0o600)
+            with whole.open("rb+") as written:
+                os.fsync(written.fileno())
+            whole.rename(file)
+    except (OSError, sqlite3.Error) as error:
+        raise SetupError(f"Cannot back up {store} to {file}: {error}") from None
