@@ -2,13 +2,19 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: run test lint install lock
+.PHONY: run test lint install lock servers cluster
 
 run: $(INSTALLED)
 	$(BIN)/newsweave up --sample --data-dir sample-data $(ARGS)
 
 test: $(INSTALLED)
 	$(BIN)/pytest $(ARGS)
+
+cluster: $(INSTALLED) .servers/kafka
+	$(BIN)/python -m scripts.stack $(ARGS)
+
+servers:
+	bash scripts/provision.sh
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -31,3 +37,17 @@ $(INSTALLED): requirements.lock pyproject.toml | $(BIN)/uv
 	$(BIN)/uv pip install --python $(BIN)/python --require-hashes -r requirements.lock
 	$(BIN)/uv pip install --python $(BIN)/python --no-deps -e .
 	touch $@
+
+.servers/kafka: scripts/kafka-pom.xml
+	rm -rf $@ $@.part
+	mvn --quiet --batch-mode -f $< dependency:copy-dependencies -DoutputDirectory="$(CURDIR)/$@.part"
+	mv $@.part $@
+
+# The extra as a user gets it: the locked versions, but for those that Faust holds back.
+.servers/faust: $(INSTALLED)
+	rm -rf $@
+	$(BIN)/uv venv --quiet --python $(BIN)/python $@
+	grep -E '^[a-z]' requirements.lock | sed 's/ \\$$//' \
+		| grep -vE '^(aiokafka|click|huggingface-hub|transformers)==' >$@/constraints.txt
+	$(BIN)/uv pip install --quiet --python $@ -c $@/constraints.txt -e '.[faust]' pytest hypothesis trustme \
+		|| { rm -rf $@; exit 1; }

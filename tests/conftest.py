@@ -11,6 +11,8 @@ from newsweave.storage.database import Database, sqlite_engine
 from newsweave.storage.schema import migrate
 from tests.support.system import SAMPLE_ARTICLES, Clock, System
 
+pytest_plugins = ["tests.support.servers"]
+
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 for name in [name for name in os.environ if name.startswith("NEWSWEAVE_") and "_TEST_" not in name]:
     del os.environ[name]
@@ -32,7 +34,17 @@ def clock():
 
 
 @pytest.fixture
-def database(tmp_path, clock):
+def database(sqlite_database):
+    return sqlite_database
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def any_database(request):
+    return request.getfixturevalue(f"{request.param}_database")
+
+
+@pytest.fixture
+def sqlite_database(tmp_path, clock):
     database = Database(sqlite_engine(tmp_path / "test.db"), clock)
     migrate(database.engine)
     yield database

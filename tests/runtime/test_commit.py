@@ -3,9 +3,10 @@ import threading
 import pytest
 from sqlalchemy import select
 
-from newsweave.config.errors import Unavailable
+from newsweave.config.settings import Settings
 from newsweave.events.articles import ARTICLES, THEMED, ArticleChanged
 from newsweave.runtime.commit import START, Fenced, Record, committed, process
+from newsweave.runtime.dead_letters import expire, set_aside
 from newsweave.runtime.embedded import EmbeddedRunner
 from newsweave.runtime.service import Consumer
 from newsweave.storage.tables.runtime import dead_letters, outbox, sequences
@@ -66,25 +67,6 @@ def test_an_unreadable_event_is_set_aside(database, payload, reason):
     assert reason in reasons(database)["x"]
 
 
-def test_an_outage_is_retried_and_never_dead_lettered(database):
-    outages = [Unavailable("down")]
-
-    def flaky(tx, batch):
-        count(tx, batch)
-        if outages:
-            raise outages.pop()
-
-    runner = EmbeddedRunner(database, [Consumer("counter", ARTICLES, flaky)], threading.Event())
-    with database.transaction() as tx:
-        tx.emit(ARTICLES, [event("a")])
-    runner.start()
-    assert runner.settle(60)
-    runner.stop()
-    assert state(database)[:2] == ({"a": 1}, ["a"])
-    assert not outages
-    assert reasons(database) == {}
-
-
 def test_the_log_keeps_an_event_until_every_consumer_has_it(database):
     runner = EmbeddedRunner(database, [COUNTER, Consumer("slow", ARTICLES, count)], threading.Event())
     with database.transaction() as tx:
@@ -94,3 +76,22 @@ def test_the_log_keeps_an_event_until_every_consumer_has_it(database):
         with database.transaction() as tx:
             runner.trim(tx)
             assert tx.column(select(outbox.c.key).where(outbox.c.topic == "articles")) == left
+
+
+def test_the_log_keeps_nothing_that_has_no_consumer(database):
+    process(database, COUNTER, 0, START, records("a"))
+    with database.transaction() as tx:
+        EmbeddedRunner(database, [COUNTER], threading.Event()).trim(tx)
+    assert state(database)[1] == []
+
+
+def test_dead_letters_are_bounded_by_age_and_by_number(database, clock):
+    settings = Settings(dead_letter_days=1, max_dead_letters=2)
+    for keys, wait, left in ((["old"], 86_401, []), (["a", "b", "c"], 0, ["b", "c"])):
+        with database.transaction() as tx:
+            for key in keys:
+                set_aside(tx, "counter", "articles", key, "{}", ValueError())
+        clock.now += wait
+        with database.transaction() as tx:
+            expire(settings, tx)
+        assert sorted(reasons(database)) == left

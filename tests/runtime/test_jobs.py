@@ -3,6 +3,7 @@ from sqlalchemy import select
 
 from newsweave.config.errors import Unavailable
 from newsweave.runtime import jobs
+from newsweave.runtime.dead_letters import redrive
 from newsweave.runtime.jobs import Job, JobKind, Kind
 from newsweave.runtime.worker import Worker
 from newsweave.storage.tables.runtime import dead_letters, sequences
@@ -81,3 +82,5 @@ def test_an_outage_keeps_the_job_and_a_fault_sets_it_aside(database, clock):
     assert drain(database, also=failing(ValueError("too long"))) == []
     with database.transaction() as tx:
         assert tx.column(select(dead_letters.c.reason)) == ["ValueError: too long"]
+        redrive(tx)
+    assert drain(database) == ["article"]

@@ -11,16 +11,16 @@ from newsweave.storage.schema import migrate
 from newsweave.storage.tables.columns import metadata
 
 
-def test_the_migrations_build_exactly_the_tables_that_the_code_uses(database):
+def test_the_migrations_build_exactly_the_tables_that_the_code_uses(any_database):
     for module in iter_modules(tables.__path__, f"{tables.__name__}."):
         import_module(module.name)
-    migrate(database.engine)
-    with database.engine.connect() as connection:
+    migrate(any_database.engine)
+    with any_database.engine.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
 
 
-def test_data_from_a_newer_release_is_refused(database):
-    with database.engine.begin() as connection:
+def test_data_from_a_newer_release_is_refused(any_database):
+    with any_database.engine.begin() as connection:
         connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
     with pytest.raises(SetupError, match="newer Newsweave"):
-        migrate(database.engine)
+        migrate(any_database.engine)

@@ -22,7 +22,7 @@ _FED_TOPICS = {
 
 
 def admission(settings: Settings, backlogs: Callable[[], Mapping[str, int]]) -> Any:
-    """A dependency for ingest's routes. `backlogs` gives the events that wait on each topic, and may block."""
+    """A dependency for ingest's routes. `backlogs` counts what waits on each topic, and may block."""
     recent: TTLCache[str, Mapping[str, int]] = TTLCache(1, MEASURE_SECONDS)
 
     async def admit(request: Request) -> None:
@@ -34,7 +34,7 @@ def admission(settings: Settings, backlogs: Callable[[], Mapping[str, int]]) -> 
             REFUSED_WRITES.inc()
             raise HTTPException(
                 429,
-                "Too many events are waiting (the max_backlog_events setting). Nothing was stored; send it again.",
+                "Too many events are waiting (the max_backlog_events setting). Nothing was stored.",
                 {"Retry-After": str(RETRY_SECONDS)},
             )
 

@@ -25,7 +25,7 @@ class EmbeddedRunner:
     ) -> None:
         self._database = database
         self._consumers = consumers
-        self._stopping = stopping
+        self.stopping = stopping
         self._threads: list[threading.Thread] = []
         # Commits that wrote to each consumer's topic, and how many of them it has read to the end.
         self._progress = threading.Condition()
@@ -35,14 +35,14 @@ class EmbeddedRunner:
 
     def start(self) -> None:
         self._threads = [
-            start_loop(consumer.name, partial(self._step, consumer), self._stopping)
+            start_loop(consumer.name, partial(self._step, consumer), self.stopping)
             for consumer in self._consumers
         ]
-        self._threads.append(start_chore(Chore(TRIM_SECONDS, self.trim), self._database, self._stopping))
+        self._threads.append(start_chore(Chore(TRIM_SECONDS, self.trim), self._database, self.stopping))
 
     def stop(self) -> None:
         """Lets the batches in hand commit."""
-        self._stopping.set()
+        self.stopping.set()
         with self._progress:
             self._progress.notify_all()
         for thread in self._threads:
@@ -93,7 +93,7 @@ class EmbeddedRunner:
         name = consumer.name
         with self._progress:
             self._progress.wait_for(
-                lambda: self._finished[name] < self._announced[name] or self._stopping.is_set()
+                lambda: self._finished[name] < self._announced[name] or self.stopping.is_set()
             )
             announced = self._announced[name]
         with self._database.transaction() as tx:

@@ -11,7 +11,8 @@ def run(
     service: Annotated[
         str,
         typer.Argument(
-            help="ingest, themes, embedding, relations, profiles, ranking, narratives, delivery, trainer or relay."
+            help="ingest, themes, embedding, relations, profiles, ranking, narratives, "
+            "delivery, trainer or relay."
         ),
     ],
     runner: Annotated[Literal["aiokafka", "faust"], typer.Option(help="What reads Kafka.")] = "aiokafka",

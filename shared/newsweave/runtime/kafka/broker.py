@@ -9,7 +9,7 @@ from typing import Any
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
-from aiokafka.errors import KafkaError, TopicAlreadyExistsError, for_code
+from aiokafka.errors import KafkaConnectionError, KafkaError, TopicAlreadyExistsError, for_code
 
 from newsweave.config.errors import SetupError, Unavailable
 from newsweave.config.settings import Settings
@@ -120,6 +120,11 @@ async def _started(
     try:
         await asyncio.wait_for(start(), 2 * REQUEST_SECONDS)
         yield
+    except KafkaConnectionError as error:
+        # The client reports a refused login or certificate in the same words as a broker that is down.
+        raise Unavailable(
+            f"{error}. Kafka is down, or the address, password or certificate is wrong."
+        ) from error
     except (KafkaError, TimeoutError, ConnectionError) as error:
         raise Unavailable(f"Kafka is unavailable: {error!r}") from error
     finally:

@@ -1,0 +1,241 @@
+"""PostgreSQL and Apache Kafka as child processes on loopback."""
+
+import os
+import secrets
+import shutil
+import signal
+import socket
+import subprocess
+import time
+from base64 import urlsafe_b64encode
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from tempfile import mkdtemp
+from typing import Any, Self
+
+import psycopg
+
+SERVERS = Path(__file__).parents[1] / ".servers"
+START_SECONDS = 600
+_given_out: set[int] = set()
+
+
+class Missing(Exception):
+    """A program is not installed."""
+
+
+def program(name: str) -> str:
+    postgresql = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
+    folders = [SERVERS / "tools/bin", *postgresql, os.environ["PATH"], "/usr/sbin"]
+    if found := shutil.which(name, path=os.pathsep.join(map(str, folders))):
+        return found
+    raise Missing(f"{name} is not installed; `make servers` installs it")
+
+
+def spare_port() -> int:
+    """Below the range of outgoing connections, one of which could take it while its server restarts."""
+    while True:
+        port = 20_000 + secrets.randbelow(12_000)
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            if port not in _given_out:
+                _given_out.add(port)
+                return port
+
+
+def listens(port: int) -> bool:
+    with suppress(OSError), socket.create_connection(("127.0.0.1", port), timeout=1):
+        return True
+    return False
+
+
+class Process:
+    """A server that can be killed and started again. It writes to `log`."""
+
+    stop_signal = signal.SIGTERM
+
+    def __init__(self, command: Sequence[object], port: int, log: Path, **options: Any) -> None:
+        self.command = list(map(str, command))
+        self.port = port
+        self.log = log
+        self._options = options
+        self._child: subprocess.Popen[bytes] | None = None
+
+    def __enter__(self) -> Self:
+        try:
+            self.start()
+            self.wait()
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    @property
+    def running(self) -> bool:
+        return self._child is not None and self._child.poll() is None
+
+    @property
+    def pid(self) -> int:
+        assert self._child
+        return self._child.pid
+
+    def start(self) -> None:
+        with self.log.open("ab") as log:
+            self._child = subprocess.Popen(
+                self.command,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                process_group=0,
+                **self._options,
+            )
+
+    def is_ready(self) -> bool:
+        return listens(self.port)
+
+    def wait(self, ready: Callable[[], bool] | None = None) -> None:
+        deadline = time.monotonic() + START_SECONDS
+        while not (ready or self.is_ready)():
+            if not self.running or time.monotonic() > deadline:
+                raise RuntimeError(f"{self.log.stem} did not start:\n{self.log.read_text()[-3000:]}")
+            time.sleep(0.05)
+
+    def stop(self, how: signal.Signals | None = None) -> int | None:
+        """Returns the exit status."""
+        if not self._child:
+            return None
+        self._child.send_signal(how or self.stop_signal)
+        try:
+            return self._child.wait(60)
+        except subprocess.TimeoutExpired:
+            return self.stop(signal.SIGKILL)
+
+    def crash(self) -> None:
+        if self.running:
+            os.killpg(self.pid, signal.SIGKILL)
+        self.stop(signal.SIGKILL)
+
+
+class Postgres(Process):
+    stop_signal = signal.SIGINT
+
+    def __init__(self, logs: Path) -> None:
+        initdb, postgres = program("initdb"), program("postgres")
+        # It refuses to run as root, so it needs a folder that another user can reach.
+        self._folder = Path(mkdtemp(prefix="newsweave-postgres-"))
+        self._password = secrets.token_hex(16)
+        (self._folder / "password").write_text(self._password)
+        options: dict[str, Any] = {"cwd": self._folder}
+        if os.geteuid() == 0:
+            shutil.chown(self._folder, "nobody")
+            options["user"] = "nobody"
+        create = [
+            "-Ddata",
+            "-Unewsweave",
+            "--pwfile=password",
+            "-Ascram-sha-256",
+            "-EUTF8",
+            "--no-locale",
+            "-N",
+        ]
+        subprocess.run([initdb, *create], check=True, capture_output=True, **options)
+        port = spare_port()
+        command = [postgres, "-Ddata", "-h127.0.0.1", f"-p{port}", "-N300", "--unix_socket_directories="]
+        super().__init__(command, port, logs / "postgres.log", **options)
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+        shutil.rmtree(self._folder)
+
+    def url(self, database: str = "postgres") -> str:
+        return f"postgresql://newsweave:{self._password}@127.0.0.1:{self.port}/{database}"
+
+    def is_ready(self) -> bool:
+        with suppress(psycopg.OperationalError), psycopg.connect(self.url()):
+            return True
+        return False
+
+    def new_database(self, template: str = "template1") -> str:
+        """Returns its URL."""
+        name = f"newsweave_{secrets.token_hex(4)}"
+        with psycopg.connect(self.url(), autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+        return self.url(name)
+
+    def crash(self) -> None:
+        """No checkpoint and no goodbye, so the next start recovers from the write-ahead log."""
+        self.stop(signal.SIGQUIT)
+
+
+class Kafka(Process):
+    """One KRaft node. `listeners` gives the protocol of each further one; `users` are SCRAM logins."""
+
+    stop_signal = signal.SIGKILL
+
+    def __init__(
+        self,
+        folder: Path,
+        listeners: Sequence[str] = (),
+        properties: Mapping[str, object] = {},
+        users: Mapping[str, str] = {},
+    ) -> None:
+        if not (SERVERS / "kafka").is_dir():
+            raise Missing("Kafka is not installed; `make servers` installs it")
+        ports = {name: spare_port() for name in ("PLAINTEXT", "CONTROLLER", *listeners)}
+        self.addresses = {name: f"127.0.0.1:{port}" for name, port in ports.items()}
+        settings = {
+            "process.roles": "broker,controller",
+            "node.id": 1,
+            "log.dirs": folder / "kafka",
+            "listeners": ",".join(f"{name}://{address}" for name, address in self.addresses.items()),
+            "controller.listener.names": "CONTROLLER",
+            "controller.quorum.voters": f"1@{self.addresses['CONTROLLER']}",
+            "auto.create.topics.enable": "false",
+            "offsets.topic.replication.factor": 1,
+            "offsets.topic.num.partitions": 1,
+            "transaction.state.log.replication.factor": 1,
+            "transaction.state.log.min.isr": 1,
+            "transaction.state.log.num.partitions": 1,
+            "group.initial.rebalance.delay.ms": 0,
+            "group.min.session.timeout.ms": 1000,
+            "broker.heartbeat.interval.ms": 500,
+            "broker.session.timeout.ms": 6000,
+            "log.cleaner.dedupe.buffer.size": 2**24,
+            "log.index.size.max.bytes": 2**20,
+            **properties,
+        }
+        config = folder / "kafka.properties"
+        config.write_text("".join(f"{name}={value}\n" for name, value in settings.items()))
+        java = [
+            program("java"),
+            "-Xmx768m",
+            "-XX:+UseSerialGC",
+            "-XX:TieredStopAtLevel=1",
+            "-cp",
+            f"{SERVERS}/kafka/*",
+        ]
+        cluster_id = urlsafe_b64encode(secrets.token_bytes(16)).decode().rstrip("=")
+        logins = [f"--add-scram=SCRAM-SHA-512=[name={name},password={word}]" for name, word in users.items()]
+        formatting = [
+            "kafka.tools.StorageTool",
+            "format",
+            f"--cluster-id={cluster_id}",
+            f"--config={config}",
+            *logins,
+        ]
+        subprocess.run([*java, *formatting], check=True, capture_output=True)
+        super().__init__([*java, "kafka.Kafka", config], ports["PLAINTEXT"], folder / "kafka.log")
+        self._starts = 0
+
+    def start(self) -> None:
+        self._starts = self._times_started()
+        super().start()
+
+    def is_ready(self) -> bool:
+        return self._times_started() > self._starts
+
+    def _times_started(self) -> int:
+        return self.log.read_bytes().count(b"Kafka Server started") if self.log.exists() else 0

@@ -1,0 +1,94 @@
+"""Fixtures for real servers. A test skips if its server is not installed, but fails in CI."""
+
+import os
+import secrets
+from contextlib import contextmanager
+
+import pytest
+import trustme
+from cryptography.hazmat.primitives.serialization import (
+    Encoding,
+    NoEncryption,
+    PrivateFormat,
+    load_pem_private_key,
+)
+
+from newsweave.config.settings import Settings
+from newsweave.storage.database import Database, postgresql_engine
+from newsweave.storage.schema import migrate
+from scripts.servers import Kafka, Missing, Postgres, program
+
+KAFKA_LOGIN = {"kafka_username": "newsweave", "kafka_password": "not-a-secret"}
+
+
+@contextmanager
+def installed():
+    try:
+        yield
+    except Missing as error:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
+
+
+def tool(name):
+    with installed():
+        return program(name)
+
+
+@pytest.fixture(scope="session")
+def postgres(tmp_path_factory):
+    with installed(), Postgres(tmp_path_factory.mktemp("postgres")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def certificates(tmp_path_factory):
+    folder, authority = tmp_path_factory.mktemp("certificates"), trustme.CA()
+    authority.cert_pem.write_to_path(folder / "ca.pem")
+    leaf = authority.issue_cert("127.0.0.1", key_type=trustme.KeyType.RSA)
+    leaf.cert_chain_pems[0].write_to_path(folder / "certificate.pem")
+    # Java reads a key only as PKCS #8.
+    key = load_pem_private_key(leaf.private_key_pem.bytes(), None)
+    (folder / "key.pem").write_bytes(key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption()))
+    (folder / "both.pem").write_bytes((folder / "key.pem").read_bytes() + leaf.cert_chain_pems[0].bytes())
+    return folder
+
+
+@pytest.fixture(scope="session")
+def kafka(tmp_path_factory, certificates):
+    security = {
+        "ssl.keystore.type": "PEM",
+        "ssl.keystore.location": certificates / "both.pem",
+        "ssl.truststore.type": "PEM",
+        "ssl.truststore.location": certificates / "ca.pem",
+        "listener.name.ssl.ssl.client.auth": "required",
+        "sasl.enabled.mechanisms": "SCRAM-SHA-512",
+        "listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config": (
+            "org.apache.kafka.common.security.scram.ScramLoginModule required;"
+        ),
+    }
+    users = {KAFKA_LOGIN["kafka_username"]: KAFKA_LOGIN["kafka_password"]}
+    with installed(), Kafka(tmp_path_factory.mktemp("kafka"), ["SSL", "SASL_SSL"], security, users) as server:
+        yield server
+
+
+@pytest.fixture
+def kafka_settings(kafka):
+    """With a prefix that no other test has."""
+    return Settings(
+        kafka_servers=kafka.addresses["PLAINTEXT"], kafka_prefix=secrets.token_hex(4), kafka_partitions=2
+    )
+
+
+@pytest.fixture(scope="session")
+def postgresql_template(postgres):
+    engine = postgresql_engine(postgres.new_database())
+    migrate(engine)
+    engine.dispose()
+    return engine.url.database
+
+
+@pytest.fixture
+def postgresql_database(postgres, postgresql_template, clock):
+    database = Database(postgresql_engine(postgres.new_database(postgresql_template)), clock)
+    yield database
+    database.engine.dispose()
