@@ -120,8 +120,6 @@ class Process:
 
 
 class Postgres(Process):
-    stop_signal = signal.SIGINT
-
     def __init__(self, logs: Path) -> None:
         initdb, postgres = program("initdb"), program("postgres")
         # It refuses to run as root, so it needs a folder that another user can reach.
@@ -147,7 +145,7 @@ class Postgres(Process):
         super().__init__(command, port, logs / "postgres.log", **options)
 
     def __exit__(self, *_: object) -> None:
-        self.stop()
+        self.crash()
         shutil.rmtree(self._folder)
 
     def url(self, database: str = "postgres") -> str:
@@ -158,11 +156,11 @@ class Postgres(Process):
             return True
         return False
 
-    def new_database(self, template: str = "template1") -> str:
+    def new_database(self) -> str:
         """Returns its URL."""
         name = f"newsweave_{secrets.token_hex(4)}"
         with psycopg.connect(self.url(), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+            connection.execute(f"CREATE DATABASE {name}")
         return self.url(name)
 
     def crash(self) -> None:
@@ -192,6 +190,9 @@ class Kafka(Process):
             "log.dirs": folder / "kafka",
             "listeners": ",".join(f"{name}://{address}" for name, address in self.addresses.items()),
             "controller.listener.names": "CONTROLLER",
+            "listener.security.protocol.map": ",".join(
+                f"{name}:{name.replace('CONTROLLER', 'PLAINTEXT')}" for name in ports
+            ),
             "controller.quorum.voters": f"1@{self.addresses['CONTROLLER']}",
             "auto.create.topics.enable": "false",
             "offsets.topic.replication.factor": 1,

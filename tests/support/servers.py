@@ -12,6 +12,7 @@ from cryptography.hazmat.primitives.serialization import (
     PrivateFormat,
     load_pem_private_key,
 )
+from sqlalchemy import text
 
 from newsweave.config.settings import Settings
 from newsweave.storage.database import Database, postgresql_engine
@@ -80,15 +81,23 @@ def kafka_settings(kafka):
 
 
 @pytest.fixture(scope="session")
-def postgresql_template(postgres):
-    engine = postgresql_engine(postgres.new_database())
+def postgresql_url(postgres):
+    engine = postgresql_engine(url := postgres.new_database())
     migrate(engine)
     engine.dispose()
-    return engine.url.database
+    return url
 
 
 @pytest.fixture
-def postgresql_database(postgres, postgresql_template, clock):
-    database = Database(postgresql_engine(postgres.new_database(postgresql_template)), clock)
+def postgresql_database(postgresql_url, clock):
+    """Emptied after each test, which is far quicker than making a database."""
+    database = Database(postgresql_engine(postgresql_url), clock)
+    with database.transaction() as tx:
+        version = tx.value(text("SELECT version_num FROM alembic_version"))
     yield database
+    with database.transaction() as tx:
+        for table in tx.column(text("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")):
+            tx.execute(text(f'DELETE FROM "{table}"'))
+        tx.execute(text("SELECT setval(oid::regclass, 1, false) FROM pg_class WHERE relkind = 'S'"))
+        tx.write(text("INSERT INTO alembic_version VALUES (:version)"), [{"version": version}])
     database.engine.dispose()

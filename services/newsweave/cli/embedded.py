@@ -14,44 +14,37 @@ from filelock import FileLock, Timeout
 
 from newsweave.api import operations
 from newsweave.api.app import create_app
+from newsweave.api.overload import admission
+from newsweave.cli.services import build_services, housekeeping, load_encoder
 from newsweave.config.errors import SetupError
 from newsweave.config.settings import Settings
-from newsweave.delivery import service as delivery
 from newsweave.embedding import service as embedding
-from newsweave.ingest import service as ingest
 from newsweave.ingest.sources import Feed, File
 from newsweave.ingest.startup import load_sources
 from newsweave.models.llm import load_llm
-from newsweave.narratives import service as narratives
-from newsweave.profiles import service as profiles
-from newsweave.ranking import service as ranking
-from newsweave.relations import service as relations
 from newsweave.runtime import jobs
+from newsweave.runtime.backlog import by_topic
 from newsweave.runtime.embedded import EmbeddedRunner
 from newsweave.runtime.loops import start_chore, start_loop, start_task
-from newsweave.runtime.service import Chore, Context
+from newsweave.runtime.service import Context
 from newsweave.runtime.worker import Worker
 from newsweave.storage.catalog import Catalog
-from newsweave.storage.database import Clock, Database, sqlite_engine
+from newsweave.storage.database import DATABASE_FILE, Clock, Database, sqlite_engine
 from newsweave.storage.edge_index import EdgeIndex
 from newsweave.storage.schema import migrate
 from newsweave.storage.vector_index import rebuild
-from newsweave.themes import service as themes
-from newsweave.trainer import service as trainer
 
 if TYPE_CHECKING:
     from newsweave.models.encoder import Encoder
 
 log = logging.getLogger(__name__)
-# Relations comes before ingest, whose article id would otherwise swallow "/related".
-SERVICES = (themes, embedding, relations, ingest, profiles, ranking, narratives, delivery, trainer)
 CLICK_WAIT_SECONDS = 0.5
 
 
 class EmbeddedSystem:
     def __init__(self, context: Context) -> None:
         settings, database = context.settings, context.database
-        services = {module: module.build(context) for module in SERVICES}
+        services = build_services(context)
         self.context = context
         self.runner = EmbeddedRunner(
             database, [c for each in services.values() for c in each.consumers], context.stopping
@@ -62,17 +55,21 @@ class EmbeddedSystem:
         self.tasks = {task.name: task for each in services.values() for task in each.tasks}
         self._services = services.values()
         self._chores = [
-            Chore(600, jobs.expire),
+            *housekeeping(settings),
             *(chore for each in services.values() for chore in each.chores),
         ]
         health = operations.Health(
-            self.ready.is_set, self.runner.lag, lambda: self.worker.state if settings.llm_enabled else "off"
+            self.ready.is_set,
+            self.runner.backlogs,
+            lambda: self.worker.state if settings.llm_enabled else "off",
         )
+        guards = dict.fromkeys(("profiles", "ranking"), (Depends(self._wait_for_clicks),))
+        guards["ingest"] = (admission(settings, lambda: by_topic(self.runner.backlogs())),)
         router = APIRouter()
-        for module, service in services.items():
-            waits = [Depends(self._wait_for_clicks)] if module in (profiles, ranking) else []
-            router.include_router(service.routes, dependencies=waits)
-        self.app = create_app(settings, [router, operations.routes(database, health)], database.clock)
+        for name, service in services.items():
+            router.include_router(service.routes, dependencies=guards.get(name))
+        probes = operations.probes(self.ready.is_set, partial(operations.measure, database, health))
+        self.app = create_app(settings, [router, probes, operations.routes(database, health)], database.clock)
 
     def start(self, sources: Sequence[File | Feed]) -> None:
         context = self.context
@@ -121,14 +118,12 @@ def open_context(
             ) from None
         except OSError as error:
             raise SetupError(f"Cannot use {folder} as the data folder: {error.strerror}") from None
-        database = Database(sqlite_engine(folder / "newsweave.db"), clock)
+        database = Database(sqlite_engine(folder / DATABASE_FILE), clock)
         stack.callback(database.engine.dispose)
         migrate(database.engine)
         if encoder is None:
             log.info("Loading %s", settings.encoder_model)
-            from newsweave.models.encoder import Encoder
-
-            encoder = Encoder(settings.encoder_model)
+            encoder = load_encoder(settings)
         with database.transaction() as tx:
             embedding.claim_encoder(tx, encoder.name)
             jobs.release_all(tx)

@@ -71,9 +71,6 @@ class EmbeddedRunner:
                 found[consumer.name] = Backlog(consumer.topic.name, events, tx.now - (oldest or tx.now))
         return found
 
-    def lag(self) -> dict[str, int]:
-        return {name: backlog.events for name, backlog in self.backlogs().items()}
-
     def trim(self, tx: Transaction) -> None:
         """Deletes the events that every consumer has handled, and those of topics that have none."""
         positions: dict[str, list[int]] = {}

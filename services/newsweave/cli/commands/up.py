@@ -1,21 +1,16 @@
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from newsweave.cli.app import Config, Sources, app, plain_errors
+from newsweave.cli.app import Config, DataDir, Host, Port, Sources, app, plain_errors
 
 
 @app.command()
 def up(
     sources: Annotated[list[str] | None, Sources] = None,
-    data_dir: Annotated[
-        Path | None, typer.Option(help="Where all state is kept. [default: newsweave-data]")
-    ] = None,
-    host: Annotated[
-        str | None, typer.Option(help="Any but loopback needs API keys. [default: 127.0.0.1]")
-    ] = None,
-    port: Annotated[int | None, typer.Option(help="[default: 8000]")] = None,
+    data_dir: DataDir = None,
+    host: Host = None,
+    port: Port = None,
     sample: Annotated[
         bool, typer.Option("--sample", help="Also load the fictional sample articles.")
     ] = False,
