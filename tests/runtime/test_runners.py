@@ -232,6 +232,22 @@ def test_a_handler_slower_than_the_session_keeps_its_partitions(start_rig):
 
 
 @on_kafka
+def test_the_groups_offsets_follow_for_autoscalers_to_read(rig):
+    async def reported():
+        async with rig.broker.admin() as admin:
+            return sum(
+                max(each.offset, 0)
+                for each in (await admin.list_consumer_group_offsets(rig.broker.named("tally"))).values()
+            )
+
+    rig.start(TALLY)
+    for total in (len(NAMES), 2 * len(NAMES)):
+        rig.emit(*NAMES)
+        eventually(lambda total=total: asyncio.run(reported()) == total, DEADLINE_SECONDS)
+        assert sum(rig.tallies().values()) == total
+
+
+@on_kafka
 def test_foreign_messages_are_read_from_input_topics_and_set_aside_elsewhere(rig):
     rig.start(TALLY, noting(texts := []))
     rig.produce(INPUT, b"one", b"\xff\x00", None, "\ufefftwø".encode(), key=b"\x00" * 5000)

@@ -22,7 +22,7 @@ from newsweave.runtime.loops import Backoff
 from newsweave.runtime.service import Consumer
 
 BATCH_SECONDS = 0.1
-SWEEP_SECONDS = 5
+SWEEP_SECONDS = 2
 
 
 class FaustRunner(KafkaRunner):
