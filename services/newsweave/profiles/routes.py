@@ -1,8 +1,11 @@
 from datetime import datetime
 from typing import Annotated, Any
 
-from fastapi import APIRouter, HTTPException, Request
+from fastapi import APIRouter
+from fastapi.routing import APIRoute
 from pydantic import BaseModel, Field
+from starlette.routing import Match
+from starlette.types import Scope
 
 from newsweave.api.access import READ
 from newsweave.api.parameters import ReaderId
@@ -43,6 +46,14 @@ class Profile(BaseModel):
 class Export(BaseModel):
     reader_id: str
     tables: dict[str, list[dict[str, Any]]] = Field(description="Rows by table. Times are Unix seconds.")
+
+
+class _EndsAtReader(APIRoute):
+    """An id may hold an escaped slash, but DELETE .../ada/follows/1 is not about a reader "ada/follows/1"."""
+
+    def matches(self, scope: Scope) -> tuple[Match, Scope]:
+        goes_on = b"/" in scope["raw_path"].partition(b"/v1/readers/")[2]
+        return (Match.NONE, {}) if goes_on else super().matches(scope)
 
 
 def routes(context: Context) -> APIRouter:
@@ -91,14 +102,13 @@ def routes(context: Context) -> APIRouter:
         with database.transaction() as tx:
             return Export(reader_id=reader_id, tables=export(tx, reader_id))
 
-    @router.delete("", status_code=202)
-    def erase_reader(reader_id: ReaderId, request: Request) -> dict[str, str]:
+    def erase_reader(reader_id: ReaderId) -> dict[str, str]:
         """Erases the reader's history and interests. Sending their old clicks again restores nothing."""
-        # An id may hold an escaped slash, but DELETE .../ada/profile must not erase "ada/profile".
-        if request.scope["raw_path"].partition(b"/v1/readers/")[2].count(b"/"):
-            raise HTTPException(405)
         with database.transaction() as tx:
             tx.emit(INTERACTIONS, [ReaderErased(reader_id=reader_id, time=tx.now)])
         return {"reader_id": reader_id}
 
+    router.add_api_route(
+        "", erase_reader, methods=["DELETE"], status_code=202, route_class_override=_EndsAtReader
+    )
     return router
