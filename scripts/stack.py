@@ -30,6 +30,11 @@ class Launch:
 LAUNCHES = {"migrate": Launch(["migrate"])} | {name: Launch(["run", name]) for name in (*SERVICES, RELAY)}
 
 
+def environment(settings: Mapping[str, object], variables: Mapping[str, str] = {}) -> dict[str, str]:
+    named = {f"NEWSWEAVE_{name.upper()}": str(value) for name, value in settings.items()}
+    return {**os.environ, **variables, **named}
+
+
 class Stack:
     """`settings` hold for every process, whatever its launch says."""
 
@@ -43,7 +48,7 @@ class Stack:
     ) -> None:
         self.folder = folder
         self.replicas: dict[str, list[Process]] = {name: [] for name in launches if name != "migrate"}
-        self._settings = {**settings, "host": "127.0.0.1"}
+        self.settings = {**settings, "host": "127.0.0.1"}
         self._launches = launches
         self._command = command
         port = port or spare_port()
@@ -103,9 +108,8 @@ class Stack:
         )
 
     def _environment(self, launch: Launch) -> dict[str, str]:
-        settings = {f"NEWSWEAVE_{name.upper()}": str(value) for name, value in self._settings.items()}
         # A killed process leaves its temporary index behind, so it goes where it will be removed.
-        return {**os.environ, **launch.variables, **settings, "TMPDIR": str(self.folder)}
+        return environment(self.settings, {**launch.variables, "TMPDIR": str(self.folder)})
 
 
 @contextmanager

@@ -50,7 +50,7 @@ def index(request, tmp_path, database):
 def test_an_empty_index_finds_nothing(index):
     index.upsert([])
     index.delete(["unknown"])
-    assert (index.nearest("semantic", EAST, 5), index.article_ids()) == ([], set())
+    assert (index.nearest("semantic", EAST, 5), index.article_ids(), index.count()) == ([], set(), 0)
 
 
 def test_each_view_is_searched_nearest_first_within_the_limit_and_the_period(index):
@@ -66,7 +66,7 @@ def test_a_second_write_replaces_and_a_deletion_holds(index):
     index.upsert([Point("east", 10, -EAST, NORTH)])
     index.delete(["between", "unknown"])
     assert index.nearest("semantic", EAST, 5) == ["north/ø", "east"]
-    assert index.article_ids() == {"north/ø", "east"}
+    assert (index.article_ids(), index.count()) == ({"north/ø", "east"}, 2)
 
 
 @pytest.mark.parametrize("mend", [rebuild, repair])

@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,6 +17,7 @@ from newsweave.config.errors import SetupError, Unavailable
 from newsweave.config.settings import Settings
 from newsweave.embedding.service import claim_encoder
 from newsweave.runtime.loops import Backoff
+from newsweave.runtime.metrics import INDEXED
 from newsweave.runtime.service import Context
 from newsweave.schemas.fields import digest
 from newsweave.storage.catalog import Catalog
@@ -92,6 +93,13 @@ def _open_index(settings: Settings, database: Database, stack: ExitStack) -> Vec
         folder = stack.enter_context(TemporaryDirectory(prefix="newsweave-"))
         index = FollowingIndex(Path(folder) / "vectors", database)
     stack.callback(index.close)
+
+    def count() -> float:
+        with suppress(Unavailable):
+            return index.count()
+        return float("nan")
+
+    INDEXED.labels("qdrant" if settings.qdrant_url else "own").set_function(count)
     return index
 
 

@@ -18,6 +18,7 @@ EXPIRED = Counter(
     "newsweave_expired_events", "Events that Kafka deleted before they were read.", ["consumer"]
 )
 KAFKA_UP = Gauge("newsweave_kafka_up", "1 if Kafka answered when lag was last measured.", ["client"])
+INDEXED = Gauge("newsweave_indexed_articles", "Articles in the index that this process uses.", ["index"])
 REFUSED_WRITES = Counter("newsweave_refused_writes", "Requests answered with 429 for overload.")
 RETRIES = Counter("newsweave_retries", "Failures of background work, which is tried again.")
 LLM_CALLS = Counter("newsweave_llm_calls", "Replies from the LLM.", ["kind"])

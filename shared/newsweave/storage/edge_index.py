@@ -61,6 +61,10 @@ class EdgeIndex:
         with self._lock:
             return set(self._article_ids)
 
+    def count(self) -> int:
+        with self._lock:
+            return self._shard.count(edge.CountRequest(exact=True)) if self._shard else 0
+
     def close(self) -> None:
         with self._lock:
             if self._shard:

@@ -34,6 +34,10 @@ class FollowingIndex(EdgeIndex):
         self.follow()
         return super().article_ids()
 
+    def count(self) -> int:
+        self.follow()
+        return super().count()
+
     def follow(self) -> None:
         with self._following:
             stale: set[str] = set()

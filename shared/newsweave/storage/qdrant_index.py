@@ -77,6 +77,10 @@ class QdrantIndex:
                 more = offset is not None
         return found
 
+    def count(self) -> int:
+        with self._outages():
+            return self._client.count(self._collection).count if self._exists() else 0
+
     def close(self) -> None:
         self._client.close()
 

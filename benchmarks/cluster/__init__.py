@@ -1,0 +1,1 @@
+"""Proves that a cluster ends where the embedded system does, with and without faults."""

@@ -1,0 +1,12 @@
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: into-backends
+spec:
+  podSelector:
+    matchLabels: {newsweave/role: backend}
+  policyTypes: [Ingress]
+  ingress:
+    - from:
+        - podSelector:
+            matchExpressions: [{key: newsweave/role, operator: In, values: [service, job]}]

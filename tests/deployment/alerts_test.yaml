@@ -1,0 +1,53 @@
+rule_files: [../../k8s/monitoring/alerts.yaml]
+tests:
+  - name: a healthy system raises nothing
+    input_series:
+      - {series: 'newsweave_kafka_up', values: 1x180}
+      - {series: 'newsweave_oldest_event_seconds{consumer="a"}', values: 2x180}
+      - {series: 'newsweave_expired_events_total{consumer="a"}', values: 0x180}
+      - {series: 'newsweave_refused_writes_total', values: 5x180}
+      - {series: 'newsweave_stage_seconds_bucket{consumer="a",le="1"}', values: 0+9x180}
+      - {series: 'newsweave_stage_seconds_bucket{consumer="a",le="+Inf"}', values: 0+9x180}
+      - {series: 'newsweave_held_dead_letters', values: 7x180}
+      - {series: 'newsweave_llm_failures_total', values: 0+1x180}
+      - {series: 'newsweave_llm_calls_total', values: 0+9x180}
+      - {series: 'newsweave_checked_sentences_total{outcome="rejected"}', values: 0+1x180}
+      - {series: 'newsweave_checked_sentences_total{outcome="supported"}', values: 0+9x180}
+      - {series: 'newsweave_served_narratives_total{method="extractive"}', values: 0+5x180}
+      - {series: 'newsweave_served_narratives_total{method="generated"}', values: 0+5x180}
+    promql_expr_test:
+      - {expr: ALERTS, eval_time: 3h, exp_samples: []}
+
+  - name: each fault raises its alert
+    input_series:
+      - {series: 'newsweave_kafka_up', values: 0x180}
+      - {series: 'newsweave_oldest_event_seconds{consumer="a"}', values: 0+60x180}
+      - {series: 'newsweave_expired_events_total{consumer="a"}', values: 0x170 9x10}
+      - {series: 'newsweave_refused_writes_total', values: 0+5x180}
+      - {series: 'newsweave_stage_seconds_bucket{consumer="a",le="10"}', values: 0x180}
+      - {series: 'newsweave_stage_seconds_bucket{consumer="a",le="60"}', values: 0+9x180}
+      - {series: 'newsweave_stage_seconds_bucket{consumer="a",le="+Inf"}', values: 0+9x180}
+      - {series: 'newsweave_held_dead_letters', values: 0x175 1x5}
+      - {series: 'newsweave_llm_failures_total', values: 0+1x180}
+      - {series: 'newsweave_checked_sentences_total{outcome="rejected"}', values: 0+9x180}
+      - {series: 'newsweave_served_narratives_total{method="extractive"}', values: 0+5x180}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 3h
+        exp_samples:
+          - {labels: '{alertname="NewsweaveEventsAreOld"}', value: 1}
+          - {labels: '{alertname="NewsweaveKafkaIsDown"}', value: 1}
+          - {labels: '{alertname="NewsweaveEventsExpired"}', value: 1}
+          - {labels: '{alertname="NewsweaveRefusesWrites"}', value: 1}
+          - {labels: '{alertname="NewsweaveIsSlow"}', value: 1}
+          - {labels: '{alertname="NewsweaveHasNewDeadLetters"}', value: 1}
+          - {labels: '{alertname="NewsweaveLlmIsDown"}', value: 1}
+          - {labels: '{alertname="NewsweaveRejectsSentences"}', value: 1}
+          - {labels: '{alertname="NewsweaveServesOnlyExtracts"}', value: 1}
+
+  - name: silence raises an alert too
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{alertname="NewsweaveRelayIsDown"}', value: 1}
