@@ -1,6 +1,7 @@
 rule_files: [../../k8s/monitoring/alerts.yaml]
 tests:
   - name: a healthy system raises nothing
+    interval: 1m
     input_series:
       - {series: 'newsweave_kafka_up', values: 1x180}
       - {series: 'newsweave_oldest_event_seconds{consumer="a"}', values: 2x180}
@@ -19,6 +20,7 @@ tests:
       - {expr: ALERTS, eval_time: 3h, exp_samples: []}
 
   - name: each fault raises its alert
+    interval: 1m
     input_series:
       - {series: 'newsweave_kafka_up', values: 0x180}
       - {series: 'newsweave_oldest_event_seconds{consumer="a"}', values: 0+60x180}
@@ -46,6 +48,7 @@ tests:
           - {labels: '{alertname="NewsweaveServesOnlyExtracts"}', value: 1}
 
   - name: silence raises an alert too
+    interval: 1m
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
         eval_time: 5m
