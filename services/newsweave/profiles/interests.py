@@ -1,47 +1,55 @@
 """A reader's interests in words. They are read off the history, so a late article or new themes count too."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
 
 from newsweave.storage.entries import OPENING_CHARACTERS, Entry
 from newsweave.storage.readers import CLICK_DECAY
+from newsweave.storage.vectors import Vectors
 from newsweave.text.phrases import phrases, telling_words
 from newsweave.text.words import content_stems
 
 MAX_INTERESTS = 8
-THEME_WEIGHT = 1.0
-MENTION_WEIGHT = 0.6
+CANDIDATES = 30
+WEAKEST_SHARE = 0.2
 
 
 @dataclass
 class _Term:
     text: str
     weight: float = 0
-    articles: int = 0
+    articles: list[Entry] = field(default_factory=list)
     is_theme: bool = False
 
 
-def interests_in_words(clicked: Sequence[Entry]) -> list[str]:
-    """The articles' themes, led by the phrases that recur among them. `clicked` is newest first."""
+def interests_in_words(clicked: Sequence[Entry], encode: Callable[[list[str]], Vectors]) -> list[str]:
+    """The themes and recurring phrases that best stand for the articles. `clicked` is newest first."""
     terms: dict[frozenset[str], _Term] = {}
     for age, entry in enumerate(clicked):
         for stems, text in _mentions(entry).items():
             term = terms.setdefault(stems, _Term(text))
             term.text = min(term.text, text, key=len)
-            is_theme = text in entry.themes
-            term.weight += CLICK_DECAY**age * (THEME_WEIGHT if is_theme else MENTION_WEIGHT)
-            term.articles += 1
-            term.is_theme |= is_theme
-    # "Gaza Strip" beats "Strip" when both are as frequent.
-    ranked = sorted(terms.items(), key=lambda pair: -pair[1].weight * (1 + 0.1 * min(len(pair[0]), 3)))
-    chosen: dict[frozenset[str], str] = {}
-    for stems, term in ranked:
-        if (term.is_theme or term.articles > 1) and all(stems.isdisjoint(other) for other in chosen):
-            chosen[stems] = term.text
-            if len(chosen) == MAX_INTERESTS:
-                break
-    return list(chosen.values())
+            term.weight += CLICK_DECAY**age
+            term.articles.append(entry)
+            term.is_theme |= text in entry.themes
+    eligible = [stems for stems, term in terms.items() if term.is_theme or len(term.articles) > 1]
+    candidates = sorted(eligible, key=lambda stems: -terms[stems].weight)[:CANDIDATES]
+    vectors = dict(zip(candidates, encode([terms[stems].text for stems in candidates]), strict=True))
+
+    def strength(stems: frozenset[str]) -> float:
+        # A word such as "location" recurs by chance, but lies far from the articles that it stands in.
+        closeness = fmean(float(entry.semantic @ vectors[stems]) for entry in terms[stems].articles)
+        return terms[stems].weight * max(closeness, 0)
+
+    chosen: list[frozenset[str]] = []
+    for stems in sorted(candidates, key=strength, reverse=True):
+        if all(map(stems.isdisjoint, chosen)) and (
+            not chosen or strength(stems) >= WEAKEST_SHARE * strength(chosen[0])
+        ):
+            chosen.append(stems)
+    return [terms[stems].text for stems in chosen[:MAX_INTERESTS]]
 
 
 def favourite_categories(clicked: Sequence[Entry]) -> list[str]:

@@ -15,7 +15,7 @@ export const linkButton = (text, onclick, properties = {}) => button(text, oncli
 export const small = (...parts) => element("p", { className: "small" }, present(parts).join(" · "));
 
 export const day = (iso) => iso && new Date(iso).toLocaleDateString(undefined, { dateStyle: "medium" });
-export const moment = (iso) => iso && new Date(iso).toLocaleString(undefined, { dateStyle: "short", timeStyle: "short" });
+export const moment = (iso) => iso && new Date(iso).toLocaleString(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" }).replaceAll(" ", "\u00a0");
 export const publisher = ({ source, url }) => source || (url && URL.parse(url)?.hostname);
 
 export function onSubmit(form, action) {
