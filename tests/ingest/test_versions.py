@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -40,3 +41,18 @@ def test_only_a_later_version_brings_back_a_withdrawn_article():
         is tombstone
     )
     assert after({"title": "again", "version": 2}, stored=tombstone).article.title == "again"
+
+
+@pytest.mark.parametrize("later", [{"status": "canceled"}, {"title": "corrected"}])
+def test_a_later_change_holds_though_it_names_no_version(later):
+    first = {"title": "first", "version": 3, "updated_at": "2026-01-01T10:00:00Z"}
+    later = later | {"updated_at": "2026-01-01T11:00:00Z"}
+    for arrivals in ((first, later), (later, first)):
+        assert after(*arrivals).article.title == later.get("title", "")
+
+
+def test_a_new_stamp_on_the_same_text_is_no_revision_but_still_outranks_older_texts():
+    stored = after(
+        {"title": "same", "version": 1}, {"title": "same", "version": 3}, {"title": "old", "version": 2}
+    )
+    assert (stored.article.title, stored.article.version, stored.revision) == ("same", 3, 1)

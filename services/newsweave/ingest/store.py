@@ -48,6 +48,8 @@ def save(tx: Transaction, changed: Collection[Stored], quiet: Collection[str] = 
         }
         for stored in changed
     ]
+    earlier = select(articles.c.id, articles.c.revision).where(articles.c.id.in_([row["id"] for row in rows]))
+    announced = {row.id: row.revision for row in tx.rows(earlier)}
     tx.upsert(articles, rows)
     tx.emit(
         ARTICLES,
@@ -56,5 +58,6 @@ def save(tx: Transaction, changed: Collection[Stored], quiet: Collection[str] = 
                 article_id=each.article.id, revision=each.revision, notify=each.article.id not in quiet
             )
             for each in changed
+            if each.revision != announced.get(each.article.id)
         ),
     )

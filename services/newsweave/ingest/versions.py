@@ -6,7 +6,6 @@ from newsweave.schemas.article import Article
 from newsweave.schemas.fields import digest, instant
 
 REMEMBERED_FINGERPRINTS = 32
-_UNORDERED = (-1, float("-inf"))
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,10 @@ def supersede(stored: Stored | None, arrival: Article, now: float) -> Stored | N
     if mark in stored.fingerprints or not _wins(arrival, stored.article):
         return None
     fingerprints = [*stored.fingerprints, mark][-REMEMBERED_FINGERPRINTS:]
-    return Stored(_as_kept(arrival, stored.article, now), stored.revision + 1, now, fingerprints)
+    kept = _as_kept(arrival, stored.article, now)
+    # Some feeds stamp every item anew on each poll, which must not undo themes and narratives.
+    revised = _unmarked(kept) != _unmarked(stored.article)
+    return Stored(kept, stored.revision + revised, now, fingerprints)
 
 
 def withdraw(stored: Stored, now: float) -> Stored | None:
@@ -47,31 +49,39 @@ def retire(stored: Stored, now: float) -> Stored:
     return Stored(emptied, stored.revision + 1, now, [], retired=True)
 
 
-def _order(article: Article) -> tuple[int, float]:
-    return (
-        _UNORDERED[0] if article.version is None else article.version,
-        article.updated_at.timestamp() if article.updated_at else _UNORDERED[1],
-    )
+def _marks(article: Article) -> tuple[float | None, float | None]:
+    return article.version, article.updated_at.timestamp() if article.updated_at else None
 
 
 def _wins(arrival: Article, stored: Article) -> bool:
-    new, old = _order(arrival), _order(stored)
-    if new > old:
-        return True
-    if stored.status == "canceled":
-        return False
+    pairs = list(zip(_marks(arrival), _marks(stored), strict=True))
+    for new, old in pairs:
+        if new is not None and old is not None and new != old:
+            return new > old
     if arrival.status != "usable":
-        # A withdrawal that names no version applies to whichever is there.
-        return new in (old, _UNORDERED)
+        # A withdrawal that is not known to be older applies to whatever is there.
+        return stored.status != "canceled" or any(new is not None and old is None for new, old in pairs)
+    for new, old in pairs:
+        # A first issue often lacks the mark that its corrections carry.
+        if (new is None) != (old is None):
+            return old is None
     # With nothing to tell two texts apart, the later arrival is the correction.
-    return new == old and (stored.status == "usable" or old == _UNORDERED)
+    return stored.status == "usable" or (stored.status == "withheld" and _marks(stored) == (None, None))
+
+
+def _unmarked(article: Article) -> Article:
+    return article.model_copy(update={"version": None, "updated_at": None})
 
 
 def _as_kept(arrival: Article, stored: Article | None, now: float) -> Article:
     if arrival.status != "usable":
-        latest = max(arrival, stored or arrival, key=_order)
+        before = stored or arrival
+        version = before.version if arrival.version is None else arrival.version
         return Article(
-            id=arrival.id, status=arrival.status, version=latest.version, updated_at=latest.updated_at
+            id=arrival.id,
+            status=arrival.status,
+            version=version,
+            updated_at=arrival.updated_at or before.updated_at,
         )
     # A missing or future date is fixed once, so that neither keeps an article at the top.
     ceiling = max(instant(now), arrival.embargo_until or instant(now))
