@@ -15,7 +15,7 @@ MAX_URL = 4_000
 MAX_IDS = 1_000
 
 
-def _in_utc(moment: datetime) -> datetime:
+def in_utc(moment: datetime) -> datetime:
     # Exports write "never" as 9999-12-31, where a change of zone would overflow.
     if moment.year in (MINYEAR, MAXYEAR):
         moment = moment.replace(year=min(max(moment.year, MINYEAR + 1), MAXYEAR - 1))
@@ -27,7 +27,7 @@ Id = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_ID, pattern=ID_PATTERN)
 ]
 Label = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_LABEL)]
-Instant = Annotated[datetime, AfterValidator(_in_utc)]
+Instant = Annotated[datetime, AfterValidator(in_utc)]
 
 
 def instant(seconds: float) -> datetime:

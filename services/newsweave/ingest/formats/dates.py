@@ -8,6 +8,8 @@ from typing import Any
 
 from dateutil import parser
 
+from newsweave.schemas.fields import in_utc
+
 # Hours east of UTC. Where an abbreviation has two meanings, RSS's American one wins.
 ZONES = {
     name: hours
@@ -69,9 +71,8 @@ def read_date(value: str, *, day_first: bool | None = None, exact: bool = False)
         elif day_first is None and first != second and max(first, second) <= 12:
             raise ValueError(f"{value[:40]!r} could be day first or month first: write it as YYYY-MM-DD")
     try:
-        moment = _parse(value, bool(numeric and day_first), exact)
-        moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-        if 1000 <= moment.year < 9999:
+        moment = in_utc(_parse(value, bool(numeric and day_first), exact))
+        if moment.year >= 1000:
             return moment
     except (ValueError, ArithmeticError):
         pass
