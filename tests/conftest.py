@@ -58,7 +58,7 @@ def start_system(tmp_path, encoder, clock):
 
         def start(**settings):
             context = stack.enter_context(
-                open_context(Settings(data_dir=tmp_path / "data", **settings), encoder, clock)
+                open_context(Settings(**{"data_dir": tmp_path / "data"} | settings), encoder, clock)
             )
             embedded = EmbeddedSystem(context)
             embedded.runner.start()

@@ -24,7 +24,7 @@ def fault_settings(llm: FlakyLlm) -> dict[str, object]:
 def fault_run(
     stack: Stack, saboteur: Saboteur, faults: Sequence[str], workload: Workload, reference: Outcome, seed: int
 ) -> dict[str, Any]:
-    settings = Settings(**stack.settings)
+    settings = Settings(**{name: value for name, value in stack.settings.items() if value != ""})
     database, publisher = open_database(settings), Publisher(stack.url, Broker(settings))
     sends = disturbed(workload.sends, seed)
     saboteur.run(faults, publisher, sends)

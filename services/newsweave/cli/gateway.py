@@ -12,10 +12,9 @@ from jinja2 import StrictUndefined, Template
 
 from newsweave.cli.backends import open_cluster
 from newsweave.cli.services import RELAY, SERVICES, build_services
+from newsweave.config.backends import HOST_AND_PORT
 from newsweave.config.errors import SetupError
 from newsweave.config.settings import Settings
-
-_ADDRESS = re.compile(r"([\w.-]+|\[[0-9a-fA-F:]+\]):\d+")
 
 
 def write_gateway_config(settings: Settings, listen: str, upstreams: Sequence[str], folder: Path) -> None:
@@ -23,10 +22,10 @@ def write_gateway_config(settings: Settings, listen: str, upstreams: Sequence[st
     addresses: dict[str, list[str]] = {}
     for upstream in upstreams:
         name, _, address = upstream.partition("=")
-        if name not in (*SERVICES, RELAY) or not _ADDRESS.fullmatch(address):
+        if name not in (*SERVICES, RELAY) or not HOST_AND_PORT.fullmatch(address):
             raise SetupError(f"Write --upstream as SERVICE=HOST:PORT, not {upstream!r}.")
         addresses.setdefault(name, []).append(address)
-    if not _ADDRESS.fullmatch(listen):
+    if not HOST_AND_PORT.fullmatch(listen):
         raise SetupError(f"Write --listen as HOST:PORT, not {listen!r}.")
     with open_cluster(settings) as context:
         routes = [

@@ -1,7 +1,10 @@
+import re
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field, HttpUrl, SecretStr, field_validator, model_validator
+
+HOST_AND_PORT = re.compile(r"([\w.-]+|\[[0-9a-fA-F:]+\]):\d{1,5}")
 
 
 class BackendSettings(BaseModel):
@@ -37,6 +40,13 @@ class BackendSettings(BaseModel):
     @classmethod
     def _expand_home(cls, folder: Path) -> Path:
         return folder.expanduser()
+
+    @field_validator("kafka_servers")
+    @classmethod
+    def _check_servers(cls, servers: str | None) -> str | None:
+        if servers and not all(HOST_AND_PORT.fullmatch(each.strip()) for each in servers.split(",")):
+            raise ValueError("write it as HOST:PORT, with commas between brokers")
+        return servers
 
     @model_validator(mode="after")
     def _check_kafka_security(self) -> Self:

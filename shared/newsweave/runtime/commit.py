@@ -8,6 +8,7 @@ from sqlalchemy import select
 
 from newsweave.config.errors import SetupError, Unavailable
 from newsweave.runtime.dead_letters import set_aside
+from newsweave.runtime.logs import event_id
 from newsweave.runtime.metrics import BATCH_SECONDS, EVENTS, STAGE_SECONDS
 from newsweave.runtime.service import Batch, Consumer
 from newsweave.storage.database import Database
@@ -56,7 +57,7 @@ def process(
     by which time an earlier half may have committed.
     """
     wanted = [record for record in records if record.wanted]
-    event_id = f"{consumer.topic.name}/{partition}/{records[0].position}"
+    outer = event_id.set(f"{consumer.topic.name}/{partition}/{records[0].position}")
     try:
         with BATCH_SECONDS.labels(consumer.name).time(), database.transaction() as tx:
             events = [_decode(consumer, record) for record in wanted]
@@ -75,11 +76,13 @@ def process(
         with database.transaction() as tx:
             [bad] = records
             _move_offset(tx, consumer.name, partition, after, bad)
-            set_aside(tx, consumer.name, consumer.topic.name, bad.key, bad.payload, error, event_id)
+            set_aside(tx, consumer.name, consumer.topic.name, bad.key, bad.payload, error)
     else:
         EVENTS.labels(consumer.name).inc(len(wanted))
         STAGE_SECONDS.labels(consumer.name).observe(max(database.clock() - records[0].time, 0))
-        log.debug("%s handled %d events", consumer.name, len(wanted), extra={"event_id": event_id})
+        log.debug("%s handled %d events", consumer.name, len(wanted))
+    finally:
+        event_id.reset(outer)
 
 
 def _decode(consumer: Consumer[Any], record: Record) -> Any:

@@ -21,12 +21,10 @@ JOBS = "jobs"
 RELAY = "relay"
 
 
-def set_aside(
-    tx: Transaction, consumer: str, topic: str, key: str, payload: str, error: Exception, event_id: str = ""
-) -> None:
+def set_aside(tx: Transaction, consumer: str, topic: str, key: str, payload: str, error: Exception) -> None:
     detail = ": ".join(filter(None, first_problem(error))) if isinstance(error, ValidationError) else error
     reason = _storable(f"{type(error).__name__}: {detail}"[:MAX_REASON])
-    log.error("%s dead-lettered an event: %s", consumer, reason, extra={"event_id": event_id})
+    log.error("%s dead-lettered an event: %s", consumer, reason)
     DEAD_LETTERS.labels(consumer).inc()
     row = {"key": _storable(key)[:MAX_ID], "payload": _storable(payload), "reason": reason, "time": tx.now}
     tx.execute(dead_letters.insert().values(consumer=consumer, topic=topic, **row))

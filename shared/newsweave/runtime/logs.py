@@ -2,8 +2,12 @@
 
 import json
 import logging
+from contextvars import ContextVar
 
 from newsweave.schemas.fields import instant
+
+# TOPIC/PARTITION/OFFSET of the first event of the batch in hand.
+event_id: ContextVar[str] = ContextVar("event_id", default="")
 
 
 class JsonFormatter(logging.Formatter):
@@ -18,7 +22,7 @@ class JsonFormatter(logging.Formatter):
             "service": self._service,
             "logger": record.name,
             "message": record.getMessage(),
-            "event_id": getattr(record, "event_id", None),
+            "event_id": event_id.get(),
             "traceback": self.formatException(record.exc_info) if record.exc_info else None,
         }
         return json.dumps({name: value for name, value in entry.items() if value})

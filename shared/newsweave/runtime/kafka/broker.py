@@ -26,7 +26,7 @@ class Broker:
     def __init__(self, settings: Settings) -> None:
         """Connects to nothing yet. Raises `SetupError`."""
         if not settings.kafka_servers:
-            raise SetupError("Set NEWSWEAVE_KAFKA_SERVERS to HOST:PORT, with commas between brokers.")
+            raise SetupError("Set NEWSWEAVE_KAFKA_SERVERS to the brokers' addresses.")
         self.settings = settings
         self.servers = [server.strip() for server in settings.kafka_servers.split(",")]
         self.tls = _tls_context(settings) if settings.kafka_tls else None
