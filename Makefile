@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
+# Without cached bytecode, every process compiles PyTorch and transformers anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test lint install lock servers cluster
 
 run: $(INSTALLED)

@@ -14,6 +14,7 @@ from tests.support.system import SAMPLE_ARTICLES, Clock, System
 pytest_plugins = ["tests.support.servers"]
 
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 for name in [name for name in os.environ if name.startswith("NEWSWEAVE_") and "_TEST_" not in name]:
     del os.environ[name]
 

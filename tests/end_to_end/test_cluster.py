@@ -39,7 +39,7 @@ def llm():
 
 @pytest.fixture(scope="module")
 def stack(tmp_path_factory, postgres, kafka, certificates, llm):
-    """Only addresses, folders and secrets differ from the manifests. There is no Qdrant server to point at."""
+    """Addresses, folders, secrets and the session's length are the test's own. It has no Qdrant server."""
     deployed = {
         name: Launch(each.arguments, each.variables | {"HF_HOME": HF_HOME})
         for name, each in launches(render("production")).items()

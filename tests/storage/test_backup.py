@@ -48,14 +48,12 @@ def test_a_clusters_database_is_restored_only_into_an_empty_one(
     postgres, postgresql_database, postgresql_url, tmp_path, monkeypatch
 ):
     monkeypatch.setenv("PATH", str(Path(tool("pg_dump")).parent), prepend=":")
+    url = postgres.new_database()
     with postgresql_database.transaction() as tx:
         tx.advance("kept", 7)
     assert newsweave("backup", tmp_path / "copy.dump", database_url=postgresql_url).returncode == 0
     assert "already in" in newsweave("restore", tmp_path / "copy.dump", database_url=postgresql_url).stderr
-    assert (
-        newsweave("restore", tmp_path / "copy.dump", database_url=(url := postgres.new_database())).returncode
-        == 0
-    )
+    assert newsweave("restore", tmp_path / "copy.dump", database_url=url).returncode == 0
     restored = Database(postgresql_engine(url))
     check_format(restored)
     with restored.transaction() as tx:

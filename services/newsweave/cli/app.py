@@ -31,6 +31,8 @@ Port = Annotated[int | None, typer.Option(help="[default: 8000]")]
 def main() -> None:
     """Newsweave turns articles and clicks into personal feeds of cited, checked narratives."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    # Threads that spin make a model several times slower whenever other work shares its cores.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     logging.getLogger("newsweave").setLevel(logging.INFO)
 

@@ -34,7 +34,9 @@ class RemoteLlm:
                 temperature=0,
             )
         except HfHubHTTPError as error:
-            problem = f"The LLM server answered {error.response.status_code}: {error.server_message}"
+            problem = (
+                f"The LLM server answered {error.response.status_code}: {error.server_message or 'no reason'}"
+            )
             raise (ValueError if error.response.status_code in _BAD_REQUEST else Unavailable)(
                 problem
             ) from None
