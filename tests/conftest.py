@@ -53,7 +53,7 @@ def sqlite_database(tmp_path, clock):
 
 
 @pytest.fixture
-def start_system(tmp_path, encoder, clock):
+def start_system(tmp_path, encoder, clock, chosen_store):
     """Starts the system with the given settings. LLM jobs queue up until a test runs them."""
     with ExitStack() as stack:
 

@@ -101,3 +101,27 @@ def postgresql_database(postgresql_url, clock):
         tx.execute(text("SELECT setval(oid::regclass, 1, false) FROM pg_class WHERE relkind = 'S'"))
         tx.write(text("INSERT INTO alembic_version VALUES (:version)"), [{"version": version}])
     database.engine.dispose()
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--postgresql", action="store_true", help="Give the services PostgreSQL in place of SQLite."
+    )
+
+
+@pytest.fixture
+def chosen_store(request, monkeypatch):
+    """With --postgresql, the embedded system in this process runs the services' SQL on PostgreSQL."""
+    if not request.config.getoption("postgresql"):
+        yield
+        return
+    database = request.getfixturevalue("postgresql_database")
+    monkeypatch.setattr("newsweave.cli.embedded.sqlite_engine", lambda file: database.engine)
+    # The embedded runner needs outbox positions to commit in order, as they do on SQLite.
+    with database.transaction() as tx:
+        body = "BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NULL; END"
+        tx.execute(text(f"CREATE FUNCTION in_turn() RETURNS trigger LANGUAGE plpgsql AS '{body}'"))
+        tx.execute(text("CREATE TRIGGER in_turn BEFORE INSERT ON outbox EXECUTE FUNCTION in_turn()"))
+    yield
+    with database.transaction() as tx:
+        tx.execute(text("DROP FUNCTION in_turn CASCADE"))

@@ -19,6 +19,10 @@ configMapGenerator:
 
 patches:
   - target: {kind: PersistentVolumeClaim, name: models}
-    patch: '[{op: replace, path: /spec/accessModes, value: [ReadWriteOnce]}]'
+    patch: |-
+      - {op: replace, path: /spec/accessModes, value: [ReadWriteOnce]}
   - target: {kind: Deployment, labelSelector: newsweave/role=service}
-    patch: '[{op: replace, path: /spec/template/spec/containers/0/resources/requests, value: {cpu: 50m, memory: 256Mi}}]'
+    patch: |-
+      - op: replace
+        path: /spec/template/spec/containers/0/resources/requests
+        value: {cpu: 50m, memory: 256Mi}
