@@ -7,7 +7,7 @@ from collections import defaultdict
 from importlib.util import find_spec
 
 import pytest
-from aiokafka import TopicPartition
+from aiokafka import AIOKafkaProducer, TopicPartition
 from aiokafka.admin import RecordsToDelete
 from prometheus_client import REGISTRY
 
@@ -258,6 +258,27 @@ def test_foreign_messages_are_read_from_input_topics_and_set_aside_elsewhere(rig
         "notes": "ValueError: not UTF-8",
         "tally": "ValueError: only Newsweave writes to this topic; use an input topic",
     }
+
+
+@on_kafka
+def test_a_publishers_aborted_transaction_is_unread_and_leaves_no_lag(rig):
+    async def publish():
+        async with AIOKafkaProducer(
+            bootstrap_servers=rig.broker.servers, transactional_id=rig.broker.named("own")
+        ) as producer:
+            for text, end in (
+                (b"aborted", producer.abort_transaction),
+                (b"committed", producer.commit_transaction),
+            ):
+                await producer.begin_transaction()
+                await producer.send_and_wait(rig.broker.named(INPUT.name), text, partition=0)
+                await end()
+
+    rig.start(noting(texts := []))
+    asyncio.run(publish())
+    eventually(lambda: texts, DEADLINE_SECONDS)
+    rig.settle()
+    assert (texts, rig.letters()) == (["committed"], [])
 
 
 @on_kafka

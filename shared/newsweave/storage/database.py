@@ -107,6 +107,8 @@ def postgresql_engine(text: str, pool_size: int = 8) -> Engine:
     def configure(connection: Any, _record: object) -> None:
         connection.adapters.register_loader("numeric", NumberLoader)
         connection.execute("; ".join(f"SET tcp_{name} = {value}" for name, value in _KEEPALIVES.items()))
+        # A process that hangs must not hold its locks for ever.
+        connection.execute("SET idle_in_transaction_session_timeout = '15min'")
         connection.commit()
 
     return engine

@@ -14,6 +14,7 @@ import faust
 from aiokafka import AIOKafkaConsumer, TopicPartition
 
 from newsweave.config.errors import Unavailable
+from newsweave.events.topic import InputTopic
 from newsweave.runtime.commit import Fenced, committed
 from newsweave.runtime.kafka.broker import CLOSE_SECONDS
 from newsweave.runtime.kafka.messages import Message, apply, resume
@@ -93,9 +94,9 @@ class FaustRunner(KafkaRunner):
         """
         number = partition.partition
         after = await asyncio.to_thread(self._committed, consumer, number)
-        if messages and [each.offset for each in messages] == list(
-            range(after + 1, after + 1 + len(messages))
-        ):
+        in_turn = [each.offset for each in messages] == list(range(after + 1, after + 1 + len(messages)))
+        # Faust also delivers what a publisher's transaction has aborted.
+        if messages and in_turn and not isinstance(consumer.topic, InputTopic):
             await asyncio.to_thread(apply, self.database, consumer, number, after, messages)
             return True
         reader.assign([partition])
@@ -106,9 +107,12 @@ class FaustRunner(KafkaRunner):
             return True
         reader.seek(partition, max(after + 1, first))
         fetched = await reader.getmany(timeout_ms=CLOSE_SECONDS * 1000, max_records=consumer.batch_size)
-        if missed := [Message.of(record) for record in fetched.get(partition, ())]:
+        missed = [Message.of(record) for record in fetched.get(partition, ())]
+        if not missed and (last := await reader.position(partition) - 1) > after:
+            missed = [Message.gap(last)]
+        if missed:
             await asyncio.to_thread(apply, self.database, consumer, number, after, missed)
-        return not missed
+        return False
 
     def _committed(self, consumer: Consumer[Any], partition: int) -> int:
         with self.database.transaction() as tx:

@@ -1,6 +1,7 @@
 """Applies Kafka's messages once each, whichever runner has fetched them."""
 
 import logging
+import time
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -27,6 +28,11 @@ class Message(NamedTuple):
     def of(cls, record: Any) -> "Message":
         """From aiokafka's record."""
         return cls(record.offset, record.key, record.value, dict(record.headers), record.timestamp / 1000)
+
+    @classmethod
+    def gap(cls, offset: int) -> "Message":
+        """Stands for offsets with nothing to read, such as a transaction's marker, which would count as lag."""
+        return cls(offset, None, None, {ONLY_FOR: b""}, time.time())
 
 
 def headers(sequence: int, only_for: str | None) -> list[tuple[str, bytes]]:

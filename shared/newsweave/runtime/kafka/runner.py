@@ -104,6 +104,8 @@ class _Member(ConsumerRebalanceListener):  # type: ignore[misc]
                 )
             for partition, records in fetched.items():
                 await self._handle(partition, [Message.of(record) for record in records])
+            for partition in self._positions.keys() - fetched.keys():
+                await self._pass_gap(partition)
             self._backoff.reset()
         except (Fenced, TimeoutError):
             self._positions.clear()
@@ -139,6 +141,12 @@ class _Member(ConsumerRebalanceListener):  # type: ignore[misc]
                 )
                 self._positions[partition] = messages[-1].offset
                 await self._report([partition])
+
+    async def _pass_gap(self, partition: TopicPartition) -> None:
+        if (after := self._positions.get(partition)) is not None and partition in self._client.assignment():
+            last = await asyncio.wait_for(self._client.position(partition), CLOSE_SECONDS) - 1
+            if last > after:
+                await self._handle(partition, [Message.gap(last)])
 
     async def _report(self, partitions: Collection[TopicPartition]) -> None:
         reached = {each: self._positions[each] + 1 for each in partitions if each in self._positions}
