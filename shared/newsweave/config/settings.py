@@ -16,12 +16,21 @@ from newsweave.config.ingest import IngestSettings
 from newsweave.config.models import ModelSettings
 from newsweave.config.ranking import RankingSettings
 from newsweave.config.server import ServerSettings
+from newsweave.config.writers import WriterSettings
 from newsweave.schemas.fields import first_problem
 
 DEFAULT_FILE = Path("newsweave.toml")
 
 
-class Settings(BaseSettings, BackendSettings, IngestSettings, ModelSettings, RankingSettings, ServerSettings):
+class Settings(
+    BaseSettings,
+    BackendSettings,
+    IngestSettings,
+    ModelSettings,
+    RankingSettings,
+    ServerSettings,
+    WriterSettings,
+):
     model_config = SettingsConfigDict(env_prefix="NEWSWEAVE_", env_ignore_empty=True, frozen=True)
 
 
