@@ -43,7 +43,9 @@ class Workload:
 def make_workload(articles: Sequence[Item], interactions: int, seed: int) -> Workload:
     """Articles and interactions interleaved; later, one article in ten is corrected or withdrawn."""
     chance, workload, now = random.Random(seed), Workload(), time.time()
-    articles = [each | {"id": f"{PUBLISHER}:{each['id']}", "version": 1} for each in articles]
+    # An undated article would get the time of its arrival, which differs between runs.
+    dated = {"published_at": instant(now - 3600).isoformat()}
+    articles = [dated | each | {"id": f"{PUBLISHER}:{each['id']}", "version": 1} for each in articles]
     ids = [each["id"] for each in articles]
     events = []
     for number in range(interactions):
@@ -92,7 +94,7 @@ def disturbed(sends: Sequence[Send], seed: int) -> list[Send]:
         of_readers = send.path == "/v1/events"
         late = of_readers and chance.random() < 0.15
         bad = [chance.choice([b'{"type": "click"', b'{"type": "stare", "id": 1}', b"[7]"])] * (
-            chance.random() < 0.2
+            chance.random() < 0.5
         )
         first = Send(send.path, send.items, of_readers and chance.random() < 0.3, bad)
         placed.append((chance.uniform(number, len(sends)) if late else number, first))

@@ -68,7 +68,7 @@ def api(stack, report):
 
 
 def test_faults_lose_nothing_and_count_nothing_twice(report):
-    assert set(report["discrepancies"].values()) == {0}, report
+    assert set(report["discrepancies"].values()) == {0}, json.dumps(report)
     assert report["repeats"] and report["malformed"] and report["dead letters"]
 
 

@@ -31,7 +31,7 @@ class Message(NamedTuple):
 
     @classmethod
     def gap(cls, offset: int) -> "Message":
-        """Stands for offsets with nothing to read, such as a transaction's marker, which would count as lag."""
+        """An offset with nothing to read, such as a transaction's marker, which would count as lag."""
         return cls(offset, None, None, {ONLY_FOR: b""}, time.time())
 
 
