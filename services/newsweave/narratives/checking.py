@@ -2,72 +2,73 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
+from math import exp, log, log1p
 
-from newsweave.text.names import name_words
-from newsweave.text.words import content_stems, numbers, share_found, stem, word_set, words
+from newsweave.narratives.comparing import mismatch
+from newsweave.narratives.evidence import find_evidence
+from newsweave.text.language import reads_foreign
+from newsweave.text.sentences import closed_up, split_sentences
+from newsweave.text.words import content_stems, share_found, stem, words
 
 Entailment = Callable[[Sequence[tuple[str, str]]], list[float]]
 
-MIN_SUPPORT = 0.9
-EVIDENCE_SENTENCES = 3
-MIN_SHARED_WORDS = 0.6
-_HEDGES = frozenset(
-    map(
-        stem,
-        word_set("""
-            accuse according alleged allegedly apparently believe claim could denies estimated expected
-            likely may might possible possibly reported reportedly said say suspect unconfirmed warn
-        """),
-    )
-)
+# A logistic regression on `Verdict.features`, and a threshold, from `newsweave eval verifier --refit`.
+WEIGHTS = (-0.344, 0.235, -0.509, 0.335)
+MIN_SUPPORT = 0.741
+_CERTAIN = 1 - 1e-5
 
 
 @dataclass(frozen=True)
 class Verdict:
+    """`score` is balanced at 0.5. `fault` is a failed exact comparison, whatever the score."""
+
     evidence: str
-    score: float
+    features: tuple[float, ...] | None
+    fault: str | None = None
+
+    @property
+    def score(self) -> float:
+        if self.features is None:
+            return 0.0
+        return 1 / (1 + exp(-sum(weight * each for weight, each in zip(WEIGHTS, self.features, strict=True))))
 
     @property
     def supported(self) -> bool:
-        return self.score >= MIN_SUPPORT
+        return self.fault is None and self.score >= MIN_SUPPORT
+
+    @property
+    def reason(self) -> str:
+        return self.fault or "The evidence does not entail it clearly enough."
 
 
-def check(claim: str, source: Sequence[str], entailment: Entailment) -> Verdict:
-    """`source` is the cited article's sentences. Exact comparisons come first, as the model misses them."""
-    stems = content_stems(claim)
-    nearest = _covering(stems, source)
-    evidence = " ".join(dict.fromkeys(sentence for sentence in source if sentence in nearest))
-    if not nearest or not _adds_nothing(claim, evidence) or _drops_hedge(claim, nearest[0]):
-        return Verdict(evidence, 0.0)
-    return Verdict(evidence, entailment([(evidence, claim)])[0])
+def check(claim: str, source: Sequence[str], entailment: Entailment, multilingual: bool = False) -> Verdict:
+    """`source` is the cited article's sentences. A claim is as strong as its weakest sentence."""
+    sentences = list(map(closed_up, source))
+    verdicts = [_check(each, sentences, entailment) for each in split_sentences(closed_up(claim))]
+    weakest = min(verdicts, key=lambda verdict: verdict.score, default=Verdict("", None, "It is empty."))
+    fault = weakest.fault or next((verdict.fault for verdict in verdicts if verdict.fault), None)
+    if not multilingual and reads_foreign(f"{claim} {weakest.evidence}"):
+        fault = "The checker reads only English."
+    return Verdict(weakest.evidence, weakest.features, fault)
 
 
-def _covering(stems: frozenset[str], source: Sequence[str]) -> list[str]:
-    """The few sentences that hold most of the claim's words, best first. Others only distract the model."""
-    offered = {sentence: content_stems(sentence) for sentence in source}
-    chosen: list[str] = []
-    for _ in range(EVIDENCE_SENTENCES):
-        best = max(offered, key=lambda sentence: len(stems & offered[sentence]))
-        if stems.isdisjoint(offered[best]):
-            break
-        chosen.append(best)
-        stems -= offered[best]
-    return chosen
-
-
-def _adds_nothing(claim: str, evidence: str) -> bool:
-    known = frozenset(map(stem, words(evidence)))
-    return (
-        numbers(claim) <= numbers(evidence)
-        and all(stem(name) in known for name in name_words(claim))
-        and share_found(content_stems(claim), known) >= MIN_SHARED_WORDS
+def _check(claim: str, source: Sequence[str], entailment: Entailment) -> Verdict:
+    evidence = find_evidence(claim, source)
+    if evidence is None:
+        return Verdict("", None, "It shares no word with the source.")
+    whole = " ".join(source)
+    entailed = min(max(entailment([(evidence.text, claim)])[0], 1 - _CERTAIN), _CERTAIN)
+    claimed, stated = _stems(claim), _stems(whole)
+    # The model is as sure of many a false claim as of true ones. New words and new pairs give those away.
+    features = (
+        1,
+        log(entailed / (1 - entailed)),
+        log1p(len(content_stems(claim.replace("-", " ")).difference(stated))),
+        share_found(frozenset(map(" ".join, pairwise(claimed))), frozenset(map(" ".join, pairwise(stated)))),
     )
+    return Verdict(evidence.text, features, mismatch(claim, evidence, whole))
 
 
-def _drops_hedge(claim: str, nearest: str) -> bool:
-    """The model takes "police said he stole it" to entail "he stole it"."""
-    return _is_hedged(nearest) and not _is_hedged(claim)
-
-
-def _is_hedged(sentence: str) -> bool:
-    return any(stem(word) in _HEDGES for word in words(sentence) if word != "May")
+def _stems(text: str) -> list[str]:
+    return [stem(word) for word in words(text.replace("-", " "))]

@@ -120,6 +120,8 @@ def stop_routes(context: Context) -> APIRouter:
     @router.put("/v1/generation-stops", status_code=204)
     def stop_generation(order: StopOrder) -> None:
         """From this answer on, every narrative that the order covers is served as extracts."""
+        if (order.scope == "all") == bool(order.value):
+            raise HTTPException(409, "Give a value for a story, a source or a category, and none for all")
         with context.database.transaction() as tx:
             if order.scope != "all" and len(stops(tx)) >= MAX_STOPS:
                 raise HTTPException(409, f"There are {MAX_STOPS} stops already; clear some first")

@@ -1,53 +1,58 @@
 """The job that replaces a wanted narrative's extracts with checked, generated text."""
 
-from newsweave.fusion.assembly import Writer, assemble
+from newsweave.config.models import ModelSettings
+from newsweave.fusion.assembly import assemble
 from newsweave.fusion.current import Current, basis, current_narratives, references_now
+from newsweave.fusion.selection import select
 from newsweave.models.llm import Llm
+from newsweave.narratives.audit import AuditEntry, record
 from newsweave.narratives.checking import Entailment
 from newsweave.narratives.revisions import Cause, save
 from newsweave.narratives.stops import Stops
-from newsweave.narratives.writing import write
+from newsweave.narratives.writing import is_worth_writing, write
 from newsweave.runtime.jobs import Job
-from newsweave.storage.catalog import Catalog
+from newsweave.runtime.service import Context
+from newsweave.schemas.fields import instant
 from newsweave.storage.tables.narratives import narratives
 from newsweave.storage.transaction import Transaction
-from newsweave.text.language import is_english
 
 
-def is_worth_generating(current: Current) -> bool:
-    """One source has nothing to fuse, and the checker reads only English."""
-    return (
-        not current.llm_tried
-        and len(current.narrative.sources) > 1
-        and all(is_english(entry.article) for entry in current.references)
-    )
+def is_worth_generating(current: Current, stops: Stops, settings: ModelSettings) -> bool:
+    cited = [entry for entry in current.references if entry.id in current.narrative.sources]
+    return not current.llm_tried and is_worth_writing(cited, settings) and not stops.cover(current.references)
 
 
-def generate(tx: Transaction, job: Job, llm: Llm, catalog: Catalog, entailment: Entailment) -> None:
-    before = _pending(tx, catalog, job)
+def generate(tx: Transaction, job: Job, llm: Llm, context: Context, entailment: Entailment) -> None:
+    """Holds no lock while the models run, so a correction or a stop never waits for them."""
+    before = _pending(tx, context, job)
     if before is None:
         return
-    draft = write(before.references, llm, entailment)
+    draft = write(select(before.references), llm, entailment, context.settings)
     tx.lock(narratives.name)
-    after = _pending(tx, catalog, job)
+    after = _pending(tx, context, job)
     if after is None or basis(after.references) != basis(before.references):
         return
-    if draft is None:
+    if draft.writer is None:
         tx.execute(narratives.update().where(narratives.c.id == job.subject).values(llm_tried=True))
+        entry = AuditEntry(
+            time=instant(tx.now),
+            revision=job.revision,
+            action="declined",
+            reason="Nothing that the LLM wrote was as good as the extracts.",
+            source_revisions={each.id: each.revision for each in after.references},
+            attempt=draft.attempt,
+        )
+        record(tx, job.subject, entry)
         return
     narrative = assemble(
-        job.subject,
-        job.revision + 1,
-        draft.sentences,
-        after.references,
-        Writer(draft.model, "1"),
-        draft.headline,
+        job.subject, job.revision + 1, draft.sentences, after.references, draft.writer, draft.headline
     )
-    save(tx, catalog, Current(narrative, after.references, llm_tried=True), Cause("The LLM rewrote it."))
+    cause = Cause("The LLM rewrote it.", attempt=draft.attempt)
+    save(tx, context.catalog, Current(narrative, after.references, llm_tried=True), cause)
 
 
-def _pending(tx: Transaction, catalog: Catalog, job: Job) -> Current | None:
-    current = current_narratives(tx, references_now(catalog, {job.subject})).get(job.subject)
-    if current and Stops(tx).cover(current.references):
+def _pending(tx: Transaction, context: Context, job: Job) -> Current | None:
+    current = current_narratives(tx, references_now(context.catalog, {job.subject})).get(job.subject)
+    if not current or not current.is_stored or current.narrative.revision != job.revision:
         return None
-    return current if current and current.is_stored and current.narrative.revision == job.revision else None
+    return current if is_worth_generating(current, Stops(tx), context.settings) else None

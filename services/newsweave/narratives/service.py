@@ -12,6 +12,7 @@ from newsweave.narratives import editing, retention, routes
 from newsweave.narratives.checking import Entailment
 from newsweave.narratives.generation import generate, is_worth_generating
 from newsweave.narratives.revisions import Cause, revise, revise_stories
+from newsweave.narratives.stops import Stops
 from newsweave.runtime.jobs import Job, JobKind, Kind, enqueue
 from newsweave.runtime.service import Batch, Chore, Consumer, Context, Service
 from newsweave.storage.readers import erasure_times
@@ -43,7 +44,7 @@ def build(context: Context) -> Service:
         jobs=[
             JobKind(
                 Kind.NARRATIVE,
-                lambda tx, job, llm: generate(tx, job, llm, context.catalog, checker()),
+                lambda tx, job, llm: generate(tx, job, llm, context, checker()),
                 checker,
             )
         ],
@@ -59,7 +60,10 @@ def _meet_demand(context: Context, tx: Transaction, batch: Batch[FeedServed]) ->
             wanted[card.narrative_id] += 1 / place
     current = revise(tx, context.catalog, wanted, Cause("A reader was shown it."))
     if context.settings.llm_enabled:
-        worthwhile = [each.narrative for each in current.values() if is_worth_generating(each)]
+        stops = Stops(tx)
+        worthwhile = [
+            each.narrative for each in current.values() if is_worth_generating(each, stops, context.settings)
+        ]
         enqueue(tx, (Job(Kind.NARRATIVE, each.id, each.revision, wanted[each.id]) for each in worthwhile))
     erased_at = erasure_times(tx, {feed.reader_id for feed in batch.events})
     shown = {

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Literal, Self
+from typing import Literal
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field
 from sqlalchemy import select
 
 from newsweave.fusion.current import references_now
@@ -27,12 +27,6 @@ class StopOrder(BaseModel):
         "", description="A story's id, or a source or category in any case. Empty for `all`."
     )
     reason: Label = ""
-
-    @model_validator(mode="after")
-    def _names_its_subject(self) -> Self:
-        if (self.scope == "all") == bool(self.value):
-            raise ValueError("give a value for a story, a source or a category, and none for all")
-        return self
 
 
 class Stop(StopOrder):

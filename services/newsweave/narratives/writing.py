@@ -1,77 +1,121 @@
-"""Has the LLM fuse a reference set (GNR 4.3), and keeps only what its sources support."""
+"""Has the LLM turn the chosen extracts into one brief (GNR 4.3), and keeps only what passes."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from newsweave.fusion.extractive import MAX_WORDS, fits, headline, leans_on_earlier_text, repeats
+from newsweave.config.models import ModelSettings
+from newsweave.fusion.assembly import Writer
+from newsweave.fusion.extractive import HEADLINE_CHARACTERS, extract
+from newsweave.fusion.novelty import facts_in
+from newsweave.fusion.selection import Pick
 from newsweave.models.llm import Llm
-from newsweave.models.prompts import render_prompt
+from newsweave.models.prompts import prompt_version, render_prompt
+from newsweave.narratives.audit import Attempt, Rejection
 from newsweave.narratives.checking import Entailment, Verdict, check
+from newsweave.narratives.retelling import shortfall
 from newsweave.runtime.metrics import CHECKED_SENTENCES
 from newsweave.schemas.narrative import Sentence
 from newsweave.storage.entries import Entry
-from newsweave.text.sentences import shorten, split_sentences
+from newsweave.text.language import is_english
+from newsweave.text.words import words
 
-REPORT_SENTENCES = 3
-REPORT_CHARACTERS = 600
-MAX_TOKENS = 220
-MIN_HEADLINE_WORDS = 4
+PROMPT = ("newsweave.narratives", "narrative")
+MAX_TOKENS = 300
+MIN_HEADLINE_WORDS = 5
+RECORDED_CHARACTERS = 1_000
 
-_HEADLINE = re.compile(r"headline:\s*(.+)", re.IGNORECASE)
-_NUMBERED = re.compile(r"(?:report )?(\d)[.:)]\s+(.+)", re.IGNORECASE)
+_LINE = re.compile(r"(?:shorter |report )?(headline|\d{1,2})[.:)]\s+(.+)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Draft:
-    headline: str
+    """`writer` is None if nothing of the LLM's passed, and the extracts stand."""
+
     sentences: list[Sentence]
-    model: str
+    headline: str | None
+    writer: Writer | None
+    attempt: Attempt
 
 
-def write(references: Sequence[Entry], llm: Llm, entailment: Entailment) -> Draft | None:
-    """None unless what passes the check opens with the focal article and cites a second one."""
-    reports = [shorten(" ".join(each.sentences[:REPORT_SENTENCES]), REPORT_CHARACTERS) for each in references]
-    reply = llm.chat(render_prompt("newsweave.narratives", "narrative", reports=reports), MAX_TOKENS)
-    title = headline(references[0])
+def may_rewrite(entry: Entry, settings: ModelSettings) -> bool:
+    article = entry.article
+    return (
+        article.use == "rewrite"
+        and not article.opinion
+        and settings.llm_may_read(article)
+        and (settings.multilingual or is_english(article))
+    )
+
+
+def is_worth_writing(cited: Sequence[Entry], settings: ModelSettings) -> bool:
+    """One source has nothing to fuse."""
+    return len(set(cited)) > 1 and any(may_rewrite(entry, settings) for entry in cited)
+
+
+def write(picks: Sequence[Pick], llm: Llm, entailment: Entailment, settings: ModelSettings) -> Draft:
+    """The LLM sees only the sentences that it may rewrite. Where its line fails, the extract stays."""
+    offered = [pick for pick in picks if may_rewrite(pick.entry, settings)]
+    reply = llm.chat(render_prompt(*PROMPT, sentences=[pick.text for pick in offered]), MAX_TOKENS)
+    matches = (_LINE.fullmatch(line.replace("**", "")) for line in reversed(reply.lines))
+    lines = {match[1].lower(): match[2] for match in matches if match}
+    review = _Review(entailment, settings.multilingual)
     sentences: list[Sentence] = []
-    for line in (line.replace("**", "") for line in reply.lines):
-        if proposed := _HEADLINE.fullmatch(line):
-            if (
-                len(proposed[1].split()) >= MIN_HEADLINE_WORDS
-                and _check(proposed[1], references[0], entailment).supported
-            ):
-                title = proposed[1]
-        elif (numbered := _NUMBERED.fullmatch(line)) and 0 < int(numbered[1]) <= len(references):
-            sentences += _supported(numbered[2], references[int(numbered[1]) - 1], sentences, entailment)
-    cited = [sentence.sources[0] for sentence in sentences]
-    if len(set(cited)) < 2 or cited[0] != references[0].id:
-        return None
-    return Draft(title, sentences, reply.model)
-
-
-def _supported(
-    passage: str, source: Entry, earlier: list[Sentence], entailment: Entailment
-) -> list[Sentence]:
-    """Stops at the first sentence that fails, since the next may lean on it."""
-    kept: list[Sentence] = []
-    for text in split_sentences(passage):
-        if (
-            (not kept and leans_on_earlier_text(text))
-            or repeats(text, earlier + kept)
-            or not fits(text, earlier + kept, MAX_WORDS)
-        ):
-            break
-        verdict = _check(text, source, entailment)
-        if not verdict.supported:
-            break
-        kept.append(
-            Sentence(text=text, sources=[source.id], evidence=verdict.evidence, support=verdict.score)
+    for pick in picks:
+        line = lines.get(str(offered.index(pick) + 1)) if pick in offered else None
+        rewritten = review.sentence(line, pick, sentences) if line else None
+        sentences.append(
+            rewritten or extract(pick).model_copy(update={"evidence": pick.text, "support": 1.0})
         )
-    return kept
+    # A publisher's own title is never replaced.
+    wants_headline = picks[0] in offered and not picks[0].entry.article.title and "headline" in lines
+    headline = review.headline(lines["headline"], picks[0]) if wants_headline else None
+    writer = Writer(reply.model, prompt_version(*PROMPT))
+    attempt = Attempt(**vars(writer), checker=settings.checker_model, rejected=review.rejected)
+    is_generated = headline or any(sentence.generated for sentence in sentences)
+    return Draft(sentences, headline, writer if is_generated else None, attempt)
 
 
-def _check(claim: str, source: Entry, entailment: Entailment) -> Verdict:
-    verdict = check(claim, source.sentences, entailment)
-    CHECKED_SENTENCES.labels("supported" if verdict.supported else "rejected").inc()
-    return verdict
+@dataclass
+class _Review:
+    entailment: Entailment
+    multilingual: bool
+    rejected: list[Rejection] = field(default_factory=list)
+
+    def sentence(self, line: str, pick: Pick, earlier: Sequence[Sentence]) -> Sentence | None:
+        if words(line.lower()) == words(pick.text.lower()):
+            return None
+        said = facts_in(sentence.text for sentence in earlier)
+        verdict = self._judge(line, pick, shortfall(line, pick.text, said, is_foreign=pick.entry.is_foreign))
+        if verdict is None:
+            return None
+        return Sentence(
+            text=pick.dateline + line,
+            sources=[pick.entry.id],
+            generated=True,
+            evidence=pick.text,
+            support=verdict.score,
+        )
+
+    def headline(self, line: str, pick: Pick) -> str | None:
+        line = line.removesuffix(".")
+        fits = len(line.split()) >= MIN_HEADLINE_WORDS and len(line) <= HEADLINE_CHARACTERS
+        fault = None if fits and not pick.entry.is_foreign else "It cannot serve as a headline."
+        return line if self._judge(line, pick, fault) else None
+
+    def _judge(self, line: str, pick: Pick, fault: str | None) -> Verdict | None:
+        verdict = None if fault else check(line, [pick.text], self.entailment, self.multilingual)
+        passed = verdict is not None and verdict.supported
+        CHECKED_SENTENCES.labels("supported" if passed else "rejected").inc()
+        if passed:
+            return verdict
+        self.rejected.append(
+            Rejection(
+                text=line[:RECORDED_CHARACTERS],
+                source=pick.entry.id,
+                evidence=pick.text,
+                support=verdict.score if verdict else None,
+                reason=verdict.reason if verdict else fault or "",
+            )
+        )
+        return None

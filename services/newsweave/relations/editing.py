@@ -44,7 +44,7 @@ def routes(context: Context) -> APIRouter:
             story_id = resolve_story(tx, story_id)
             members, leaving = _members(tx, story_id), set(split.article_ids)
             if not leaving < set(members):
-                raise HTTPException(422, "article_ids must name some, but not all, of the story's articles")
+                raise HTTPException(409, "article_ids must name some, but not all, of the story's articles")
             new_id = new_story_id(story_id, change)
             moved = placements.update().values(change=change)
             tx.execute(moved.where(placements.c.story_id == story_id))

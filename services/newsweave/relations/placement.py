@@ -1,45 +1,134 @@
-"""Decides an article's story, and its angle within that story. No I/O."""
+"""Puts each arriving article in a story, and merges stories that prove to be one. No I/O."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from statistics import fmean
+from collections.abc import Iterable, Mapping, Sequence
 
-from newsweave.fusion.relatedness import SAME_STORY, relatedness
+from newsweave.relations.angles import Part, part_in
+from newsweave.relations.likeness import Group, Likeness
 from newsweave.schemas.fields import digest
+from newsweave.storage.catalog import MEMBERS_PER_STORY
 from newsweave.storage.entries import Entry
 
-MAX_ANGLES = 4
-SAME_ANGLE = 0.85
 STORY_ID_BYTES = 8
-LINKS_JUDGED = 3
+CANDIDATES = 6
+RECONSIDERED = 2
+# Log odds: to join (a probability of 0.41), to be tried again after a merge, and to stay when corrected.
+SAME_STORY = -0.35
+HOPELESS = -3.0
+STILL_FITS = -2.0
 
 
 def new_story_id(*origin: object) -> str:
     return digest(*origin, size=STORY_ID_BYTES)
 
 
-def place(entry: Entry, stories: Mapping[str, Sequence[Entry]]) -> Entry:
-    """Joins the best fitting of the stories, or starts one. A corrected article stays if it still fits."""
-    others = {
-        story_id: [each for each in story if each.id != entry.id] for story_id, story in stories.items()
-    }
-    fits = {story_id: _fit(entry, story) for story_id, story in others.items() if story}
-    if entry.story_id and fits.get(entry.story_id, 0) >= SAME_STORY:
-        return entry
-    best = max(fits, key=fits.__getitem__, default=None)
-    if best and fits[best] >= SAME_STORY:
-        return replace(entry, story_id=best, angle=_angle(entry, others[best]))
-    if entry.story_id and entry.story_id not in fits:
-        return entry
-    return replace(entry, story_id=new_story_id(entry.id, entry.revision), angle=0)
+class Placer:
+    """Works on the stories near a batch. Afterwards `moved` and `merges` say what changed.
 
+    `apart` are pairs of stories that an editor has split, and `pinned` the articles that one has placed.
+    """
 
-def _fit(entry: Entry, story: Sequence[Entry]) -> float:
-    """Several links must hold, or one chance likeness would chain two stories together."""
-    return fmean(sorted((relatedness(entry, member) for member in story), reverse=True)[:LINKS_JUDGED])
+    def __init__(
+        self,
+        likeness: Likeness,
+        stories: Mapping[str, Sequence[Entry]],
+        apart: Iterable[tuple[str, str]] = (),
+        pinned: Iterable[str] = (),
+    ) -> None:
+        self.arrived: set[str] = set()
+        self.moved: dict[str, Entry] = {}
+        self.merges: dict[str, str] = {}
+        self.story_of = {entry.id: story_id for story_id, story in stories.items() for entry in story}
+        self.parts = {each.id: Part(each.angle, each.report) for story in stories.values() for each in story}
+        self._likeness = likeness
+        self._stories = {story_id: list(story) for story_id, story in stories.items()}
+        self._apart = {frozenset(pair) for pair in apart}
+        self._pinned = frozenset(pinned)
+        self._groups: dict[str, Group] = {}
 
+    def place(self, entry: Entry, neighbours: Sequence[Entry]) -> None:
+        """`neighbours` are placed articles, nearest first."""
+        self.arrived.add(entry.id)
+        home = self._story_id(entry)
+        if home:
+            self._set(home, [each for each in self._stories.get(home, []) if each.id != entry.id])
+        else:
+            self._likeness.rarity.count(entry.terms.words)
+        alone = Group([entry], self._likeness.model)
+        near = dict.fromkeys(map(self._story_id, neighbours))
+        odds = self._odds(alone, [each for each in near if self._stories.get(each)][:CANDIDATES])
+        story_id = self._choose(entry, alone, home, odds)
+        story = self._stories.get(story_id, [])[:MEMBERS_PER_STORY]
+        self.parts[entry.id] = part_in(entry, [(each, self.parts[each.id]) for each in story])
+        self._add(entry, story_id)
+        if story or home:
+            story_id = self._merge_around(story_id, odds)
+        for neighbour in neighbours[:RECONSIDERED]:
+            self._reconsider(neighbour, story_id)
 
-def _angle(entry: Entry, story: Sequence[Entry]) -> int:
-    nearest = max(story, key=lambda member: float(member.semantic @ entry.semantic))
-    free = set(range(MAX_ANGLES)) - {member.angle for member in story}
-    return min(free) if free and nearest.semantic @ entry.semantic < SAME_ANGLE else nearest.angle
+    def _choose(self, entry: Entry, alone: Group, home: str, odds: Mapping[str, float]) -> str:
+        if home and (
+            not self._stories[home]
+            or entry.id in self._pinned
+            or self._likeness.log_odds(alone, self._group(home)) >= STILL_FITS
+        ):
+            return home
+        best = max(odds, key=odds.__getitem__, default=None)
+        return best if best and odds[best] >= SAME_STORY else new_story_id(entry.id, entry.revision)
+
+    def _merge_around(self, story_id: str, odds: Mapping[str, float]) -> str:
+        """The new article may be the link between two stories."""
+        while rivals := [
+            other
+            for other in odds
+            if other != story_id
+            and odds[other] > HOPELESS
+            and frozenset((other, story_id)) not in self._apart
+        ]:
+            odds = self._odds(self._group(story_id), rivals)
+            best = max(odds, key=odds.__getitem__)
+            if odds.pop(best) < SAME_STORY:
+                break
+            gone, story_id = sorted((story_id, best), key=lambda each: len(self._stories[each]))
+            self._merge(gone, story_id)
+        return story_id
+
+    def _merge(self, gone: str, kept: str) -> None:
+        members = self._stories.pop(gone)
+        self.story_of.update((entry.id, kept) for entry in members)
+        self._set(kept, self._stories[kept] + members)
+        self.merges.update({old: kept for old, heir in self.merges.items() if heir == gone} | {gone: kept})
+        self._apart = {frozenset(kept if each == gone else each for each in pair) for pair in self._apart}
+
+    def _reconsider(self, entry: Entry, story_id: str) -> None:
+        """An article that came before the rest of its story may have settled for a lookalike."""
+        home = self._story_id(entry)
+        if home == story_id or entry.id in self._pinned or frozenset((home, story_id)) in self._apart:
+            return
+        rest = [each for each in self._stories.get(home, []) if each.id != entry.id]
+        if not rest or entry.id not in self.parts:
+            return
+        model, log_odds = self._likeness.model, self._likeness.log_odds
+        alone = Group([entry], model)
+        offer = log_odds(alone, self._group(story_id))
+        if offer >= SAME_STORY and offer > log_odds(alone, Group(rest[:MEMBERS_PER_STORY], model)):
+            self._set(home, rest)
+            self._add(entry, story_id)
+
+    def _odds(self, group: Group, story_ids: Iterable[str]) -> dict[str, float]:
+        return {each: self._likeness.log_odds(group, self._group(each)) for each in story_ids}
+
+    def _story_id(self, entry: Entry) -> str:
+        return self.story_of.get(entry.id) or self.merges.get(entry.story_id, entry.story_id)
+
+    def _group(self, story_id: str) -> Group:
+        if story_id not in self._groups:
+            self._groups[story_id] = Group(self._stories[story_id][:MEMBERS_PER_STORY], self._likeness.model)
+        return self._groups[story_id]
+
+    def _add(self, entry: Entry, story_id: str) -> None:
+        self.story_of[entry.id], self.moved[entry.id] = story_id, entry
+        self._set(story_id, [entry, *self._stories.get(story_id, [])])
+
+    def _set(self, story_id: str, members: list[Entry]) -> None:
+        self._stories[story_id] = sorted(members, key=lambda entry: -entry.published_at)
+        self._groups.pop(story_id, None)

@@ -1,94 +1,104 @@
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 
 from sqlalchemy import select
 
+from newsweave.config.errors import Unavailable
 from newsweave.events.articles import EMBEDDED, ArticleChanged, latest_revisions
 from newsweave.events.stories import STORIES, StoryChanged
-from newsweave.fusion.relatedness import DAY
-from newsweave.relations import editing
-from newsweave.relations.membership import save_placements
-from newsweave.relations.placement import place
+from newsweave.fusion import relation_model
+from newsweave.fusion.relation_model import RelationModel
+from newsweave.registry.serving import Served
+from newsweave.relations import editing, membership
+from newsweave.relations.likeness import Likeness
+from newsweave.relations.neighbours import NEIGHBOURS, STORY_SPAN, Neighbourhood
+from newsweave.relations.placement import Placer
+from newsweave.relations.rarity import Rarity
 from newsweave.relations.routes import routes
-from newsweave.runtime.service import Batch, Consumer, Context, Service
+from newsweave.runtime.service import Batch, Chore, Consumer, Context, Service
 from newsweave.storage.entries import Entry, load_entries
 from newsweave.storage.tables.relations import placements
 from newsweave.storage.transaction import Transaction
-from newsweave.storage.vector_index import Point
-
-NEIGHBOURS = 10
-STORY_SPAN = 21 * DAY
+from newsweave.storage.vector_index import WRITER, Point
 
 
 def build(context: Context) -> Service:
+    models = Served(
+        context.settings, context.database, relation_model.NAME, RelationModel.of, RelationModel()
+    )
     router = routes(context)
     router.include_router(editing.routes(context))
     return Service(
-        consumers=[Consumer("relations", EMBEDDED, partial(relate, context), batch_size=64)],
+        consumers=[Consumer(WRITER, EMBEDDED, partial(relate, context, models), batch_size=64)],
+        chores=[Chore(3600, membership.expire)],
         routes=router,
     )
 
 
-def relate(context: Context, tx: Transaction, batch: Batch[ArticleChanged]) -> None:
+def relate(
+    context: Context, models: Served[RelationModel], tx: Transaction, batch: Batch[ArticleChanged]
+) -> None:
+    edits = membership.edit_count(tx)
     revisions = latest_revisions(batch.events)
     entries = load_entries(tx, revisions)
     current = [
         entries[each] for each in revisions if each in entries and entries[each].revision == revisions[each]
     ]
     withdrawn = revisions.keys() - entries.keys()
-    before = {
-        row.article_id: row
-        for row in tx.rows(select(placements).where(placements.c.article_id.in_(revisions)))
-    }
+    placed = select(placements).where(placements.c.article_id.in_(revisions))
+    before = {row.article_id: row for row in tx.rows(placed)}
+    # New themes alone do not move an article.
+    arrivals = [each for each in current if not each.story_id or before[each.id].revision != each.revision]
+    likeness = Likeness(Rarity.load(tx), models.get(tx)[1], context.settings.multilingual)
+    placer = _place(context, tx, likeness, arrivals)
 
     # The index is written first: if the commit is lost, the batch comes again and repeats these writes.
     context.index.upsert([Point(each.id, each.published_at, each.semantic, each.theme) for each in current])
     context.index.delete(list(withdrawn))
-    # New themes alone do not move an article.
-    moved = _place_all(
-        context, [each for each in current if not each.story_id or before[each.id].revision != each.revision]
-    )
 
     change = tx.advance(placements.name)
-    save_placements(tx, (moved.get(each.id, each) for each in current), change)
-    tx.execute(
-        placements.update()
-        .where(placements.c.article_id.in_(withdrawn))
-        .values(withdrawn=True, change=change)
-    )
-    left = {before[each].story_id for each in (*moved, *withdrawn) if each in before}
-    joined = {entry.story_id for entry in moved.values()}
-    tx.emit(
-        STORIES,
-        (
-            StoryChanged(story_id=story_id, notify=any(each.notify for each in batch.events))
-            for story_id in sorted(left | joined)
-        ),
-    )
+    if membership.edit_count(tx) != edits:
+        raise Unavailable("An editor changed a story while articles were being placed")
+    touched = placements.update().values(change=change)
+    tx.execute(touched.where(placements.c.article_id.in_([each.id for each in current])))
+    tx.execute(touched.where(placements.c.article_id.in_(withdrawn)).values(withdrawn=True))
+    membership.save_merges(tx, placer.merges, change)
+    membership.save_placements(tx, placer, change)
+    if arrivals:
+        likeness.rarity.save(tx)
+    _announce(tx, batch, placer, {each: before[each].story_id for each in withdrawn if each in before})
 
 
-def _place_all(context: Context, arrivals: Sequence[Entry]) -> dict[str, Entry]:
-    """Places the articles in order, each seeing the stories that those before it have made."""
+def _place(context: Context, tx: Transaction, likeness: Likeness, arrivals: Sequence[Entry]) -> Placer:
     nearby = {
-        entry.id: context.index.nearest(
+        article_id
+        for entry in arrivals
+        for article_id in context.index.nearest(
             "semantic",
             entry.semantic,
             NEIGHBOURS,
             (entry.published_at - STORY_SPAN, entry.published_at + STORY_SPAN),
         )
-        for entry in arrivals
     }
-    known = context.catalog.entries(each for ids in nearby.values() for each in ids)
-    stories = context.catalog.stories(
-        {entry.story_id for entry in (*known.values(), *arrivals)}, live_only=False
-    )
-    placed = {}
-    for entry in arrivals:
-        candidates = [known[each].story_id for each in nearby[entry.id] if each in known] + [entry.story_id]
-        placed[entry.id] = known[entry.id] = after = place(
-            entry, {each: stories.get(each, []) for each in candidates}
-        )
-        if entry.story_id in stories:
-            stories[entry.story_id] = [each for each in stories[entry.story_id] if each.id != entry.id]
-        stories.setdefault(after.story_id, []).append(after)
-    return placed
+    known = list(context.catalog.entries(sorted(nearby - {entry.id for entry in arrivals})).values())
+    story_ids = {entry.story_id for entry in (*known, *arrivals)}
+    stories = context.catalog.stories(story_ids, live_only=False)
+    placer = Placer(likeness, stories, *membership.editors_orders(tx, story_ids))
+    neighbourhood = Neighbourhood(known, arrivals)
+    for position, entry in enumerate(arrivals):
+        placer.place(entry, neighbourhood.before(position))
+    return placer
+
+
+def _announce(tx: Transaction, batch: Batch[ArticleChanged], placer: Placer, left: dict[str, str]) -> None:
+    """`left` gives the stories of withdrawn articles."""
+
+    def stories(article_ids: Collection[str]) -> set[str]:
+        moved = [entry for entry in placer.moved.values() if entry.id in article_ids]
+        now = {placer.story_of[entry.id] for entry in moved}
+        merged = {gone for gone, kept in placer.merges.items() if kept in now}
+        return now | merged | {each.story_id for each in moved} | {left.get(each, "") for each in article_ids}
+
+    loud = stories({event.article_id for event in batch.events if event.notify})
+    changed = stories({*placer.moved, *left}) | placer.merges.keys()
+    tx.emit(STORIES, (StoryChanged(story_id=each, notify=each in loud) for each in sorted(changed - {""})))

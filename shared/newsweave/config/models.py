@@ -1,18 +1,26 @@
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import (
     BaseModel,
     Field,
     HttpUrl,
     SecretStr,
+    TypeAdapter,
+    model_validator,
 )
 
 from newsweave.schemas.article import Article
 
+MULTILINGUAL_MODELS = {
+    "encoder_model": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "checker_model": "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
+}
+
 
 class ModelSettings(BaseModel):
+    multilingual: bool = False
     encoder_model: str = "sentence-transformers/all-MiniLM-L6-v2"
-    checker_model: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+    checker_model: str = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
     llm_enabled: bool = True
     llm_model: str = "HuggingFaceTB/SmolLM2-360M-Instruct"
     llm_url: HttpUrl | None = None
@@ -20,6 +28,13 @@ class ModelSettings(BaseModel):
     llm_api_key: SecretStr | None = None
     llm_timeout_seconds: Annotated[float, Field(gt=0, le=240)] = 120
     llm_calls_per_hour: Annotated[int, Field(ge=0)] = 2_000
+
+    @model_validator(mode="before")
+    @classmethod
+    def _multilingual_defaults(cls, given: Any) -> Any:
+        if isinstance(given, dict) and TypeAdapter(bool).validate_python(given.get("multilingual", False)):
+            return MULTILINGUAL_MODELS | given
+        return given
 
     def llm_may_read(self, article: Article) -> bool:
         """An LLM behind a URL counts as outside unless the operator says that it is their own."""

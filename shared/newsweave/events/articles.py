@@ -20,6 +20,6 @@ def latest_revisions(events: Iterable[ArticleChanged]) -> dict[str, int]:
     return revisions
 
 
-ARTICLES = Topic("articles", TypeAdapter(ArticleChanged), lambda event: event.article_id)
-THEMED = Topic("themed", ARTICLES.schema, ARTICLES.key)
-EMBEDDED = Topic("embedded", ARTICLES.schema, ARTICLES.key)
+ARTICLES = Topic("articles", TypeAdapter(ArticleChanged), lambda event: event.article_id, compacted=True)
+THEMED = Topic("themed", ARTICLES.schema, ARTICLES.key, compacted=True)
+EMBEDDED = Topic("embedded", ARTICLES.schema, ARTICLES.key, compacted=True)

@@ -30,5 +30,5 @@ class NarrativeChanged(Event):
     replaced_by: str | None = None
 
 
-STORIES = Topic("stories", TypeAdapter(StoryChanged), lambda event: event.story_id)
+STORIES = Topic("stories", TypeAdapter(StoryChanged), lambda event: event.story_id, compacted=True)
 NARRATIVES = Topic("revisions", TypeAdapter(NarrativeChanged), lambda event: event.story_id)

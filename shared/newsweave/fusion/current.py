@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from sqlalchemy import bindparam, select
 
 from newsweave.fusion.assembly import assemble
+from newsweave.fusion.datelines import dated
 from newsweave.fusion.extractive import extracts
 from newsweave.fusion.references import focal_articles, narrative_id, reference_set, story_of
 from newsweave.schemas.fields import digest
@@ -58,10 +59,14 @@ def current_narratives(tx: Transaction, references: dict[str, list[Entry]]) -> d
     for key, sources in references.items():
         row = stored.get(key)
         if row and row.basis == basis(sources):
-            current[key] = Current(Narrative.model_validate_json(row.document), sources, True, row.llm_tried)
+            current[key] = Current(
+                dated(Narrative.model_validate_json(row.document), tx.now), sources, True, row.llm_tried
+            )
         elif not (row and row.document is None and key in retracted_ids(tx)):
             revision = row.revision + 1 if row else 1
-            current[key] = Current(assemble(key, revision, extracts(sources), sources), sources)
+            current[key] = Current(
+                dated(assemble(key, revision, extracts(sources), sources), tx.now), sources
+            )
     return current
 
 

@@ -1,5 +1,6 @@
 """Whether a sentence says anything that has not been said."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -7,6 +8,8 @@ from functools import lru_cache
 from newsweave.text.words import content_stems, numbers, share_found
 
 REPEATED_SHARE = 0.6
+_NO_COUNT = re.compile(r"\b(?:[Oo]ne of|no one|(?:19|20)\d\d|COVID-19)\b")
+_DATELINE = re.compile(r"^\[[^]]*] ")
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,8 @@ class Facts:
 
 @lru_cache(maxsize=10_000)
 def facts_of(sentence: str) -> Facts:
-    return Facts(content_stems(sentence), numbers(sentence))
+    sentence = _DATELINE.sub("", sentence)
+    return Facts(content_stems(sentence), numbers(_NO_COUNT.sub("", sentence)))
 
 
 def facts_in(sentences: Iterable[str]) -> Facts:

@@ -5,13 +5,20 @@ its interest group, so the LLM's cost follows stories and not readers.
 """
 
 from collections.abc import Sequence
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from newsweave.fusion.relatedness import FIT_TO_FUSE, relatedness
 from newsweave.storage.entries import Entry
+from newsweave.storage.vectors import Vectors
 
 MAX_SOURCES = 4
+JUDGED = 8
+# A source this much less likely than the best, in probability, is more often a lookalike event.
+WORSE_THAN_BEST = 0.2
+
+_judged: WeakKeyDictionary[Entry, dict[tuple[str, int], float]] = WeakKeyDictionary()
 
 
 def narrative_id(entry: Entry) -> str:
@@ -22,23 +29,52 @@ def story_of(narrative_id: str) -> str:
     return narrative_id.rpartition("-")[0]
 
 
+def distinct_reports(story: Sequence[Entry]) -> list[Entry]:
+    """Of each set of syndicated copies, only the first published. `story` is newest first."""
+    return list({entry.report or entry.id: entry for entry in story}.values())
+
+
 def focal_articles(story: Sequence[Entry]) -> dict[str, Entry]:
-    """The newest article of each angle, by narrative id. `story` is newest first."""
+    """The newest report of each angle, by narrative id. `story` is newest first."""
+    first = {entry.report or entry.id: entry for entry in story}
     focal: dict[str, Entry] = {}
     for entry in story:
-        focal.setdefault(narrative_id(entry), entry)
+        if first[entry.report or entry.id] is entry:
+            focal.setdefault(narrative_id(entry), entry)
     return focal
 
 
-def reference_set(focal: Entry, story: Sequence[Entry]) -> list[Entry]:
-    """The focal article, then the related ones that best match its interest group (equation 5)."""
-    # Theme vectors are left out: when the LLM's themes arrive, a written narrative must stay valid.
-    group = np.sum([entry.semantic for entry in story if entry.angle == focal.angle], axis=0)
-    related = [entry for entry in story if entry.id != focal.id and relatedness(focal, entry) >= FIT_TO_FUSE]
-    related.sort(key=lambda entry: -float(group @ entry.semantic))
-    return [focal, *related[: MAX_SOURCES - 1]]
+def reference_set(focal: Entry, story: Sequence[Entry], interest: Vectors | None = None) -> list[Entry]:
+    """The focal article, then the reports of its event that best match the interest (equation 5).
+
+    The interest is that of the focal article's group unless given. An opinion is never fused as fact,
+    and an article that may only be linked is never fused at all.
+    """
+    if focal.article.opinion or len(story) < 2:
+        return [focal]
+    others = [
+        entry
+        for entry in distinct_reports(story)
+        if (entry.report or entry.id) != (focal.report or focal.id)
+        if not entry.article.opinion and entry.article.use != "link"
+    ]
+    others.sort(key=lambda entry: -float(focal.semantic @ entry.semantic))
+    chances = {entry: _chance(focal, entry) for entry in others[:JUDGED]}
+    floor = max(FIT_TO_FUSE, max(chances.values(), default=0) - WORSE_THAN_BEST)
+    fit = [entry for entry, chance in chances.items() if chance >= floor]
+    if interest is None:
+        # Theme vectors are left out: when the LLM's themes arrive, a written narrative must stay valid.
+        interest = np.sum([each.semantic for each in (focal, *fit) if each.angle == focal.angle], axis=0)
+    chosen = sorted(fit, key=lambda entry: -float(interest @ entry.semantic))[: MAX_SOURCES - 1]
+    # The latest word is always heard, whatever the interest, since it may overtake a figure.
+    latest = max(fit, key=lambda entry: entry.published_at, default=focal)
+    if all(latest.published_at > each.published_at for each in (focal, *chosen)):
+        chosen[-1] = latest
+    return [focal, *chosen]
 
 
-def distinct_reports(story: Sequence[Entry]) -> list[Entry]:
-    """One article for each set of syndicated copies."""
-    return list({tuple(entry.sentences): entry for entry in story}.values())
+def _chance(focal: Entry, other: Entry) -> float:
+    known = _judged.setdefault(focal, {})
+    if (other.id, other.revision) not in known:
+        known[other.id, other.revision] = relatedness(focal, other)
+    return known[other.id, other.revision]

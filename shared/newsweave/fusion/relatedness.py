@@ -1,22 +1,90 @@
-"""How likely two articles are to report the same events."""
+"""How likely two articles are to report one event. This is stricter than sharing a story."""
+
+from math import log1p
+
+import numpy as np
 
 from newsweave.storage.entries import Entry
+from newsweave.text.hedges import is_negated
+from newsweave.text.terms import count_shared, overlap, set_elsewhere
 
 DAY = 86_400
-SAME_STORY = 0.6
-FIT_TO_FUSE = 0.64
-NAME_WEIGHT = 0.3
-COST_OF_NO_SHARED_NAME = 0.35
-COST_OF_A_DAY = 0.01
+FIT_TO_FUSE = 0.35
+FOREIGN_MIN_OVERLAP = 0.25
+FIT_ACROSS_PLACES = 0.7
+MIN_NAMES_ACROSS_PLACES = 2
+COPY_SIMILARITY = 0.85
+COPY_SHARE = 0.9
+COPY_SECONDS = 3 * DAY
+# A logistic regression on `pair_features`, from `newsweave eval stories --refit`.
+WEIGHTS = np.array([-8.27, 6.29, 4.24, 0.22, -0.23, -1.18, -0.79, 2.65, 1.54, -1.32, 0.9, 4.94, -6.4, -0.26])
+
+
+def pair_features(first: Entry, second: Entry) -> list[float]:
+    one, other = first.terms, second.terms
+    similarity = float(first.semantic @ second.semantic)
+    words = overlap(one.words, other.words) ** 0.5
+    names = overlap(one.names, other.names) ** 0.5
+    figures = overlap(one.figures, other.figures)
+    # Long reports of one event can be expected to share its figures; two headlines cannot.
+    most_shareable = log1p(min(len(one.figures), len(other.figures)))
+    brevity = (one.brevity + other.brevity) / 2
+    return [
+        1,
+        similarity,
+        words,
+        names,
+        log1p(min(len(one.names), len(other.names))),
+        figures,
+        most_shareable,
+        figures * most_shareable,
+        bool(first.weekdays & second.weekdays),
+        bool(first.weekdays and second.weekdays),
+        log1p(min(len(one.words), len(other.words))),
+        brevity,
+        brevity * similarity,
+        log1p(abs(first.published_at - second.published_at) / DAY),
+    ]
 
 
 def relatedness(first: Entry, second: Entry) -> float:
-    """Cosine similarity, corrected by names and time.
+    """A probability. Two bus crashes read alike to the encoder; only names, figures and dates part them."""
+    if ruled_out(first, second):
+        return 0.0
+    chance = float(1 / (1 + np.exp(-WEIGHTS @ pair_features(first, second))))
+    return 0.0 if chance < FIT_ACROSS_PLACES and _in_two_places(first, second) else chance
 
-    Two bus crashes read alike to the encoder, and only their places and dates tell them apart.
-    """
-    score = float(first.semantic @ second.semantic)
-    if first.names and second.names:
-        shared = len(first.names & second.names) / min(len(first.names), len(second.names))
-        score += NAME_WEIGHT * (shared - 0.5) if shared else -COST_OF_NO_SHARED_NAME
-    return score - COST_OF_A_DAY * abs(first.published_at - second.published_at) / DAY
+
+def ruled_out(first: Entry, second: Entry) -> bool:
+    one, other = first.terms, second.terms
+    # An encoder finds all text alike in a language that it does not know, so there the words must agree.
+    if (first.is_foreign or second.is_foreign) and overlap(one.words, other.words) < FOREIGN_MIN_OVERLAP:
+        return True
+    if _in_two_places(first, second):
+        # One storm strikes many places, but then the reports share its name.
+        shared = np.setdiff1d(np.intersect1d(one.names, other.names), np.r_[one.places, other.places])
+        return len(shared) < MIN_NAMES_ACROSS_PLACES
+    return min(len(one.names), len(other.names)) > 1 and not count_shared(one.names, other.names)
+
+
+def _in_two_places(first: Entry, second: Entry) -> bool:
+    return set_elsewhere(first.terms.sites, first.terms.names, second.terms.sites, second.terms.names)
+
+
+def is_copy(entry: Entry, earlier: Entry) -> bool:
+    """Whether the entry is a syndicated copy: the earlier text, perhaps cut or under a new title."""
+    one, other = entry.terms, earlier.terms
+    return (
+        entry.semantic @ earlier.semantic >= COPY_SIMILARITY
+        and abs(entry.published_at - earlier.published_at) <= COPY_SECONDS
+        and entry.article.opinion == earlier.article.opinion
+        and (
+            (bool(entry.article.text) and entry.article.text == earlier.article.text)
+            or (
+                count_shared(one.words, other.words) >= COPY_SHARE * len(one.words)
+                and count_shared(one.figures, other.figures) == len(one.figures)
+                and count_shared(one.names, other.names) == len(one.names)
+                and is_negated(entry.sentences[0]) == is_negated(earlier.sentences[0])
+            )
+        )
+    )

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from newsweave.fusion.assembly import assemble, citation
 from newsweave.fusion.current import current_narratives, retracted_ids
+from newsweave.fusion.datelines import dated
 from newsweave.fusion.extractive import extracts
 from newsweave.fusion.novelty import Facts, facts_in, facts_of
 from newsweave.fusion.references import focal_articles, narrative_id, reference_set
@@ -99,7 +100,7 @@ class ReaderView:
         news = assemble(narrative.id, narrative.revision, extracts(fresh, known=reading.known), fresh)
         rest = developments([entry for entry in story if entry.id not in news.sources])
         timeline = [Development(text=text, citation=citation(entry)) for entry, text in rest]
-        return news.model_copy(update={"whats_new": True, "timeline": timeline})
+        return dated(news, self._tx.now).model_copy(update={"whats_new": True, "timeline": timeline})
 
     def _reading(self, story: Sequence[Entry]) -> _Reading | None:
         story_id = story[0].story_id

@@ -2,11 +2,13 @@
 
 import re
 from functools import cache
+from importlib.resources import files
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from newsweave.models.llm import Message
+from newsweave.schemas.fields import digest
 
 # Chat models' control tokens are spelled with these brackets.
 _HARMLESS = str.maketrans("<>[]", "‹›()")
@@ -21,6 +23,12 @@ def _as_text(value: object) -> str:
 def _templates(package: str) -> Environment:
     loader = PackageLoader(package, "prompts")
     return Environment(loader=loader, undefined=StrictUndefined, finalize=_as_text, trim_blocks=True)
+
+
+@cache
+def prompt_version(package: str, name: str) -> str:
+    """Follows the template's text."""
+    return digest(files(package).joinpath("prompts", f"{name}.jinja").read_text("utf-8"), size=4)
 
 
 def render_prompt(package: str, name: str, **values: Any) -> list[Message]:

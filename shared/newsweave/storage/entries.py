@@ -13,11 +13,15 @@ from newsweave.storage.tables.relations import placements
 from newsweave.storage.tables.themes import themes
 from newsweave.storage.transaction import Transaction
 from newsweave.storage.vectors import Vectors, from_bytes, unit
-from newsweave.text.names import name_words
-from newsweave.text.sentences import whole_sentences
+from newsweave.text.language import is_foreign
+from newsweave.text.passages import Passage, passages
+from newsweave.text.sentences import shorten, whole_sentences
+from newsweave.text.terms import Terms, terms_of
+from newsweave.text.times import weekdays
 
 SEMANTIC_WEIGHT = 0.7
 OPENING_CHARACTERS = 600
+COMPARED_CHARACTERS = 1_500
 CITABLE_CHARACTERS = 6_000
 
 
@@ -36,6 +40,8 @@ class Entry:
     story_id: str = ""
     angle: int = 0
     placed_at: float = 0.0
+    # Syndicated copies share it.
+    report: str = ""
 
     @property
     def id(self) -> str:
@@ -50,14 +56,28 @@ class Entry:
         return dual_level(self.semantic, self.theme)
 
     @cached_property
-    def names(self) -> frozenset[str]:
-        return name_words(self.article.opening(OPENING_CHARACTERS))
+    def terms(self) -> Terms:
+        return terms_of(self.article.opening(COMPARED_CHARACTERS))
+
+    @cached_property
+    def weekdays(self) -> frozenset[str]:
+        return weekdays(self.article.opening(OPENING_CHARACTERS))
+
+    @cached_property
+    def is_foreign(self) -> bool:
+        return is_foreign(self.article)
 
     @cached_property
     def sentences(self) -> list[str]:
-        """The passages that a narrative may quote; for a bare headline, the headline."""
+        """What claims are checked against; for a bare headline, the headline."""
         found = whole_sentences(self.article.text, CITABLE_CHARACTERS)
         return found or [self.article.title or self.article.text[:OPENING_CHARACTERS]]
+
+    @cached_property
+    def passages(self) -> list[Passage]:
+        """What a narrative may quote. Where the text has no whole sentence, the title will do."""
+        fallback = self.article.title or shorten(self.sentences[0], OPENING_CHARACTERS)
+        return passages(self.sentences) or [Passage(fallback, 0)]
 
 
 _USABLE = select(articles.c.id, articles.c.revision, articles.c.document).where(
@@ -71,6 +91,7 @@ _ENTRIES = (
         placements.c.story_id,
         placements.c.angle,
         placements.c.placed_at,
+        placements.c.report,
     )
     .join(themes, themes.c.article_id == articles.c.id)
     .join(vectors, vectors.c.article_id == articles.c.id)
@@ -107,6 +128,7 @@ def load_entries(tx: Transaction, ids: Collection[str]) -> dict[str, Entry]:
             row.story_id or "",
             row.angle or 0,
             row.placed_at or 0.0,
+            row.report or "",
         )
         for row in tx.rows(_ENTRIES, {"ids": list(ids)})
     }

@@ -3,6 +3,8 @@
 import re
 
 from newsweave.text.hedges import is_attributed, is_doubted, is_negated
+from newsweave.text.names import is_name
+from newsweave.text.words import words
 
 MIN_WORDS = 6
 # What follows one of these adds to the statement before it, and sets no condition on it.
@@ -10,7 +12,8 @@ _ADDITION = re.compile(
     r"(?:, (?:including|killing|injuring|wounding|leaving|causing|prompting|resulting|marking|making|"
     r"becoming|bringing|ending|forcing|destroying|damaging|triggering|affecting|"
     r"which|where|with|while|as well as)"
-    r"|,? (?:(?<!the )following|amid|after|due to)|;) "
+    r"|,? (?:(?<!the )following|amid|after|due to|prior to|ahead of|in order to|as part of|"
+    r"in (?:retaliation|response|protest|addition))|;) "
 )
 _NEEDS_WHAT_FOLLOWS = re.compile(
     r"\b(only|just|shortly|soon|even|and|or|but|is|are|was|were|be|comes?|came|named|"
@@ -33,9 +36,14 @@ def main_clauses(sentence: str) -> list[str]:
             continue
         if addition[0] == ", including " and ", " in dropped:
             continue
-        if _stands_alone(kept) and not is_attributed(dropped) and not is_doubted(dropped):
+        keeps_a_name = _has_name(kept) or not _has_name(sentence)
+        if keeps_a_name and _stands_alone(kept) and not is_attributed(dropped) and not is_doubted(dropped):
             found.append(kept)
     return found[::-1]
+
+
+def _has_name(text: str) -> bool:
+    return any(map(is_name, words(text)[1:]))
 
 
 def _stands_alone(kept: str) -> bool:

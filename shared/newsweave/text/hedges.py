@@ -2,11 +2,16 @@
 
 import re
 
-_DOUBT = re.compile(
+DOUBT = re.compile(
     r"\b(alleg\w+|accus\w+|apparent(ly)?|appear(s|ed)? to|believed|claim(s|ed|ing)?|could|estimate[sd]|"
     r"expected|feared|likely|(?-i:may)|might|possibl[ey]|potential(ly)?|presum\w+|probabl[ey]|purported(ly)?|"
     r"reportedly|rumou?r\w*|seem(s|ed)?|suspected|suspicion|thought to|unconfirmed|unverified|"
     r"if|unless|would)\b",
+    re.IGNORECASE,
+)
+SAYING = re.compile(
+    r"\b(according to|argu(e[sd]|ing)|assert(s|ed)|claim(s|ed|ing)?|insist(s|ed)?|said|say(s|ing)?|"
+    r"testified|told|warn(s|ed))\b",
     re.IGNORECASE,
 )
 _ATTRIBUTION = re.compile(
@@ -16,7 +21,7 @@ _ATTRIBUTION = re.compile(
     r"tweeted|warn(s|ed|ing)?|wr[io]tes?)\b",
     re.IGNORECASE,
 )
-_NEGATION = re.compile(
+NEGATION = re.compile(
     r"\b(no(?!\. ?\d)|not|never|neither|nor|none|nobody|nothing|without|cannot|den(y|ie[sd]|ying)|"
     r"false(ly)?|fail(s|ed)? to|refus(e[sd]?|ing))\b|n['’]t\b",
     re.IGNORECASE,
@@ -24,7 +29,7 @@ _NEGATION = re.compile(
 
 
 def is_doubted(text: str) -> bool:
-    return bool(_DOUBT.search(text))
+    return bool(DOUBT.search(text))
 
 
 def is_attributed(text: str) -> bool:
@@ -32,4 +37,4 @@ def is_attributed(text: str) -> bool:
 
 
 def is_negated(text: str) -> bool:
-    return bool(_NEGATION.search(text))
+    return bool(NEGATION.search(text))

@@ -30,6 +30,14 @@ CALENDAR_WORDS = word_set("""
     monday tuesday wednesday thursday friday saturday sunday january february march april may june july
     august september october november december
 """)
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
+_SPELLED = re.compile(
+    r"\b(?:(?:{})(?:[ -](?:{})\b)?|{})\b".format(
+        *(listing.replace(" ", "|") for listing in (_TENS, _UNITS, f"{_TEENS} {_UNITS}"))
+    )
+)
+_SCALE = re.compile(rf"\b(?:{'|'.join(sorted(SCALE_WORDS))})s?\b|(?<=\d)(?:bn|m)\b")
+_SCALE_NAMES = {"bn": "billion", "m": "million"}
 
 
 def words(text: str) -> list[str]:
@@ -58,10 +66,17 @@ def share_found(part: frozenset[str], whole: frozenset[str]) -> float:
     return len(part & whole) / len(part) if part else 1.0
 
 
+def with_digits(text: str) -> str:
+    """Lower-case text with its figures in one spelling: "twenty-one" is "21", and "1,200" is "1200"."""
+    return _SPELLED.sub(_digits, _THOUSANDS.sub("", text))
+
+
+def _digits(spelled: re.Match[str]) -> str:
+    return str(sum(int(NUMBER_WORDS[part]) for part in re.split("[ -]", spelled[0])))
+
+
 def numbers(text: str) -> frozenset[str]:
-    """Figures in one spelling, so that "two" equals "2" and "1,200" equals "1200"."""
-    found = {figure.replace(",", "") for figure in re.findall(r"\d+(?:[.,]\d+)*", text)}
-    for word in re.findall(r"[a-z]+", text.lower()):
-        if word in NUMBER_WORDS or word.removesuffix("s") in SCALE_WORDS:
-            found.add(NUMBER_WORDS.get(word, word))
-    return frozenset(found)
+    """The text's figures, and its words of scale such as "million"."""
+    plain = with_digits(text.lower())
+    scales = (_SCALE_NAMES.get(word, word) for word in _SCALE.findall(plain))
+    return frozenset((*re.findall(r"\d+(?:[.,]\d+)*", plain), *scales))

@@ -1,4 +1,4 @@
-from sqlalchemy import BigInteger, Boolean, Double, Integer
+from sqlalchemy import BigInteger, Boolean, Double, Integer, LargeBinary
 
 from newsweave.storage.tables.columns import field, key, table
 
@@ -9,9 +9,13 @@ placements = table(
     field("change", BigInteger, index=True),
     field("story_id", index=True),
     field("angle", Integer),
+    field("report"),
     field("published_at", Double, index=True),
     field("placed_at", Double),
     field("withdrawn", Boolean),
+)
+word_counts = table(
+    "word_counts", key("id", Integer), field("articles", Integer), field("counts", LargeBinary)
 )
 # The id of a story that was merged away, and the story that holds its articles now.
 story_aliases = table("story_aliases", key("id"), field("story_id", index=True))

@@ -1,0 +1,1 @@
+"""Measures stories, the checker and narratives, and refits their coefficients."""

@@ -1,0 +1,60 @@
+"""Labelled articles. The labels stay here, and the code being scored gets only the articles."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from newsweave.cli.lines import article_from, read_lines
+from newsweave.config.errors import SetupError
+from newsweave.relations.offline import Encode, embed
+from newsweave.storage.entries import Entry
+
+Record = dict[str, Any]
+ANSWERS = ("story", "topic")
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """By article id: its story, and its topic, which holds the stories that are hard to tell apart."""
+
+    entries: list[Entry]
+    story: dict[str, str]
+    topic: dict[str, str]
+
+
+def records(file: Path) -> list[Record]:
+    found = []
+    for item in read_lines(file, dict):
+        if isinstance(item, ValueError):
+            raise SetupError(f"{file}: {item}")
+        found.append(item)
+    if not found:
+        raise SetupError(f"{file} is empty")
+    return found
+
+
+def labelled(rows: Sequence[Record], encode: Encode) -> Labelled:
+    """An article without a story is one of its own."""
+    articles = [article_from({name: row[name] for name in row if name not in ANSWERS}) for row in rows]
+    story = {each.id: row.get("story") or each.id for each, row in zip(articles, rows, strict=True)}
+    topic = {each.id: row.get("topic") or story[each.id] for each, row in zip(articles, rows, strict=True)}
+    return Labelled(embed(articles, encode), story, topic)
+
+
+def members(cluster: Record, name: str) -> list[Record]:
+    """The articles of one line of `neus/` or `multi-news.jsonl`."""
+    given = ({"text": each} if isinstance(each, str) else each for each in cluster["articles"])
+    usable = (each for each in given if any(str(value).strip() for value in each.values()))
+    return [each | {"id": f"{name}-{place}"} for place, each in enumerate(usable)]
+
+
+def shuffled(clusters: Sequence[Record]) -> list[Record]:
+    rows = [
+        each | {"story": str(number)}
+        for number, cluster in enumerate(clusters)
+        for each in members(cluster, str(number))
+    ]
+    random.Random(0).shuffle(rows)
+    return rows

@@ -1,0 +1,40 @@
+"""An article's part within its story. No I/O."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from newsweave.fusion.relatedness import is_copy
+from newsweave.schemas.fields import digest
+from newsweave.storage.entries import Entry
+
+MAX_ANGLES = 4
+# Opinions have an angle of their own, so that none takes a report's place as the focal article.
+OPINION_ANGLE = MAX_ANGLES
+SAME_ANGLE = 0.85
+COPIES_TRIED = 3
+
+
+@dataclass(frozen=True)
+class Part:
+    """Syndicated copies share a `report`."""
+
+    angle: int
+    report: str
+
+
+def part_in(entry: Entry, story: Sequence[tuple[Entry, Part]]) -> Part:
+    """A corrected article keeps its angle, and so its narrative."""
+    nearest = sorted(story, key=lambda member: -float(member[0].semantic @ entry.semantic))
+    original = next((part for other, part in nearest[:COPIES_TRIED] if is_copy(entry, other)), None)
+    report = original.report if original else digest(entry.id, entry.revision, size=8)
+    if entry.article.opinion:
+        return Part(OPINION_ANGLE, report)
+    if entry.story_id and entry.angle != OPINION_ANGLE:
+        return Part(entry.angle, report)
+    reports = [(other, part) for other, part in nearest if part.angle != OPINION_ANGLE]
+    if original or not reports:
+        return original or Part(0, report)
+    free = set(range(MAX_ANGLES)) - {part.angle for _, part in reports}
+    closest, its_part = reports[0]
+    is_distinct = closest.semantic @ entry.semantic < SAME_ANGLE
+    return Part(min(free) if free and is_distinct else its_part.angle, report)

@@ -1,0 +1,42 @@
+"""Stories for a list of articles, formed as the service forms them but without a database."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from newsweave.fusion.relation_model import RelationModel
+from newsweave.relations.likeness import Likeness
+from newsweave.relations.neighbours import Neighbourhood
+from newsweave.relations.placement import Placer
+from newsweave.relations.rarity import Rarity
+from newsweave.schemas.article import Article
+from newsweave.storage.entries import OPENING_CHARACTERS, Entry
+from newsweave.storage.vectors import Vectors
+
+Encode = Callable[[Sequence[str]], Vectors]
+
+
+def embed(articles: Sequence[Article], encode: Encode) -> list[Entry]:
+    vectors = encode([article.opening(OPENING_CHARACTERS) for article in articles])
+    return [Entry(article, 1, [], vector, vector) for article, vector in zip(articles, vectors, strict=True)]
+
+
+def built_in_likeness(multilingual: bool) -> Likeness:
+    return Likeness(Rarity(), RelationModel(), multilingual)
+
+
+def cluster(entries: Sequence[Entry], likeness: Likeness) -> Placer:
+    """Places the articles in the order given."""
+    placer, neighbourhood = Placer(likeness, {}), Neighbourhood([], entries)
+    for position, entry in enumerate(entries):
+        placer.place(entry, neighbourhood.before(position))
+    return placer
+
+
+def stories(placer: Placer) -> dict[str, list[Entry]]:
+    """As the catalog would give them, newest first."""
+    found: dict[str, list[Entry]] = {}
+    for entry in sorted(placer.moved.values(), key=lambda each: (each.published_at, each.id), reverse=True):
+        story_id, part = placer.story_of[entry.id], placer.parts[entry.id]
+        placed = replace(entry, story_id=story_id, angle=part.angle, report=part.report)
+        found.setdefault(story_id, []).append(placed)
+    return found

@@ -1,0 +1,79 @@
+"""An article's words, names and figures, hashed so that comparing two articles takes microseconds."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from math import sqrt
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsweave.text.language import FOREIGN_FUNCTION_WORDS
+from newsweave.text.names import name_words
+from newsweave.text.places import places
+from newsweave.text.sentences import without_addresses
+from newsweave.text.words import CALENDAR_WORDS, FUNCTION_WORDS, numbers, stem, words
+
+BUCKETS = 2**15
+HEADLINE_CHARACTERS = 75
+LEAD_CHARACTERS = 400
+ARTICLE_CHARACTERS = 600
+Hashes = NDArray[np.uint16]
+_UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]{2,}")
+_SKIPPED = FUNCTION_WORDS | FOREIGN_FUNCTION_WORDS
+
+
+@dataclass(frozen=True)
+class Terms:
+    """`figures` are numbers, weekdays and months. `brevity` is 1 for a headline and 1/8 for an article.
+
+    `sites` are the narrowest of the `places` in which the opening sets the event.
+    """
+
+    words: Hashes
+    names: Hashes
+    figures: Hashes
+    sites: Hashes
+    places: Hashes
+    brevity: float
+
+
+def terms_of(text: str) -> Terms:
+    text = without_addresses(text)
+    found = set(words(text.lower().replace("-", " ")))
+    # Scripts without spaces are compared by pairs of characters.
+    runs = _UNSPACED_SCRIPT.findall(text)
+    pairs = {run[start : start + 2] for run in runs for start in range(len(run) - 1)}
+    sites, all_places = places(text[:LEAD_CHARACTERS])
+    return Terms(
+        words=_hashes({*map(stem, found.difference(_SKIPPED, runs)), *pairs}),
+        names=_hashes(name_words(text)),
+        figures=_hashes(numbers(text) | (found & CALENDAR_WORDS)),
+        sites=_hashes(sites),
+        places=_hashes(all_places),
+        brevity=HEADLINE_CHARACTERS / min(max(len(text), HEADLINE_CHARACTERS), ARTICLE_CHARACTERS),
+    )
+
+
+def count_shared(first: Hashes, second: Hashes) -> int:
+    return len(set(first.tolist()).intersection(second.tolist()))
+
+
+def set_elsewhere(sites: Hashes, names: Hashes, other_sites: Hashes, other_names: Hashes) -> bool:
+    """Whether each of two texts is set in a place that the other never mentions."""
+    return bool(
+        len(sites)
+        and len(other_sites)
+        and not count_shared(sites, other_names)
+        and not count_shared(other_sites, names)
+    )
+
+
+def overlap(first: Hashes, second: Hashes) -> float:
+    """The cosine of two sets."""
+    return count_shared(first, second) / sqrt(max(len(first) * len(second), 1))
+
+
+def _hashes(items: Iterable[str]) -> Hashes:
+    return np.array(sorted({crc32(item.encode()) % BUCKETS for item in items}), np.uint16)
