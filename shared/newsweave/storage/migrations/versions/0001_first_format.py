@@ -251,6 +251,7 @@ def upgrade() -> None:
         sa.Column("change", sa.BigInteger(), nullable=False),
         sa.Column("story_id", sa.Text(), nullable=False),
         sa.Column("angle", sa.Integer(), nullable=False),
+        sa.Column("report", sa.Text(), nullable=False),
         sa.Column("published_at", sa.Double(), nullable=False),
         sa.Column("placed_at", sa.Double(), nullable=False),
         sa.Column("withdrawn", sa.Boolean(), nullable=False),
@@ -362,5 +363,12 @@ def upgrade() -> None:
         sa.Column("due_at", sa.Double(), nullable=False),
         sa.Column("failures", sa.Integer(), nullable=False),
         sa.Column("error", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
+        "word_counts",
+        sa.Column("id", sa.Integer(), autoincrement=False),
+        sa.Column("articles", sa.Integer(), nullable=False),
+        sa.Column("counts", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
