@@ -1,10 +1,22 @@
 import pytest
 
-from newsweave.config.settings import Settings
+from newsweave.events.stories import NARRATIVES
+from newsweave.storage.transaction import Transaction
 
 
-@pytest.fixture(scope="session")
-def entailment():
-    from newsweave.models.entailment import EntailmentModel
+@pytest.fixture
+def events(system, monkeypatch):
+    """Gives the narrative events since it was last called."""
+    emitted, emit = [], Transaction.emit
 
-    return EntailmentModel(Settings().checker_model).score
+    def listen(tx, topic, batch):
+        batch = list(batch)
+        emitted.extend(batch if topic is NARRATIVES else [])
+        emit(tx, topic, batch)
+
+    def since():
+        system.settle()
+        return [emitted.pop(0) for _ in range(len(emitted))]
+
+    monkeypatch.setattr(Transaction, "emit", listen)
+    return since

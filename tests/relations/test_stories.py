@@ -1,3 +1,6 @@
+from newsweave.cli.lines import article_from
+from newsweave.relations import offline
+from tests.support.ferry import ARREST, FIRE, RESCUE
 from tests.support.system import SAMPLE_ARTICLES
 
 
@@ -39,3 +42,54 @@ def test_an_article_rewritten_to_another_subject_changes_story(sample):
         next(each for each in SAMPLE_ARTICLES if each["id"] == "sample-bank-2") | {"id": "sample-storm-1"}
     )
     assert sample.article("sample-storm-1")["story_id"] == sample.article("sample-bank-2")["story_id"]
+
+
+def story_ids(system, *article_ids):
+    return [system.article(each)["story_id"] for each in article_ids]
+
+
+def test_stories_merge_when_an_article_links_them_and_old_ids_resolve(system):
+    system.publish(
+        {"id": "a", "title": "Nordline agrees to buy Kestrel Air"},
+        {"id": "b", "title": "Kestrel shareholders back $2 billion airline takeover"},
+    )
+    before = story_ids(system, "a", "b")
+    shown = [card["narrative"]["id"] for card in system.feed()]
+    assert len(set(before)) == 2
+    system.publish({"id": "c", "title": "Nordline to buy Kestrel Air in $2 billion airline takeover"})
+    [merged] = set(story_ids(system, "a", "b", "c"))
+    assert {system.get(f"/v1/stories/{each}")["id"] for each in before} == {merged}
+    assert {system.get(f"/v1/narratives/{each}")["story_id"] for each in shown} == {merged}
+
+
+def test_what_an_editor_splits_stays_apart_until_an_editor_merges_it(system):
+    system.publish(FIRE, RESCUE)
+    [story] = set(story_ids(system, "fire", "rescue"))
+    system.feed()
+    split = f"/v1/stories/{story}/split"
+    assert system.http.post(split, json={"article_ids": ["fire", "rescue"]}).status_code == 409
+    other = system.http.post(split, json={"article_ids": ["rescue"]}).json()["story_id"]
+    assert [len(card["narrative"]["sources"]) for card in system.feed()] == [1, 1]
+    system.publish(ARREST, RESCUE | {"title": "Ferry Aurora fire: passengers rescued off Skarvik"})
+    assert story_ids(system, "fire", "rescue") == [story, other]
+    system.http.post(f"/v1/stories/{story}/merge", json={"story_id": other})
+    assert story_ids(system, "fire", "rescue") == [story, story]
+    assert system.get(f"/v1/stories/{other}")["id"] == story
+
+
+def test_the_service_and_the_command_form_the_same_stories(sample, encoder):
+    entries = offline.embed([article_from(each) for each in SAMPLE_ARTICLES], encoder.encode)
+    story_of = offline.cluster(entries, offline.built_in_likeness(multilingual=False)).story_of
+    assert story_ids(sample, *story_of) == list(story_of.values())
+
+
+def test_a_language_that_the_encoder_does_not_know_is_grouped_by_its_words(system):
+    system.publish(
+        {"id": "quake", "title": "四川泸定发生6.8级地震，多处房屋倒塌"},
+        {"id": "bank", "title": "央行宣布下调存款准备金率，释放长期资金"},
+        {"id": "match", "title": "国足主场不敌日本队，无缘世界杯决赛圈"},
+        {"id": "again", "title": "四川泸定6.8级地震造成房屋倒塌"},
+    )
+    quake, bank, match, again = story_ids(system, "quake", "bank", "match", "again")
+    assert len({quake, bank, match}) == 3
+    assert again == quake

@@ -8,30 +8,12 @@ from pydantic import BaseModel, Field
 from sqlalchemy import select
 
 from newsweave.events.stories import Change
+from newsweave.schemas.attempt import Attempt
 from newsweave.schemas.narrative import Narrative
 from newsweave.storage.tables.narratives import narrative_audit
 from newsweave.storage.transaction import Transaction
 
 KEPT_SECONDS = 30 * 86_400
-
-
-class Rejection(BaseModel):
-    """Something that the LLM wrote and no reader saw."""
-
-    text: str
-    source: str = Field(description="The id of the article that it was checked against.")
-    evidence: str
-    support: float | None = Field(description="Null if it failed before the entailment model was asked.")
-    reason: str
-
-
-class Attempt(BaseModel):
-    """One call of the LLM."""
-
-    model: str
-    prompt_version: str
-    checker: str
-    rejected: list[Rejection]
 
 
 class AuditEntry(BaseModel):

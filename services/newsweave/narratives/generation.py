@@ -2,14 +2,14 @@
 
 from newsweave.config.models import ModelSettings
 from newsweave.fusion.assembly import assemble
+from newsweave.fusion.checking import Entailment
 from newsweave.fusion.current import Current, basis, current_narratives, references_now
 from newsweave.fusion.selection import select
+from newsweave.fusion.writing import is_worth_writing, write
 from newsweave.models.llm import Llm
 from newsweave.narratives.audit import AuditEntry, record
-from newsweave.narratives.checking import Entailment
 from newsweave.narratives.revisions import Cause, save
 from newsweave.narratives.stops import Stops
-from newsweave.narratives.writing import is_worth_writing, write
 from newsweave.runtime.jobs import Job
 from newsweave.runtime.service import Context
 from newsweave.schemas.fields import instant

@@ -8,13 +8,13 @@ import numpy as np
 
 from newsweave.config.models import ModelSettings
 from newsweave.fusion.assembly import assemble
+from newsweave.fusion.checking import Entailment
 from newsweave.fusion.datelines import dated
 from newsweave.fusion.extractive import extract
 from newsweave.fusion.references import reference_set
 from newsweave.fusion.selection import select
+from newsweave.fusion.writing import is_worth_writing, write
 from newsweave.models.llm import Llm
-from newsweave.narratives.checking import Entailment
-from newsweave.narratives.writing import is_worth_writing, write
 from newsweave.schemas.fields import digest
 from newsweave.schemas.narrative import Narrative
 from newsweave.storage.entries import Entry

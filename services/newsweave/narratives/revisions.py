@@ -9,12 +9,15 @@ from sqlalchemy import bindparam, literal, select
 from newsweave.events.stories import NARRATIVES, Change, NarrativeChanged
 from newsweave.fusion.current import Current, basis, current_narratives, references_now, successor
 from newsweave.fusion.novelty import facts_in, facts_of
-from newsweave.fusion.references import story_of
-from newsweave.narratives.audit import Attempt, AuditEntry, record
+from newsweave.fusion.references import focal_articles, story_of
+from newsweave.narratives.audit import AuditEntry, record
+from newsweave.schemas.attempt import Attempt
 from newsweave.schemas.fields import instant
 from newsweave.schemas.narrative import Narrative
 from newsweave.storage.catalog import Catalog
 from newsweave.storage.entries import Entry
+from newsweave.storage.stories import former_ids, resolve_stories
+from newsweave.storage.tables.delivery import follows
 from newsweave.storage.tables.narratives import demand, narratives
 from newsweave.storage.transaction import Transaction
 
@@ -49,9 +52,15 @@ def revise(tx: Transaction, catalog: Catalog, ids: Collection[str], cause: Cause
 
 
 def revise_stories(tx: Transaction, catalog: Catalog, story_ids: Collection[str], cause: Cause) -> None:
-    """Only narratives that a reader has been shown are stored, so only they cost anything here."""
+    """Only narratives that a reader has been shown or follows are stored, so only they cost anything."""
+    if not story_ids:
+        return
     stored = tx.column(select(narratives.c.id).where(narratives.c.story_id.in_(story_ids)))
-    revise(tx, catalog, set(stored), cause)
+    ids = [*story_ids, *former_ids(tx, story_ids)]
+    followed = tx.column(select(follows.c.story_id).where(follows.c.story_id.in_(ids)).distinct())
+    stories = catalog.stories(resolve_stories(tx, followed).values()) if followed else {}
+    newest = [next(iter(focal_articles(story))) for story in stories.values()]
+    revise(tx, catalog, {*stored, *newest}, cause)
 
 
 def save(tx: Transaction, catalog: Catalog, current: Current, cause: Cause) -> None:

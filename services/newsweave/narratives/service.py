@@ -8,8 +8,8 @@ from newsweave.events.articles import ARTICLES, ArticleChanged
 from newsweave.events.readers import ERASURES, ReaderErased
 from newsweave.events.selections import SELECTIONS, FeedServed
 from newsweave.events.stories import STORIES, StoryChanged
+from newsweave.fusion.checking import Entailment
 from newsweave.narratives import editing, retention, routes
-from newsweave.narratives.checking import Entailment
 from newsweave.narratives.generation import generate, is_worth_generating
 from newsweave.narratives.revisions import Cause, revise, revise_stories
 from newsweave.narratives.stops import Stops

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from newsweave.fusion.relation_model import RelationModel
+from newsweave.relations.angles import Part, part_in
 from newsweave.relations.likeness import Likeness
 from newsweave.relations.neighbours import Neighbourhood
 from newsweave.relations.placement import Placer
@@ -40,3 +41,11 @@ def stories(placer: Placer) -> dict[str, list[Entry]]:
         placed = replace(entry, story_id=story_id, angle=part.angle, report=part.report)
         found.setdefault(story_id, []).append(placed)
     return found
+
+
+def as_one_story(entries: Sequence[Entry]) -> list[Entry]:
+    """Gives each article its angle, and marks the copies."""
+    parts: dict[Entry, Part] = {}
+    for entry in entries:
+        parts[entry] = part_in(entry, list(parts.items()))
+    return [replace(entry, angle=part.angle, report=part.report) for entry, part in parts.items()]

@@ -35,4 +35,5 @@ class Rarity:
 
     def weights(self, words: Hashes) -> NDArray[np.float64]:
         """Inverse document frequency."""
-        return np.log((self._articles + PRIOR_ARTICLES) / (self._counts[words] + 1.0))
+        rarity: NDArray[np.float64] = (self._articles + PRIOR_ARTICLES) / (self._counts[words] + 1.0)
+        return np.log(rarity)

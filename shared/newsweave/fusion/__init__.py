@@ -1,1 +1,1 @@
-"""What ranking and narratives must agree on: a narrative's key, sources and extracts."""
+"""What the services must agree on: a narrative's key, sources, extracts and checks."""

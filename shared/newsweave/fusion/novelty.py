@@ -27,9 +27,13 @@ class Facts:
         return not self.figures <= known.figures or share_found(self.stems, known.stems) < REPEATED_SHARE
 
 
+def without_dateline(sentence: str) -> str:
+    return _DATELINE.sub("", sentence)
+
+
 @lru_cache(maxsize=10_000)
 def facts_of(sentence: str) -> Facts:
-    sentence = _DATELINE.sub("", sentence)
+    sentence = without_dateline(sentence)
     return Facts(content_stems(sentence), numbers(_NO_COUNT.sub("", sentence)))
 
 

@@ -75,7 +75,7 @@ def is_copy(entry: Entry, earlier: Entry) -> bool:
     """Whether the entry is a syndicated copy: the earlier text, perhaps cut or under a new title."""
     one, other = entry.terms, earlier.terms
     return (
-        entry.semantic @ earlier.semantic >= COPY_SIMILARITY
+        float(entry.semantic @ earlier.semantic) >= COPY_SIMILARITY
         and abs(entry.published_at - earlier.published_at) <= COPY_SECONDS
         and entry.article.opinion == earlier.article.opinion
         and (

@@ -22,7 +22,8 @@ _FURNITURE = re.compile(
     r"javascript|cookies|your browser|file photo|photo(?:graph)?:|last updated|follow us|enlarge|"
     r"this (?:story|article|post|video|photo|image)|contributed to this|(?:pic\.)?twitter\.com)|"
     r"^(?:file|updated?|posted|published|related|watch|photos?|video|image|editor's note)\b ?[:\d-]|"
-    r"^(?:caption|view images)\b|\b(?:is|are) (?:shown|seen|pictured) (?:in this|here)|artist['’]s (?:depic|impres)|"
+    r"^(?:caption|view images)\b|\b(?:is|are) (?:shown|seen|pictured) (?:in this|here)|"
+    r"artist['’]s (?:depiction|impression)|"
     r"could not be loaded|try again later|\b(?:feature|rating|video) is (?:not )?available|"
     r"(?:\.\.\.|…)$",
     re.IGNORECASE,

@@ -25,6 +25,7 @@ from newsweave.relations.rarity import Rarity
 
 FOLDS = 4
 ROUNDS = 3
+FITTED_EVENTS = 2_000
 CROSS_VALIDATED = ("uci", "ecb")
 # Each set's say in the fit.
 STORY_SHARES = {
@@ -76,7 +77,7 @@ def training_sets(folder: Path, encode: Encode) -> dict[str, Labelled]:
         "neus-b": shuffled(neus[350:700]),
         "titles": shuffled(titles),
         "multi-news": shuffled(records(folder / "multi-news.jsonl")),
-        "events": records(folder / "stories/current-events.jsonl")[:2_000],
+        "events": records(folder / "stories/current-events.jsonl")[:FITTED_EVENTS],
     } | {name: records(folder / f"stories/{name}.jsonl") for name in CROSS_VALIDATED}
     return {name: labelled(each, encode) for name, each in rows.items()}
 

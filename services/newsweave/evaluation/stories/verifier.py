@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score
 
 from newsweave.evaluation.stories.datasets import records
-from newsweave.narratives.checking import Verdict
+from newsweave.fusion.checking import Verdict
 
 FOLDS = 5
 # Below the 10% that is promised, since the share on other claims will differ by chance.

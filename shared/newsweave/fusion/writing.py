@@ -6,21 +6,21 @@ from dataclasses import dataclass, field
 
 from newsweave.config.models import ModelSettings
 from newsweave.fusion.assembly import Writer
+from newsweave.fusion.checking import Entailment, Verdict, check
 from newsweave.fusion.extractive import HEADLINE_CHARACTERS, extract
 from newsweave.fusion.novelty import facts_in
+from newsweave.fusion.retelling import shortfall
 from newsweave.fusion.selection import Pick
-from newsweave.models.llm import Llm
+from newsweave.models.llm import Llm, Reply
 from newsweave.models.prompts import prompt_version, render_prompt
-from newsweave.narratives.audit import Attempt, Rejection
-from newsweave.narratives.checking import Entailment, Verdict, check
-from newsweave.narratives.retelling import shortfall
 from newsweave.runtime.metrics import CHECKED_SENTENCES
+from newsweave.schemas.attempt import Attempt, Rejection
 from newsweave.schemas.narrative import Sentence
 from newsweave.storage.entries import Entry
 from newsweave.text.language import is_english
 from newsweave.text.words import words
 
-PROMPT = ("newsweave.narratives", "narrative")
+PROMPT = ("newsweave.fusion", "narrative")
 MAX_TOKENS = 300
 MIN_HEADLINE_WORDS = 5
 RECORDED_CHARACTERS = 1_000
@@ -54,11 +54,27 @@ def is_worth_writing(cited: Sequence[Entry], settings: ModelSettings) -> bool:
 
 
 def write(picks: Sequence[Pick], llm: Llm, entailment: Entailment, settings: ModelSettings) -> Draft:
-    """The LLM sees only the sentences that it may rewrite. Where its line fails, the extract stays."""
+    """The LLM sees only the sentences that it may rewrite."""
     offered = [pick for pick in picks if may_rewrite(pick.entry, settings)]
     reply = llm.chat(render_prompt(*PROMPT, sentences=[pick.text for pick in offered]), MAX_TOKENS)
+    return reviewed(picks, offered, reply, prompt_version(*PROMPT), entailment, settings)
+
+
+def numbered_lines(reply: Reply) -> dict[str, str]:
     matches = (_LINE.fullmatch(line.replace("**", "")) for line in reversed(reply.lines))
-    lines = {match[1].lower(): match[2] for match in matches if match}
+    return {match[1].lower(): match[2] for match in matches if match}
+
+
+def reviewed(
+    picks: Sequence[Pick],
+    offered: Sequence[Pick],
+    reply: Reply,
+    version: str,
+    entailment: Entailment,
+    settings: ModelSettings,
+) -> Draft:
+    """The reply's lines are numbered as `offered` is. Where a line fails, the extract stays."""
+    lines = numbered_lines(reply)
     review = _Review(entailment, settings.multilingual)
     sentences: list[Sentence] = []
     for pick in picks:
@@ -70,7 +86,7 @@ def write(picks: Sequence[Pick], llm: Llm, entailment: Entailment, settings: Mod
     # A publisher's own title is never replaced.
     wants_headline = picks[0] in offered and not picks[0].entry.article.title and "headline" in lines
     headline = review.headline(lines["headline"], picks[0]) if wants_headline else None
-    writer = Writer(reply.model, prompt_version(*PROMPT))
+    writer = Writer(reply.model, version)
     attempt = Attempt(**vars(writer), checker=settings.checker_model, rejected=review.rejected)
     is_generated = headline or any(sentence.generated for sentence in sentences)
     return Draft(sentences, headline, writer if is_generated else None, attempt)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from math import exp, log, log1p
 
-from newsweave.narratives.comparing import mismatch
-from newsweave.narratives.evidence import find_evidence
+from newsweave.fusion.comparing import mismatch
+from newsweave.fusion.evidence import find_evidence
 from newsweave.text.language import reads_foreign
 from newsweave.text.sentences import closed_up, split_sentences
 from newsweave.text.words import content_stems, share_found, stem, words

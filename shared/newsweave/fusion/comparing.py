@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from newsweave.narratives.evidence import Evidence
+from newsweave.fusion.evidence import Evidence
 from newsweave.text import hedges
 from newsweave.text.figures import figures_in
 from newsweave.text.names import is_name

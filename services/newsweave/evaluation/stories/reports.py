@@ -1,0 +1,64 @@
+"""The figures that `newsweave eval stories`, `verifier` and `narratives` print."""
+
+from pathlib import Path
+from typing import Any
+
+from newsweave.cli.stories import Claim, Models, Order
+from newsweave.evaluation.stories import refitting, sharing
+from newsweave.evaluation.stories import verifier as claim_sets
+from newsweave.evaluation.stories.clustering import b_cubed, by_topic, fused_sources
+from newsweave.evaluation.stories.datasets import labelled, members, records
+from newsweave.evaluation.stories.judging import dated_cases, judge_narratives, judge_on_known_claims
+from newsweave.evaluation.stories.summaries import fit_salience, rouge
+from newsweave.narratives.offline import Fuser
+from newsweave.relations import offline
+
+
+def stories(folder: Path, models: Models, refit: bool) -> dict[str, Any]:
+    figures: dict[str, Any] = {}
+    for name in ("neus", "uci", "ecb"):
+        data = labelled(records(folder / f"stories/{name}.jsonl"), models.encode)
+        placer = offline.cluster(data.entries, offline.built_in_likeness(models.settings.multilingual))
+        figures[name] = b_cubed(data.story, placer.story_of)
+        if name == "ecb":
+            figures["fused_within_stories"] = fused_sources(data, offline.stories(placer).values())
+            figures["fused_from_the_whole_topic"] = fused_sources(data, by_topic(data))
+    if refit:
+        figures["refit"] = refitting.refit(refitting.training_sets(folder, models.encode))
+    return figures
+
+
+def verifier(folder: Path, models: Models, refit: bool) -> dict[str, Any]:
+    claims = claim_sets.load_claims(folder)
+    verdicts = [Claim(source=each.source, claim=each.text).checked(models) for each in claims]
+    figures = claim_sets.measure(claims, [v.score for v in verdicts], [v.supported for v in verdicts])
+    return figures | ({"refit": claim_sets.refit(claims, verdicts)} if refit else {})
+
+
+def narratives(
+    folder: Path, models: Models, generated: int, judge: str, readers: int, refit: bool
+) -> dict[str, Any]:
+    clusters = records(folder / "neus/val.jsonl")
+    orders = [Order.model_validate({"articles": members(each, str(n))}) for n, each in enumerate(clusters)]
+    without_llm = models.without_llm()
+    extracts = [order.fused(without_llm) for order in orders]
+    figures: dict[str, Any] = {"extracts": rouge(extracts, clusters)}
+    events = records(folder / "stories/current-events.jsonl")
+    if generated:
+        from newsweave.models.entailment import EntailmentModel
+
+        second_opinion = EntailmentModel(judge).score
+        served = [order.fused(models) for order in orders[:generated]]
+        figures["neus"] = judge_narratives(served, second_opinion) | {
+            "as_served": rouge(served, clusters[:generated]),
+            "as_extracts": rouge(extracts[:generated], clusters[:generated]),
+        }
+        fuser = Fuser(models.settings, models.encode, lambda: (models.llm, models.entailment))
+        cases = dated_cases(events[refitting.FITTED_EVENTS :], models.encode, generated)
+        figures["current_events"] = judge_narratives([fuser.fuse(each) for each in cases], second_opinion)
+        figures["judge_on_supported_claims"] = judge_on_known_claims(folder, second_opinion, generated)
+    if readers:
+        figures["sharing"] = sharing.simulate(events, models.settings, readers)
+    if refit:
+        figures["salience_weights"] = fit_salience(records(folder / "neus/train.jsonl")[500:], models.encode)
+    return figures

@@ -1,0 +1,133 @@
+# ruff: noqa: E501
+import pytest
+
+from newsweave.config.models import ModelSettings
+from newsweave.fusion.extractive import headline
+from newsweave.narratives.offline import Fuser
+from newsweave.relations.offline import as_one_story, embed
+from newsweave.schemas.article import Article
+from tests.support.ferry import ARREST, FIRE, RESCUE
+
+QUAKE = "An earthquake strikes the town of Brask in Tessaly, killing at least {} people."
+
+
+@pytest.fixture
+def fuse(encoder):
+    def fuse(*articles, interests=()):
+        entries = embed([Article(**{"id": str(n)} | each) for n, each in enumerate(articles)], encoder.encode)
+        fuser = Fuser(ModelSettings(llm_enabled=False), encoder.encode, None)
+        return fuser.fuse(as_one_story(entries), interests)
+
+    return fuse
+
+
+def told(narrative):
+    return [sentence.text for sentence in narrative.sentences]
+
+
+def on(day, body, **fields):
+    return {"body": body, "published_at": f"2025-03-{day:02}T12:00:00Z"} | fields
+
+
+def test_a_risen_toll_is_given_with_its_date_and_the_old_one_is_gone(fuse):
+    risen = "The death toll from the earthquake in Brask, Tessaly, rises to 95."
+    old = "A magnitude 6.4 earthquake strikes the town of Brask in Tessaly, killing at least 20 people."
+    expected = [f"[5 Mar 2025] {risen}", f"[3 Mar 2025] {old.partition(',')[0]}."]
+    assert told(fuse(on(5, risen), on(3, old))) == expected
+    assert told(fuse(on(3, old), on(5, risen))) == expected[::-1]
+
+
+def test_each_place_keeps_its_own_toll(fuse):
+    toll = "The death toll from Storm Ondine in {} rises to {} as Storm Ondine floods spread."
+    narrative = fuse(
+        on(5, toll.format("Skarvik", 30)),
+        on(4, toll.format("Varnholm", 8)),
+        on(3, toll.format("Skarvik", 12)),
+    )
+    assert told(narrative) == [
+        f"[5 Mar 2025] {toll.format('Skarvik', 30)}",
+        f"[4 Mar 2025] {toll.format('Varnholm', 8)}",
+    ]
+
+
+def test_sources_that_disagree_are_both_named(fuse):
+    narrative = fuse(
+        on(3, QUAKE.format(20), source="Nordsund Wire"), on(3, QUAKE.format(35), source="Radio Kestrel")
+    )
+    assert told(narrative) == [f"[Nordsund Wire] {QUAKE.format(20)}", f"[Radio Kestrel] {QUAKE.format(35)}"]
+
+
+def test_sunday_in_an_old_source_is_dated(fuse):
+    assert told(fuse(on(3, "The bridge closed on Sunday."))) == ["[3 Mar 2025] The bridge closed on Sunday."]
+    assert told(fuse({"body": "The bridge closed on Sunday."})) == ["The bridge closed on Sunday."]
+
+
+def test_like_events_in_two_places_are_not_fused(fuse):
+    quake = "A Mw {} earthquake strikes {}, damaging many buildings."
+    assert fuse(
+        on(3, quake.format(6.2, "Istanbul, Turkey")), on(3, quake.format(6.3, "Esmeraldas, Ecuador"))
+    ).sources == ["0"]
+
+
+@pytest.mark.parametrize("kind", [{"opinion": True}, {"use": "link"}])
+def test_opinions_and_mere_links_are_not_fused(fuse, kind):
+    assert fuse(FIRE, RESCUE).sources == ["fire", "rescue"]
+    assert fuse(FIRE, RESCUE | kind).sources == ["fire"]
+
+
+def test_an_opinion_stands_alone_and_says_what_it_is(fuse):
+    narrative = fuse(FIRE | {"opinion": True}, RESCUE)
+    assert narrative.sources == ["fire"]
+    assert narrative.label.startswith("Opinion") and narrative.short_text.startswith("Opinion: ")
+
+
+def test_nothing_dangles_and_no_furniture_or_loose_quotation_is_told(fuse):
+    body = (
+        "SKARVIK (Reuters) - The ferry Aurora caught fire off Skarvik. Click here to subscribe to our alerts. "
+        "He was later questioned about the missing logbook. The move angered relatives waiting on the quay. "
+        "“We are shocked. The owners cut every corner on safety. It must stop,” a union official said. "
+        "Lifeboats brought 310 passengers ashore."
+    )
+    narrative = fuse(FIRE, {"title": FIRE["title"], "body": body})
+    assert told(narrative) == [FIRE["body"], "Lifeboats brought 310 passengers ashore."]
+
+
+def test_interests_change_the_emphasis(fuse):
+    details = [
+        "Insurers expect claims for the wrecked vessel and its cargo of new cars to cost the shipping industry many millions, and shares in the owner fell sharply.",
+        "Biologists fear that leaking diesel will poison seals and nesting seabirds along a protected stretch of shoreline during the spring breeding season.",
+        "Hospitals treated dozens of travellers for burns and smoke inhalation, and surgeons were called in from three neighbouring regions to work through the night.",
+        "Lawyers for the crew plan to sue the operator, arguing in court that inspectors had warned about faulty wiring on several occasions without any result.",
+        "Tourist offices cancelled weekend excursions and arranged hotel rooms, meals and charter flights for the holidaymakers who were stranded on outlying islands.",
+    ]  # fmt: skip
+    article = FIRE | {"body": " ".join([FIRE["body"], *details])}
+    wildlife, money = (told(fuse(article, interests=[each])) for each in ("wildlife", "stock markets"))
+    assert wildlife[0] == money[0] == FIRE["body"]
+    assert details[1] in wildlife and details[0] in money and wildlife != money
+
+
+def test_other_languages_are_fused_only_where_their_words_agree(fuse):
+    fire = {"body": "Die Fähre Aurora ist vor Skarvik in Brand geraten, teilte die Küstenwache mit."}
+    other = {"body": "Die Regierung hat eine neue Steuer auf Zucker beschlossen, teilte ein Sprecher mit."}
+    assert fuse(fire, other).sources == ["0"]
+
+
+@pytest.mark.parametrize(
+    ("ending", "is_cut"),
+    [(", killing two customs officers and injuring more than forty of the dock workers.", True),
+     (", killing two customs officers and forty dock workers, according to the police.", False)],
+)  # fmt: skip
+def test_an_untitled_article_gets_a_whole_headline(encoder, ending, is_cut):
+    clause = "A warehouse full of fireworks explodes in the old port of Skarvik"
+    [entry] = embed([Article(id="a", body=clause + ending)], encoder.encode)
+    assert headline(entry) == (clause if is_cut else clause + ending[:-1])
+
+
+def test_the_short_text_fits_a_notification_and_is_never_cut(fuse):
+    lead = (
+        "The captain of the ferry Aurora "
+        + "and of many other ships " * 8
+        + "is guilty, one witness claimed."
+    )
+    assert fuse(ARREST | {"body": lead}).short_text == ARREST["title"]
+    assert fuse({"body": lead, "source": "Radio Kestrel"}).short_text == "A new report from Radio Kestrel"

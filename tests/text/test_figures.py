@@ -1,0 +1,28 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from newsweave.text.figures import figures_in
+from newsweave.text.passages import passages
+from newsweave.text.sentences import split_sentences
+from newsweave.text.terms import terms_of
+
+
+@pytest.mark.parametrize(
+    ("sentence", "tolls"),
+    [
+        ("Twenty-one people are killed and 1,200 others are injured.", {"dead": 21, "injured": 1200}),
+        ("The blast killed at least 3 sailors and wounded twelve.", {"dead": 3, "injured": 12}),
+        ("The death toll of the 2024 flood rises to 34, with eight missing.", {"dead": 34, "missing": 8}),
+        ("Six people, including two children, are killed.", {"dead": 6}),
+        ("A 61-year-old man was killed in 2008.", {}),
+    ],
+)
+def test_tolls_are_read_however_they_are_put(sentence, tolls):
+    assert figures_in(sentence).tolls == tolls
+
+
+@given(st.text(st.sampled_from("aB 1.,\"“”()[]\n-/:中é'?"), max_size=80) | st.text(max_size=40))
+def test_a_passage_is_always_the_articles_own_text(text):
+    assert 0 < terms_of(text).brevity <= 1
+    assert all(passage.text in text for passage in passages(split_sentences(text)))
