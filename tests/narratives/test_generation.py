@@ -9,7 +9,7 @@ from tests.support.ferry import FIRE, RESCUE, texts
 from tests.support.llm import ScriptedLlm
 
 FIRST = "Lifeboats have rescued 310 passengers from the burning ferry Aurora, the Skarvik coast guard said."
-SECOND = "A fire broke out in the ferry Aurora's engine room off the Skarvik coast."
+SECOND = "A fire broke out in the Aurora's engine room during a night crossing to Skarvik."
 REPLY = f"1. {FIRST}\n2. {SECOND}"
 STOPS = "/v1/generation-stops"
 
@@ -93,19 +93,10 @@ def test_a_poor_reply_leaves_the_extracts_and_is_not_asked_for_again(system, sto
     ("settings", "rights"),
     [({}, {"use": "quote"}), ({"llm_url": "http://127.0.0.1:9"}, {"outside_llm": False})],
 )
-def test_text_that_may_not_be_rewritten_never_reaches_the_llm(start_system, monkeypatch, settings, rights):
-    monkeypatch.setattr("newsweave.ingest.store.supersede", _with_rights(rights))
+def test_text_that_may_not_be_rewritten_never_reaches_the_llm(start_system, settings, rights):
     llm = ScriptedLlm(REPLY)
-    assert texts(ask_for(start_system(**settings))(llm)) == [FIRST, FIRE["body"]]
+    assert texts(ask_for(start_system(**settings), FIRE | rights)(llm)) == [FIRST, FIRE["body"]]
     assert "engine room" not in str(llm.prompts)
-
-
-def _with_rights(rights):
-    from newsweave.ingest.versions import supersede
-
-    return lambda stored, article, *rest: supersede(
-        stored, article.model_copy(update=rights if article.id == "fire" else {}), *rest
-    )
 
 
 def test_a_correction_stops_generated_text_at_once(system, story, events):

@@ -51,7 +51,7 @@ def story_ids(system, *article_ids):
 def test_stories_merge_when_an_article_links_them_and_old_ids_resolve(system):
     system.publish(
         {"id": "a", "title": "Nordline agrees to buy Kestrel Air"},
-        {"id": "b", "title": "Kestrel shareholders back $2 billion airline takeover"},
+        {"id": "b", "title": "Shareholders back $2 billion airline takeover"},
     )
     before = story_ids(system, "a", "b")
     shown = [card["narrative"]["id"] for card in system.feed()]

@@ -3,7 +3,7 @@
 FIRE = {
     "id": "fire",
     "title": "Fire breaks out on the ferry Aurora off Skarvik",
-    "body": "A fire broke out in the engine room of the ferry Aurora off the coast of Skarvik.",
+    "body": "A fire broke out in the engine room of the Aurora during a night crossing to Skarvik.",
     "source": "Nordsund Wire",
     "category": "Accidents",
 }
@@ -18,7 +18,7 @@ RESCUE = {
 ARREST = {
     "id": "arrest",
     "title": "Captain of the ferry Aurora arrested after Skarvik fire",
-    "body": "Prosecutors in Skarvik have charged the captain of the ferry Aurora with ignoring 2 fire alarms.",
+    "body": "Prosecutors in Skarvik have charged the captain of the Aurora with ignoring 2 fire alarms.",
     "source": "Varnholm Courier",
     "category": "Accidents",
 }

@@ -1,36 +1,36 @@
 """The odds that two groups of articles are one story. An arriving article is a group of one."""
 
 from collections.abc import Sequence
-from math import log, log1p
+from math import inf, log, log1p
 
 import numpy as np
 
-from newsweave.fusion.relatedness import DAY
+from newsweave.fusion.relatedness import DAY, MIN_NAMES_ACROSS_PLACES
 from newsweave.fusion.relation_model import RelationModel
 from newsweave.relations.rarity import Rarity
 from newsweave.storage.entries import Entry
-from newsweave.text.terms import BUCKETS, Hashes, set_elsewhere
+from newsweave.text.terms import BUCKETS, Hashes, count_shared, set_elsewhere
 
 # A logistic regression on `Likeness.features`, from `newsweave eval stories --refit`.
 WEIGHTS = np.array(
     [
-        -8.85,
-        6.54,
-        1.95,
-        10.53,
-        0.51,
-        -0.92,
-        1.5,
-        -2.08,
-        -1.65,
-        -0.97,
-        -0.34,
-        3.86,
-        -2.19,
-        -6.28,
-        0.42,
-        1.64,
-        2.1,
+        -8.77,
+        7.59,
+        0.74,
+        10.64,
+        0.09,
+        -0.69,
+        1.48,
+        -2.03,
+        -1.57,
+        -0.89,
+        0.49,
+        3.7,
+        -2.12,
+        -6.22,
+        0.37,
+        1.48,
+        2.07,
     ]
 )
 # In an unknown language, two texts count as little more alike than their words are.
@@ -72,6 +72,8 @@ class Likeness:
         self._scratch = np.zeros(BUCKETS)
 
     def log_odds(self, one: Group, other: Group) -> float:
+        if _are_two_incidents(one, other):
+            return -inf
         return float(WEIGHTS @ self.features(one, other))
 
     def features(self, one: Group, other: Group) -> list[float]:
@@ -99,7 +101,7 @@ class Likeness:
             smaller,
             larger,
             log1p(days_apart),
-            set_elsewhere(one.sites.terms, one.names.terms, other.sites.terms, other.names.terms),
+            _in_two_places(one, other),
             *(brevity * each for each in (1, mean_link, words, both_have_names, smaller, larger)),
         ]
 
@@ -111,3 +113,15 @@ class Likeness:
         shared = self._scratch[other.terms] @ second
         self._scratch[one.terms] = 0
         return float(shared / ((first @ first) * (second @ second)) ** 0.5)
+
+
+def _in_two_places(one: Group, other: Group) -> bool:
+    return set_elsewhere(one.sites.terms, one.names.terms, other.sites.terms, other.names.terms)
+
+
+def _are_two_incidents(one: Group, other: Group) -> bool:
+    """Bus crashes in Peru and in Nepal may be told in the very same words."""
+    return (
+        _in_two_places(one, other)
+        and count_shared(one.names.terms, other.names.terms) < MIN_NAMES_ACROSS_PLACES
+    )

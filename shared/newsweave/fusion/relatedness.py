@@ -17,7 +17,7 @@ COPY_SIMILARITY = 0.85
 COPY_SHARE = 0.9
 COPY_SECONDS = 3 * DAY
 # A logistic regression on `pair_features`, from `newsweave eval stories --refit`.
-WEIGHTS = np.array([-8.27, 6.29, 4.24, 0.22, -0.23, -1.18, -0.79, 2.65, 1.54, -1.32, 0.9, 4.94, -6.4, -0.26])
+WEIGHTS = np.array([-8.29, 6.3, 4.2, 0.23, -0.22, -1.18, -0.8, 2.64, 1.54, -1.32, 0.9, 4.95, -6.39, -0.26])
 
 
 def pair_features(first: Entry, second: Entry) -> list[float]:

@@ -19,6 +19,7 @@ _NAME = re.compile(r"[A-Z][\w.'’-]*(?: [A-Z][\w.'’-]*)*")
 _BOUND = re.compile(
     r"\b(?:at least|more than|over|up to|nearly|almost|about|around|(?:less|fewer) than) (?=\S*\d)"
 )
+_PRONOUN = re.compile(r"\b(?:he|she|they|him|her|them)\b")
 _FILLER = content_stems("people total currently order period officially formally new")
 
 
@@ -29,7 +30,8 @@ def shortfall(text: str, extract: str, said: Facts, *, is_foreign: bool = False)
         return "It is longer than the source's own sentence."
     if len(split_sentences(text)) > 1 or not text.rstrip("\"”’')").endswith(tuple(".!?。")):
         return "It is not one whole sentence."
-    if leans_on_earlier_text(text) and not leans_on_earlier_text(extract):
+    has_new_pronoun = not set(_PRONOUN.findall(text.lower())) <= set(_PRONOUN.findall(extract.lower()))
+    if has_new_pronoun or (leans_on_earlier_text(text) and not leans_on_earlier_text(extract)):
         return "It leaves unclear who or what is meant."
     if lost := wanted.figures - told.figures - said.figures:
         return f"It loses the figure {min(lost)}."
@@ -45,9 +47,14 @@ def shortfall(text: str, extract: str, said: Facts, *, is_foreign: bool = False)
         return None if wanted.stems <= told.stems else "It loses a word that may matter."
     # The citation has the date, and a name has been judged by its last word.
     spare = content_stems(" ".join((*relative_times(extract), *_NAME.findall(extract)))) | _FILLER
-    if share_found(wanted.stems - said.stems - spare, told.stems) < KEPT_SHARE:
+    if share_found(_roots(wanted.stems - said.stems - spare), _roots(told.stems)) < KEPT_SHARE:
         return "It loses too much of what the source's sentence says."
     return None
+
+
+def _roots(stems: frozenset[str]) -> frozenset[str]:
+    """So that "explodes" tells what "explosion" does."""
+    return frozenset(each[:5] for each in stems)
 
 
 def _qualifiers(text: str) -> list[str]:

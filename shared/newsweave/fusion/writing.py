@@ -92,6 +92,11 @@ def reviewed(
     return Draft(sentences, headline, writer if is_generated else None, attempt)
 
 
+def _without_articles(text: str) -> list[str]:
+    """A sentence that differs only in these, or in its commas, is a copy."""
+    return [word for word in words(text.lower()) if word not in ("a", "an", "the")]
+
+
 @dataclass
 class _Review:
     entailment: Entailment
@@ -99,7 +104,7 @@ class _Review:
     rejected: list[Rejection] = field(default_factory=list)
 
     def sentence(self, line: str, pick: Pick, earlier: Sequence[Sentence]) -> Sentence | None:
-        if words(line.lower()) == words(pick.text.lower()):
+        if _without_articles(line) == _without_articles(pick.text):
             return None
         said = facts_in(sentence.text for sentence in earlier)
         verdict = self._judge(line, pick, shortfall(line, pick.text, said, is_foreign=pick.entry.is_foreign))

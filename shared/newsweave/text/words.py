@@ -50,8 +50,10 @@ def without_possessive(word: str) -> str:
 
 @lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
-    """A crude root, enough to match "floods" with "flooding"."""
-    root = word.lower().replace(".", "")
+    """A crude root, enough to match "floods" with "flooding", and "two" with "2"."""
+    root = word.lower().replace(".", "").replace(",", "")
+    if root in NUMBER_WORDS:
+        return NUMBER_WORDS[root]
     for ending in ("ing", "ies", "ied", "ed", "es", "s", "e", "y"):
         if root.endswith(ending) and len(root) - len(ending) >= 3:
             return root.removesuffix(ending)
