@@ -36,7 +36,7 @@ def test_cluster_prints_a_line_for_each_and_names_a_faulty_one(run):
 
 
 def test_verify_scores_each_claim(run):
-    claims = ["A fire broke out on the ferry Aurora.", "The ferry Aurora sank."]
+    claims = ["A fire broke out on the Aurora.", "The ferry Aurora sank."]
     code, lines = run("verify", *({"source": FIRE["body"], "claim": each} for each in claims))
     assert (code, [(each["supported"], each["score"] > 0.5) for each in lines]) == (
         0,

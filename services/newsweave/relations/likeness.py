@@ -13,25 +13,7 @@ from newsweave.text.terms import BUCKETS, Hashes, count_shared, set_elsewhere
 
 # A logistic regression on `Likeness.features`, from `newsweave eval stories --refit`.
 WEIGHTS = np.array(
-    [
-        -8.77,
-        7.59,
-        0.74,
-        10.64,
-        0.09,
-        -0.69,
-        1.48,
-        -2.03,
-        -1.57,
-        -0.89,
-        0.49,
-        3.7,
-        -2.12,
-        -6.22,
-        0.37,
-        1.48,
-        2.07,
-    ]
+    [-8.77, 6.55, 1.8, 10.46, 0.23, -0.72, 1.36, -2.1, -1.6, -0.88, 3.8, -2.25, -5.75, 0.28, 1.7, 2.01]
 )
 # In an unknown language, two texts count as little more alike than their words are.
 FOREIGN_ALLOWANCE = 0.1
@@ -101,7 +83,6 @@ class Likeness:
             smaller,
             larger,
             log1p(days_apart),
-            _in_two_places(one, other),
             *(brevity * each for each in (1, mean_link, words, both_have_names, smaller, larger)),
         ]
 
@@ -115,13 +96,9 @@ class Likeness:
         return float(shared / ((first @ first) * (second @ second)) ** 0.5)
 
 
-def _in_two_places(one: Group, other: Group) -> bool:
-    return set_elsewhere(one.sites.terms, one.names.terms, other.sites.terms, other.names.terms)
-
-
 def _are_two_incidents(one: Group, other: Group) -> bool:
     """Bus crashes in Peru and in Nepal may be told in the very same words."""
     return (
-        _in_two_places(one, other)
+        set_elsewhere(one.sites.terms, one.names.terms, other.sites.terms, other.names.terms)
         and count_shared(one.names.terms, other.names.terms) < MIN_NAMES_ACROSS_PLACES
     )

@@ -45,6 +45,12 @@ def shortfall(text: str, extract: str, said: Facts, *, is_foreign: bool = False)
             return f"It loses the name {name}."
     if is_foreign:
         return None if wanted.stems <= told.stems else "It loses a word that may matter."
+    if any(
+        word.endswith("ly") and stem(word) not in told.stems | _FILLER
+        for word in words(extract)
+        if word.islower()
+    ):
+        return 'It loses a word such as "temporarily".'
     # The citation has the date, and a name has been judged by its last word.
     spare = content_stems(" ".join((*relative_times(extract), *_NAME.findall(extract)))) | _FILLER
     if share_found(_roots(wanted.stems - said.stems - spare), _roots(told.stems)) < KEPT_SHARE:
