@@ -10,7 +10,7 @@ from newsweave.text.figures import figures_in, of_one_place
 Statement = tuple[Entry, str]
 SAME_MOMENT = 3_600
 SAME_INCIDENT = 3 * DAY
-SAME_SUBJECT = 0.4
+SAME_SUBJECT = 0.6
 _RUNNING_TOTAL = re.compile(r"\b(toll|total|revis\w+|r[io]sen?|rises|so far)\b")
 
 

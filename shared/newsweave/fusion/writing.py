@@ -25,7 +25,7 @@ MAX_TOKENS = 300
 MIN_HEADLINE_WORDS = 5
 RECORDED_CHARACTERS = 1_000
 
-_LINE = re.compile(r"(?:shorter |report )?(headline|\d{1,2})[.:)]\s+(.+)", re.IGNORECASE)
+_LINE = re.compile(r"(?:report )?(headline|\d{1,2})[.:)]\s+(.+)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
