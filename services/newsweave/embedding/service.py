@@ -2,10 +2,12 @@ from functools import partial
 
 from sqlalchemy import select
 
-from newsweave.config.errors import SetupError
+from newsweave.embedding.switching import expire_staged
 from newsweave.events.articles import EMBEDDED, THEMED, ArticleChanged, latest_revisions
-from newsweave.runtime.service import Batch, Consumer, Context, Service
-from newsweave.storage.entries import OPENING_CHARACTERS, load_articles
+from newsweave.models.article_texts import article_texts
+from newsweave.runtime.service import Batch, Chore, Consumer, Context, Service
+from newsweave.storage.encoders import check_encoder, stored_encoder
+from newsweave.storage.entries import load_articles
 from newsweave.storage.tables.embedding import encoders, vectors
 from newsweave.storage.tables.themes import themes
 from newsweave.storage.transaction import Transaction
@@ -15,20 +17,16 @@ from newsweave.storage.vectors import to_bytes
 def build(context: Context) -> Service:
     return Service(
         consumers=[Consumer("embedding", THEMED, partial(embed, context), batch_size=64, parallel=True)],
+        chores=[Chore(3_600, expire_staged)],
         prepare=lambda: context.encoder.dimensions,
     )
 
 
 def claim_encoder(tx: Transaction, name: str) -> None:
-    """Records whose vectors are stored, since those of two encoders cannot be compared."""
-    used = tx.value(select(encoders.c.name))
-    if used is None:
+    """Raises `SetupError` if another encoder's vectors are stored."""
+    check_encoder(tx, name)
+    if stored_encoder(tx) is None:
         tx.execute(encoders.insert().values(name=name))
-    elif used != name:
-        raise SetupError(
-            f"This data was embedded with {used}, not {name}. "
-            "Set NEWSWEAVE_ENCODER_MODEL back, or use a new data folder."
-        )
 
 
 def embed(context: Context, tx: Transaction, batch: Batch[ArticleChanged]) -> None:
@@ -45,12 +43,9 @@ def embed(context: Context, tx: Transaction, batch: Batch[ArticleChanged]) -> No
         for row in tx.rows(select(vectors).where(vectors.c.article_id.in_(revisions)))
         if row.revision == revisions[row.article_id]
     }
-    texts = {
-        article.id: article.opening(OPENING_CHARACTERS) for article in current if article.id not in semantic
-    }
-    encoded = context.encoder.encode(
-        [", ".join(themed[article.id]) for article in current] + list(texts.values())
-    )
+    views = {article.id: article_texts(article, themed[article.id]) for article in current}
+    texts = {each: opening for each, (opening, _) in views.items() if each not in semantic}
+    encoded = context.encoder.encode([theme for _, theme in views.values()] + list(texts.values()))
     semantic.update(zip(texts, map(to_bytes, encoded[len(current) :]), strict=True))
     rows = [
         {

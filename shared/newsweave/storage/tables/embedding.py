@@ -1,4 +1,4 @@
-from sqlalchemy import BigInteger, LargeBinary
+from sqlalchemy import BigInteger, Double, LargeBinary
 
 from newsweave.storage.tables.columns import field, key, table
 
@@ -10,3 +10,5 @@ vectors = table(
     field("semantic", LargeBinary),
     field("theme", LargeBinary),
 )
+# The next encoder's vectors, by a digest of its name and the text, until the switch.
+staged_vectors = table("staged_vectors", key("digest"), field("vector", LargeBinary), field("time", Double))

@@ -1,0 +1,9 @@
+from collections.abc import Sequence
+
+from newsweave.schemas.article import Article
+from newsweave.storage.entries import OPENING_CHARACTERS
+
+
+def article_texts(article: Article, themes: Sequence[str]) -> tuple[str, str]:
+    """What the encoder reads for an article's semantic view and for its theme view."""
+    return article.opening(OPENING_CHARACTERS), ", ".join(themes)
