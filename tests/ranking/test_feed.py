@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.system import SAMPLE_ARTICLES
 
 
@@ -20,6 +22,15 @@ def test_cards_are_one_a_story_each_with_a_reason_and_cited_sentences(sample):
 
 
 def test_the_feed_leans_to_what_was_clicked_and_leaves_it_out(sample):
+    # A story that was read comes back only with new facts, so there must be others on the subject.
+    titles = {
+        "Astronauts repair the space station's solar panels": "Science",
+        "Astronomers discover a moon in orbit around a distant planet": "Science",
+        "Space agency will launch a rover to Mars": "Science",
+        "Violinist wins music prize": "Culture",
+        "Parliament debates the pension age": "Politics",
+    }
+    sample.publish(*({"title": title, "category": category} for title, category in titles.items()))
     clicked = {"sample-probe-1", "sample-telescope-1", "sample-rocket-3"}
     sample.click("ada", *clicked)
     cards = sample.feed("ada", 100)
@@ -68,3 +79,38 @@ def test_rank_scores_every_article_even_a_read_or_unknown_one(sample):
     items = sample.http.post("/v1/rank", json={"reader_id": "ada", "article_ids": given}).json()["items"]
     ranked = [item["article_id"] for item in items]
     assert (set(ranked[:2]), ranked[2:]) == ({"sample-cup-1", "sample-cup-2"}, ["sample-bank-1", "unknown"])
+
+
+def test_a_new_article_is_shown_even_among_favourites(sample):
+    sample.click("ada", "sample-probe-1", "sample-cup-1", "sample-bank-1")
+    seen = [each["id"] for each in SAMPLE_ARTICLES]
+    sample.post("/v1/events", [{"type": "impression", "reader_id": "bo", "article_ids": seen}])
+    sample.publish({"id": "new", "title": "Violinist wins music prize"})
+    assert "new" in sample.feed_ids("ada", 5)
+
+
+@pytest.mark.parametrize(("diversity", "categories"), [(0, 1), (1, 3)])
+def test_diversity_spreads_the_categories(start_system, diversity, categories):
+    system = start_system(diversity=diversity)
+    system.publish(*SAMPLE_ARTICLES)
+    system.http.put("/v1/readers/ada/interests", json={"interests": ["space rockets, comets and planets"]})
+    system.settle()
+    assert len({card["article"]["category"] for card in system.feed("ada", 3)}) == categories
+
+
+def test_rank_takes_numbers_repeats_and_nothing(sample):
+    def ranked(ids):
+        reply = sample.http.post("/v1/rank", json={"reader_id": 7, "article_ids": ids})
+        return [item["article_id"] for item in reply.json()["items"]]
+
+    assert (ranked([]), ranked([5, "5"])) == ([], ["5", "5"])
+
+
+def test_a_story_that_was_read_returns_only_with_new_facts(sample):
+    sample.click("ada", "sample-probe-4")
+    story = sample.article("sample-probe-4")["story_id"]
+    assert story not in [card["story_id"] for card in sample.feed("ada", 100)]
+    text = "The Halcyon probe's lander touched down on comet Brask and drilled 40 centimetres into its ice."
+    sample.publish({"id": "landed", "title": "Halcyon lander touches down on comet Brask", "body": text})
+    [card] = sample.feed("ada", 1)
+    assert (card["article"]["id"], card["reasons"][1]) == ("landed", "New in a story you read")

@@ -1,8 +1,8 @@
-"""Which stories are worth scoring: the nearest, the most clicked and the newest."""
+"""Which stories are worth scoring: the nearest, the most clicked, the newest and the pinned."""
 
-import heapq
+from collections.abc import Sequence
 
-from newsweave.ranking.scoring import Situation
+from newsweave.ranking.situation import Situation
 from newsweave.runtime.service import Context
 from newsweave.storage.entries import Entry
 
@@ -10,14 +10,14 @@ SINGLE_INTERESTS = 4
 RECENT_SECONDS = 3 * 86_400
 
 
-def candidate_stories(context: Context, situation: Situation, depth: int) -> dict[str, list[Entry]]:
+def candidate_stories(
+    context: Context, situation: Situation, latest_news: float, pins: Sequence[str], depth: int
+) -> dict[str, list[Entry]]:
     """Live stories, drawn from about `depth` articles of each kind."""
-    ids = context.catalog.newest(2 * depth) + heapq.nlargest(
-        depth, situation.clicks, key=situation.clicks.__getitem__
-    )
-    if taste := situation.taste:
+    ids = [*pins, *context.catalog.newest(2 * depth), *situation.activity.most_clicked(depth, "4h")]
+    if taste := situation.past.taste:
         nearest = context.index.nearest
-        recent = (situation.latest_news - RECENT_SECONDS, situation.now)
+        recent = (latest_news - RECENT_SECONDS, situation.now)
         ids += nearest("semantic", taste.semantic, depth)
         ids += nearest("semantic", taste.semantic, depth // 2, recent)
         ids += nearest("theme", taste.theme, depth // 2)

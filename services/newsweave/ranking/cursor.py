@@ -1,12 +1,13 @@
 """A cursor lists the stories already shown, so pages neither repeat nor skip while scores move."""
 
-from base64 import b64decode, urlsafe_b64encode
+from base64 import urlsafe_b64decode, urlsafe_b64encode
 from collections.abc import Iterable
 from hashlib import blake2b
 
 MARK_BYTES = 6
 MAX_STORIES = 500
 MAX_CHARACTERS = MAX_STORIES * MARK_BYTES * 4 // 3
+PATTERN = r"^([A-Za-z0-9_-]{8})*$"
 
 
 def mark(story_id: str) -> bytes:
@@ -18,8 +19,6 @@ def encode(marks: Iterable[bytes]) -> str:
 
 
 def decode(cursor: str) -> frozenset[bytes]:
-    """Raises `ValueError`."""
-    packed = b64decode(cursor, altchars=b"-_", validate=True)
-    if len(packed) % MARK_BYTES:
-        raise ValueError("cut short")
+    """Takes text that matches `PATTERN`."""
+    packed = urlsafe_b64decode(cursor)
     return frozenset(packed[start : start + MARK_BYTES] for start in range(0, len(packed), MARK_BYTES))

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Path
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, BeforeValidator, Field
 from sqlalchemy import func, select
 
 from newsweave.api.access import ADMIN
@@ -54,8 +54,14 @@ class Rules:
         )
 
 
+def _not_a_number(value: object) -> object:
+    if not isinstance(value, str) or "-" not in value[1:]:
+        raise ValueError("write a time such as 2030-01-31T18:00:00Z")
+    return value
+
+
 class Term(BaseModel):
-    expires_at: Instant | None = Field(
+    expires_at: Annotated[Instant, BeforeValidator(_not_a_number)] | None = Field(
         None, description="If not given, a day for a pin and never for a block."
     )
 
@@ -80,7 +86,7 @@ def routes(context: Context) -> APIRouter:
             default = tx.now + PIN_SECONDS if action == "pin" else None
             expires_at = term.expires_at.timestamp() if term and term.expires_at else default
             if expires_at is not None and expires_at <= tx.now:
-                raise Refusal(422, "expires_at: is in the past", field="expires_at")
+                raise Refusal(409, "expires_at: is in the past", field="expires_at")
             tx.advance(rules.name)
             expire(tx)
             tx.upsert(rules, [_key(action, target, value) | {"created_at": tx.now, "expires_at": expires_at}])

@@ -15,6 +15,7 @@ from newsweave.registry.deployment import BUILT_IN, RANKER
 from newsweave.runtime.service import Batch
 from newsweave.schemas.fields import digest
 from newsweave.storage.readers import erasure_times
+from newsweave.storage.tables.profiles import history, seen_interactions
 from newsweave.storage.tables.ranking import model_outcomes, mutes, reader_log
 from newsweave.storage.tables.trainer import model_versions
 from newsweave.storage.transaction import Transaction
@@ -43,8 +44,9 @@ def log_interactions(tx: Transaction, batch: Batch[ReaderEvent]) -> None:
 
 def log_feeds(tx: Transaction, batch: Batch[FeedServed]) -> None:
     tx.lock(reader_log.name)
+    # No client's event id holds a line break.
     rows = [
-        _row(tx, feed, "feed", feed.request_id, feed.request_id)
+        _row(tx, feed, "feed", f"\n{feed.request_id}", feed.request_id)
         | {"article_ids": [card.article_id for card in feed.cards]}
         for feed in batch.events
         if feed.cards
@@ -58,8 +60,12 @@ def erase_readers(tx: Transaction, batch: Batch[ReaderErased]) -> None:
 
 
 def expire(settings: Settings, tx: Transaction) -> None:
-    days = settings.training_days
+    days = min(settings.training_days, settings.reader_retention_days)
     tx.execute(reader_log.delete().where(reader_log.c.received_at < tx.now - days * DAY))
+    # A reader's mutes last while they keep reading, and then as long as their history would.
+    idle = ~select(history.c.reader_id).where(history.c.reader_id == mutes.c.reader_id).exists()
+    idle &= ~select(reader_log.c.reader_id).where(reader_log.c.reader_id == mutes.c.reader_id).exists()
+    tx.execute(mutes.delete().where(mutes.c.time < tx.now - settings.reader_retention_days * DAY, idle))
     tx.execute(model_outcomes.delete().where(model_outcomes.c.hour < tx.now // 3600 - 24 * OUTCOME_DAYS))
 
 
@@ -74,7 +80,7 @@ def _row(
 ) -> dict[str, Any]:
     return {
         "reader_id": event.reader_id,
-        "id": digest(event.reader_id, kind == "feed", event_id),
+        "id": digest(event.reader_id, event_id),
         "time": event.time,
         "received_at": tx.now,
         "kind": kind,
@@ -86,6 +92,13 @@ def _insert(tx: Transaction, rows: Sequence[dict[str, Any]]) -> list[dict[str, A
     """Returns the rows that were new."""
     erased_at = erasure_times(tx, {row["reader_id"] for row in rows})
     kept = {row["id"]: row for row in reversed(rows) if row["time"] > erased_at.get(row["reader_id"], -1e18)}
+    if returning := [key for key, row in kept.items() if row["reader_id"] in erased_at]:
+        # An event with no time of its own gets a new one when it is sent again. Its mark is older.
+        for key, marked_at in tx.rows(
+            select(seen_interactions).where(seen_interactions.c.digest.in_(returning))
+        ):
+            if marked_at < kept[key]["time"]:
+                del kept[key]
     if not kept:
         return []
     insert = tx.insert_into(reader_log).on_conflict_do_nothing().returning(reader_log.c.id)

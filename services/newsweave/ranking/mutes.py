@@ -1,33 +1,40 @@
 """The themes and sources that a reader does not want to see."""
 
+import re
 from functools import cached_property, lru_cache
 from typing import Annotated
 
 from fastapi import APIRouter
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from sqlalchemy import bindparam, select
 
 from newsweave.api.access import READ
 from newsweave.api.parameters import ReaderId
 from newsweave.runtime.service import Context
-from newsweave.schemas.fields import MAX_LABEL
+from newsweave.schemas.fields import Label
 from newsweave.storage.entries import OPENING_CHARACTERS, Entry
 from newsweave.storage.tables.ranking import mutes
 from newsweave.storage.transaction import Transaction
 from newsweave.text.words import content_stems
 
 MAX_MUTES = 100
-Phrase = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_LABEL)]
+Phrases = Annotated[
+    list[Label],
+    Field(max_length=MAX_MUTES),
+    AfterValidator(lambda given: list(dict.fromkeys(filter(None, given)))),
+]
 
 _MUTES = select(mutes.c.themes, mutes.c.sources).where(mutes.c.reader_id == bindparam("reader_id"))
+# Thai, Japanese and Chinese put no space between words, and Korean none before its particles.
+_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _stems = lru_cache(maxsize=5_000)(content_stems)
 
 
 class Mutes(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    themes: Annotated[list[Phrase], Field(max_length=MAX_MUTES)] = []
-    sources: Annotated[list[Phrase], Field(max_length=MAX_MUTES)] = []
+    themes: Phrases = []
+    sources: Phrases = []
 
     @cached_property
     def _sources(self) -> set[str]:
@@ -45,11 +52,12 @@ class Mutes(BaseModel):
 
 
 def _mentions(text: str, theme: str) -> bool:
-    stems = _stems(theme)
-    if stems and theme.isascii():
+    if _UNSPACED.search(theme):
+        return theme in text
+    if stems := _stems(theme):
         return stems <= _stems(text)
-    # Some scripts put no space between words, and "US" or "WHO" would pass for function words.
-    return bool(stems and stems <= _stems(text)) or theme in text
+    # "US" and "WHO" differ from function words only by their capitals.
+    return bool(re.search(rf"(?<!\w){re.escape(theme)}(?!\w)", text))
 
 
 def load_mutes(tx: Transaction, reader_id: str) -> Mutes:

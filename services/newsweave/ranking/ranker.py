@@ -1,19 +1,25 @@
 """The steps of a feed, in order. It reads the view and the tables, and calls no other service."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from newsweave.fusion.current import current_narratives
-from newsweave.fusion.references import focal_articles, narrative_id, reference_set
+from newsweave.fusion.whats_new import ReaderView
 from newsweave.ranking import cursor
+from newsweave.ranking.appeal import appeal, coverage_of
 from newsweave.ranking.candidates import candidate_stories
-from newsweave.ranking.ordering import best_of_each_story, page
-from newsweave.ranking.popularity import Popularity
+from newsweave.ranking.counters import Counters
+from newsweave.ranking.editorial import Rules
+from newsweave.ranking.mutes import load_mutes
+from newsweave.ranking.ordering import page
 from newsweave.ranking.reasons import reasons
-from newsweave.ranking.scoring import Scored, Situation, score, score_unknown
-from newsweave.ranking.taste import taste_of
+from newsweave.ranking.situation import Situation, lists_shown
+from newsweave.registry.deployment import RANKER
+from newsweave.registry.serving import Served
 from newsweave.runtime.service import Context
 from newsweave.schemas.narrative import Narrative
+from newsweave.scoring.crowd import Crowd, crowd_at
+from newsweave.scoring.model import BuiltIn, Model, Trained
+from newsweave.scoring.past import past_of
 from newsweave.storage.entries import Entry
 from newsweave.storage.readers import load_reader
 from newsweave.storage.transaction import Transaction
@@ -25,7 +31,9 @@ LATEST_NEWS_RANK = 10
 
 @dataclass(frozen=True)
 class Card:
-    scored: Scored
+    entry: Entry
+    score: float
+    signals: dict[str, float]
     reasons: list[str]
     narrative: Narrative
 
@@ -33,63 +41,78 @@ class Card:
 class Ranker:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._popularity = Popularity()
+        self._counters = Counters()
+        self._crowd: Crowd | None = None
+        self._rules = Rules()
+        self._models = Served[Model](context.settings, context.database, RANKER, Trained, BuiltIn())
+
+    def catch_up(self, tx: Transaction) -> None:
+        """Loads the counts and models that a request would otherwise wait for."""
+        self._counters.activity(tx)
+        self._models.get(tx)
+
+    def situation(self, tx: Transaction, reader_id: str) -> Situation:
+        reader, activity = load_reader(tx, reader_id), self._counters.activity(tx)
+        find = self._context.catalog.entries
+        crowd = self._crowd = crowd_at(tx.now, self._crowd, activity, find)
+        past = past_of(reader, lists_shown(tx, reader_id), find)
+        return Situation(tx.now, activity, crowd, reader, past, *self._models.get(tx, reader_id))
+
+    def rank(self, situation: Situation, article_ids: Sequence[str]) -> dict[str, float]:
+        """A score for every id, known or not."""
+        if not (ids := list(dict.fromkeys(article_ids))):
+            return {}
+        evidence = situation.evidence(ids, self._context.catalog.entries(ids))
+        return dict(zip(ids, situation.model.score(evidence).tolist(), strict=True))
 
     def feed(
-        self, tx: Transaction, reader_id: str, limit: int, shown: frozenset[bytes]
+        self, tx: Transaction, reader_id: str, situation: Situation, limit: int, shown: frozenset[bytes]
     ) -> tuple[list[Card], bool]:
         """A page of cards from stories not yet shown, and whether there are more."""
-        situation = self._situation(tx, reader_id)
-        ranked, stories = self._ranked_stories(situation, limit + 1, shown)
-        chosen = {
-            narrative_id(each.entry): each
-            for each in page(ranked, limit, self._context.settings.impersonal_share)
-        }
-        references = {
-            key: reference_set(each.entry, stories[each.entry.story_id]) for key, each in chosen.items()
-        }
-        current = current_narratives(tx, references)
-        cards = [
-            Card(each, reasons(each, stories[each.entry.story_id], situation), current[key].narrative)
-            for key, each in chosen.items()
-        ]
-        return cards, len(ranked) > limit
-
-    def rank(self, tx: Transaction, reader_id: str, article_ids: Sequence[str]) -> dict[str, float]:
-        """A score for every id, known or not."""
-        catalog, situation = self._context.catalog, self._situation(tx, reader_id)
-        entries = list(catalog.entries(article_ids).values())
-        stories = catalog.stories(entry.story_id for entry in entries)
-        scores = {each.entry.id: each.score for each in score(situation, entries, stories)}
-        return {
-            each: scores[each] if each in scores else score_unknown(situation, each) for each in article_ids
-        }
-
-    def _situation(self, tx: Transaction, reader_id: str) -> Situation:
-        catalog, reader = self._context.catalog, load_reader(tx, reader_id)
-        newest = catalog.entries(catalog.newest(LATEST_NEWS_RANK)).values()
-        return Situation(
-            now=tx.now,
-            latest_news=min([tx.now, *(entry.published_at for entry in newest)]),
-            clicks=self._popularity.clicks(tx),
-            taste=taste_of(reader, list(catalog.entries(reader.recent_ids).values())),
-            read=frozenset(visit.article_id for visit in reader.history),
-        )
-
-    def _ranked_stories(
-        self, situation: Situation, needed: int, shown: frozenset[bytes]
-    ) -> tuple[list[Scored], dict[str, list[Entry]]]:
-        """Each story's best unread focal article. Looks deeper if too few are left."""
+        context, mutes = self._context, load_mutes(tx, reader_id)
+        rules = self._rules = self._rules.refreshed(tx)
+        view = ReaderView(tx, context.catalog, situation.reader)
+        newest = context.catalog.entries(context.catalog.newest(LATEST_NEWS_RANK)).values()
+        latest_news = min([tx.now, *(entry.published_at for entry in newest)])
         for depth in DEPTHS:
-            stories = candidate_stories(self._context, situation, depth)
-            focal = [
-                entry
-                for story_id, story in stories.items()
-                if not (shown and cursor.mark(story_id) in shown)
-                for entry in focal_articles(story).values()
-                if entry.id not in situation.read
-            ]
-            ranked = best_of_each_story(score(situation, focal, stories))
-            if len(ranked) >= needed:
+            stories = candidate_stories(context, situation, latest_news, rules.pins, depth)
+            stories = _eligible(stories, shown, lambda entry: rules.blocks_out(entry) or mutes.hide(entry))
+            focal = {
+                entry.id: entry
+                for story in stories.values()
+                for entry in _pinned(story, rules.pins, situation) or view.focals(story)
+            }
+            if more := len({entry.story_id for entry in focal.values()}) > limit:
                 break
-        return ranked, stories
+        if not focal:
+            return [], False
+
+        entries, evidence = list(focal.values()), situation.evidence(list(focal), focal)
+        members = [stories[entry.story_id] for entry in entries]
+        coverage = coverage_of(members, situation.activity, tx.now)
+        slate = appeal(tx.now, latest_news, evidence, coverage, situation.model.score(evidence))
+        slots = page(entries, slate, rules.pins, limit, context.settings)
+        texts = view.narratives([entries[place] for place in slots], stories)
+        cards = []
+        for place, slot in slots.items():
+            entry, signals = entries[place], slate.signals_of(place)
+            if narrative := texts.get(entry.id):
+                why = reasons(entry, slot, signals, members[place], narrative, situation)
+                cards.append(Card(entry, float(slate.scores[place]), signals, why, narrative))
+        return cards, more
+
+
+def _eligible(
+    stories: dict[str, list[Entry]], shown: frozenset[bytes], is_barred: Callable[[Entry], bool]
+) -> dict[str, list[Entry]]:
+    """The one filter, after every source of candidates. A barred article is not even quoted."""
+    return {
+        story_id: allowed
+        for story_id, story in stories.items()
+        if not (shown and cursor.mark(story_id) in shown)
+        if (allowed := [entry for entry in story if not is_barred(entry)])
+    }
+
+
+def _pinned(story: Sequence[Entry], pins: Sequence[str], situation: Situation) -> list[Entry]:
+    return [entry for entry in story if entry.id in pins and entry.id not in situation.past.click_times]

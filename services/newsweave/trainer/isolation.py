@@ -1,4 +1,4 @@
-"""Trains in a process of its own, at the lowest priority. A thread would hold the GIL against requests."""
+"""Trains in a process of its own, at a low priority. A thread would hold the GIL against requests."""
 
 import multiprocessing
 import os
@@ -16,7 +16,7 @@ from newsweave.storage.database import Database
 from newsweave.trainer.recipe import Candidate, all_recipes
 
 POLL_SECONDS = 0.2
-LOWEST_PRIORITY = 19
+NICENESS = 10
 
 
 class TrainingFailed(Exception):
@@ -53,7 +53,7 @@ def _train(
 ) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
-        os.nice(LOWEST_PRIORITY)
+        os.nice(NICENESS)
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
     try:
         database = Database(create_engine(url, hide_parameters=True), lambda: now)

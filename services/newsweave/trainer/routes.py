@@ -17,7 +17,7 @@ from newsweave.storage.transaction import Transaction
 from newsweave.trainer.releases import Impossible, Releases
 from newsweave.trainer.runs import request_run
 
-Number = Annotated[int, Field(ge=0, lt=2**31, description="Version 0 is the built-in model.")]
+Number = Annotated[int, Field(strict=True, ge=0, lt=2**31, description="Version 0 is the built-in model.")]
 
 
 class Choice(BaseModel):
@@ -25,7 +25,9 @@ class Choice(BaseModel):
 
 
 class Challenger(Choice):
-    percent: Annotated[int, Field(ge=1, le=100, description="The share of readers that it serves.")]
+    percent: Annotated[
+        int, Field(strict=True, ge=1, le=100, description="The share of readers that it serves.")
+    ]
 
 
 class Version(BaseModel):

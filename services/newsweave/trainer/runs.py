@@ -7,7 +7,9 @@ from sqlalchemy import select
 
 from newsweave.config.errors import Unavailable
 from newsweave.registry.deployment import BUILT_IN
+from newsweave.registry.weights import Tensors
 from newsweave.runtime.service import Context
+from newsweave.storage.encoders import check_encoder
 from newsweave.storage.tables.trainer import training_runs
 from newsweave.storage.transaction import Transaction
 from newsweave.trainer.isolation import TrainingFailed, train_apart
@@ -36,13 +38,14 @@ def train_if_due(context: Context, recipe: Recipe) -> None:
         requested = last is not None and last.outcome == REQUESTED
         if not requested and (not settings.training_enabled or started - since < SHORTEST_PAUSE_SECONDS):
             return
+        check_encoder(tx, settings.encoder_model)
         examples = recipe.new_examples(tx, since)
     overdue = started - since >= settings.retrain_hours * 3600
     if not (requested or examples >= recipe.enough(settings) or (examples and overdue)):
         return
     try:
-        live = None if rival == BUILT_IN else releases.store.load(recipe.name, rival)
-        outcome = _release(context, releases, train_apart(context, recipe.name, live), rival)
+        candidate = train_apart(context, recipe.name, _weights(releases, rival))
+        outcome = _release(context, releases, candidate, rival)
     except (TrainingFailed, Unavailable) as error:
         if context.stopping.is_set():
             return
@@ -56,6 +59,15 @@ def train_if_due(context: Context, recipe: Recipe) -> None:
             training_runs, [{"name": recipe.name, "time": started, "examples": examples, "outcome": outcome}]
         )
     releases.prune()
+
+
+def _weights(releases: Releases, version: int) -> Tensors | None:
+    """Replicas that cannot load a version fall back to the built-in model, which is then the one to beat."""
+    try:
+        return None if version == BUILT_IN else releases.store.load(releases.name, version)
+    except Unavailable as error:
+        log.error("%s", error)
+        return None
 
 
 def _release(context: Context, releases: Releases, candidate: Candidate | None, rival: int) -> str:

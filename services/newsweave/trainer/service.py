@@ -1,4 +1,3 @@
-from newsweave.registry.deployment import RANKER
 from newsweave.runtime.service import Context, Service, Task
 from newsweave.trainer.recipe import all_recipes
 from newsweave.trainer.routes import routes
@@ -16,5 +15,5 @@ def build(context: Context) -> Service:
 
     return Service(
         tasks=[Task("trainer", train, CHECK_SECONDS, single=True)],
-        routes=routes(context, sorted({RANKER, *recipes})),
+        routes=routes(context, recipes.keys()),
     )

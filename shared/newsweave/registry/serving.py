@@ -9,6 +9,7 @@ from newsweave.config.settings import Settings
 from newsweave.registry.deployment import BUILT_IN, Deployment, load_deployment
 from newsweave.registry.weights import Tensors, WeightStore
 from newsweave.storage.database import Database
+from newsweave.storage.encoders import check_encoder
 from newsweave.storage.transaction import Transaction
 
 log = logging.getLogger(__name__)
@@ -38,7 +39,7 @@ class Served(Generic[M]):
         deployment = load_deployment(tx, self._name, self._encoder)
         if not deployment.versions <= self._loaded.keys() and self._loading.acquire(blocking=False):
             try:
-                self._load(deployment, tx.now)
+                self._load(tx, deployment)
             finally:
                 self._loading.release()
         loaded = self._loaded
@@ -47,11 +48,12 @@ class Served(Generic[M]):
         version = wanted if wanted in loaded else before
         return version, loaded[version]
 
-    def _load(self, deployment: Deployment, now: float) -> None:
-        loaded = dict(self._loaded)
+    def _load(self, tx: Transaction, deployment: Deployment) -> None:
+        loaded, now = dict(self._loaded), tx.now
         for version in deployment.versions - loaded.keys():
             if self._retry_at.get(version, now) <= now:
                 try:
+                    check_encoder(tx, self._encoder)
                     loaded[version] = self._build(self._store.load(self._name, version))
                 except Exception as error:
                     log.error("Version %d of the %s model did not load. %s", version, self._name, error)

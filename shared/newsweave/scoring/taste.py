@@ -1,4 +1,4 @@
-"""The reader's side of the dual-level model."""
+"""A reader's interests in the text encoder's space, which takes no training."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -36,11 +36,11 @@ def taste_of(reader: Reader, clicked: Sequence[Entry]) -> Taste | None:
         return None
     recency = CLICK_DECAY ** np.arange(len(clicked), dtype=np.float32)
     weights = np.concatenate([np.ones(len(stated), np.float32), recency])
-    semantic = unit(weights @ np.stack(stated + [entry.semantic for entry in clicked]))
-    theme = unit(weights @ np.stack(stated + [entry.theme for entry in clicked]))
+    semantic = unit(weights @ np.array(stated + [entry.semantic for entry in clicked]))
+    theme = unit(weights @ np.array(stated + [entry.theme for entry in clicked]))
     if "llm" in reader.interests:
         theme = unit(theme + LLM_TOPICS_WEIGHT * unit(reader.interests["llm"].vectors.sum(axis=0)))
     strength = OLDEST_CLICK_WEIGHT + (1 - OLDEST_CLICK_WEIGHT) * weights
     strength[: len(stated)] = STATED_WEIGHT
-    interests = strength[:, None] * np.stack(stated + [entry.dual for entry in clicked])
+    interests = strength[:, None] * np.array(stated + [entry.dual for entry in clicked])
     return Taste(semantic, theme, interests, [*reader.phrases("stated"), *clicked])

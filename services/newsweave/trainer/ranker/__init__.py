@@ -1,0 +1,1 @@
+"""Trains the two stages of the ranker. Only this half needs torch."""

@@ -1,0 +1,105 @@
+"""What is being seen and read right now: counts by article that fade at several speeds."""
+
+import threading
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+HALF_LIVES = {"5m": 5, "15m": 15, "1h": 60, "4h": 240, "24h": 1_440}
+# `CHANCES` is the clicks that an article would get if each list got one, at random.
+CLICKS, IMPRESSIONS, CHANCES = range(3)
+REBASE_MINUTES = 600
+FADED = 1e-3
+_MINUTES = np.array(list(HALF_LIVES.values()), np.float64)
+_UNSEEN = 0
+
+
+class Reading(NamedTuple):
+    """`counts` is by article, kind of count and half-life; `totals` is its sum over all articles."""
+
+    counts: NDArray[np.float64]
+    totals: NDArray[np.float64]
+    minutes_since_click: NDArray[np.float64]
+
+
+class Activity:
+    """Counts are kept as of one base minute, so adding takes no decay and their order does not matter."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._base = 0.0
+        self._ids = [""]
+        self._rows: dict[str, int] = {}
+        self._counts = np.zeros((1, 3, len(HALF_LIVES)))
+        self._totals = np.zeros((3, len(HALF_LIVES)))
+        self._last_click = np.zeros(1)
+
+    def add(self, article_ids: Sequence[str], minutes: ArrayLike, amounts: ArrayLike) -> None:
+        """`minutes` and the three `amounts` are given once for all the articles, or for each."""
+        with self._lock:
+            self._add(article_ids, minutes, amounts)
+
+    def replace(self, article_ids: Sequence[str], minutes: ArrayLike, amounts: ArrayLike) -> None:
+        """Like `add`, but forgets these articles' earlier counts."""
+        with self._lock:
+            rows = self._find(set(article_ids))
+            self._totals = np.maximum(self._totals - self._counts[rows].sum(axis=0), 0)
+            self._counts[rows] = 0
+            self._add(article_ids, minutes, amounts)
+
+    def read(self, article_ids: Iterable[str], now: float) -> Reading:
+        with self._lock:
+            rows, fading = self._find(article_ids), self._fading(now // 60)
+            since = np.maximum(now // 60 - self._last_click[rows], 0)
+            return Reading(self._counts[rows] * fading, self._totals * fading, since)
+
+    def most_clicked(self, count: int, half_life: str) -> list[str]:
+        """Most clicked first."""
+        with self._lock:
+            clicks = self._counts[: len(self._ids), CLICKS, list(HALF_LIVES).index(half_life)]
+            rows = np.argpartition(-clicks, min(count, len(clicks) - 1))[:count]
+            return [self._ids[row] for row in rows[np.argsort(-clicks[rows])].tolist() if clicks[row] > 0]
+
+    def _add(self, article_ids: Sequence[str], minutes: ArrayLike, amounts: ArrayLike) -> None:
+        if not article_ids:
+            return
+        when, amount = np.asarray(minutes, np.float64).reshape(-1), np.asarray(amounts).reshape(-1, 3)
+        if (latest := when.max()) > self._base + REBASE_MINUTES:
+            self._rebase(latest)
+        rows = self._make_rows(article_ids)
+        weighted = np.empty((len(rows), *self._totals.shape))
+        weighted[:] = amount[:, :, None] * 2 ** ((when[:, None, None] - self._base) / _MINUTES)
+        np.add.at(self._counts, rows, weighted)
+        np.maximum.at(self._last_click, rows, np.where(amount[:, CLICKS] > 0, when, 0))
+        self._totals += weighted.sum(axis=0)
+
+    def _fading(self, minute: float) -> NDArray[np.float64]:
+        return 0.5 ** (max(minute - self._base, 0) / _MINUTES)
+
+    def _find(self, article_ids: Iterable[str]) -> NDArray[np.intp]:
+        return np.array([self._rows.get(each, _UNSEEN) for each in article_ids], np.intp)
+
+    def _make_rows(self, article_ids: Sequence[str]) -> NDArray[np.intp]:
+        for each in article_ids:
+            if each not in self._rows:
+                self._rows[each] = len(self._ids)
+                self._ids.append(each)
+        if len(self._ids) > len(self._counts):
+            self._counts = np.pad(self._counts, [(0, len(self._ids)), (0, 0), (0, 0)])
+            self._last_click = np.pad(self._last_click, (0, len(self._ids)))
+        return self._find(article_ids)
+
+    def _rebase(self, minute: float) -> None:
+        """Keeps the numbers in range, and drops the articles that have faded away."""
+        fading, self._base = self._fading(minute), minute
+        counts = self._counts * fading
+        kept = [_UNSEEN, *np.flatnonzero(counts.max(axis=(1, 2)) > FADED).tolist()]
+        self._counts, self._last_click, self._totals = (
+            counts[kept],
+            self._last_click[kept],
+            self._totals * fading,
+        )
+        self._ids = [self._ids[row] for row in kept]
+        self._rows = {each: row for row, each in enumerate(self._ids) if row != _UNSEEN}

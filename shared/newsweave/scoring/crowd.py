@@ -1,0 +1,39 @@
+"""What everyone reads. A reader's taste is how they differ from it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsweave.scoring.activity import CLICKS, Activity
+from newsweave.scoring.categories import Codes, category_codes
+from newsweave.scoring.past import Finder
+from newsweave.storage.vectors import Vectors
+
+ARTICLES = 400
+LIFE_SECONDS = 600
+# On a quiet site the crowd is the reader, who would seem to have no taste at all.
+UNCERTAINTY = 20
+
+
+@dataclass(frozen=True)
+class Crowd:
+    """`clicks` are those of each of the `categories`."""
+
+    time: float
+    semantic: Vectors | float
+    categories: Codes
+    clicks: NDArray[np.float64]
+
+
+def crowd_at(now: float, known: Crowd | None, activity: Activity, find: Finder) -> Crowd:
+    """The `known` one, while it is fresh."""
+    if known and abs(now - known.time) < LIFE_SECONDS:
+        return known
+    entries = find(activity.most_clicked(ARTICLES, "24h"))
+    clicks = activity.read(entries, now).counts[:, CLICKS, -1]
+    # The root keeps the day's one big story from standing for everyone's taste.
+    weights = (np.sqrt(clicks) / (np.sqrt(clicks).sum() + UNCERTAINTY)).astype(np.float32)
+    semantic = weights @ np.array([entry.semantic for entry in entries.values()]) if entries else 0.0
+    categories, places = np.unique(category_codes(list(entries.values())), axis=1, return_inverse=True)
+    return Crowd(now, semantic, categories, np.bincount(places.reshape(-1), clicks).astype(np.float64))

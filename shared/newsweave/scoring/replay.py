@@ -1,0 +1,73 @@
+"""Plays a log in time order, and stops at each list to gather what was known just before it."""
+
+from collections import defaultdict, deque
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from operator import attrgetter
+
+from newsweave.scoring.activity import Activity
+from newsweave.scoring.crowd import crowd_at
+from newsweave.scoring.features import Evidence, gather_evidence
+from newsweave.scoring.log import Act, History, Listing, Log
+from newsweave.scoring.past import LONG_TERM_CLICKS, REMEMBERED_LISTS, past_of
+from newsweave.storage.entries import Entry
+from newsweave.storage.readers import Reader, Visit
+
+_TIME = attrgetter("time")
+
+
+@dataclass(slots=True)
+class _Memory:
+    """One reader's rows of the tables, each newest first."""
+
+    visits: list[Visit] = field(default_factory=list)
+    shown: deque[Act] = field(default_factory=lambda: deque(maxlen=REMEMBERED_LISTS))
+    history: History | None = None
+
+    def click(self, article_id: str, time: float) -> bool:
+        """Whether it is the reader's first on the article, since only those are counted."""
+        others = [visit for visit in self.visits if visit.article_id != article_id]
+        is_first = len(others) == len(self.visits)
+        self.visits = [Visit(article_id, time, 1), *others[: LONG_TERM_CLICKS - 1]]
+        return is_first
+
+    def recall(self, history: History | None, now: float) -> None:
+        if history is None or history is self.history:
+            return
+        self.history = history
+        given = [Visit(each, time, 1) for each, time in zip(history.article_ids, history.times, strict=True)]
+        latest = {each.article_id: each for each in sorted(given + self.visits, key=_TIME) if each.time < now}
+        self.visits = sorted(latest.values(), key=_TIME, reverse=True)[:LONG_TERM_CLICKS]
+
+
+def replay(
+    log: Log, entries: Mapping[str, Entry], wanted: Collection[Listing]
+) -> Iterator[tuple[Listing, Evidence]]:
+    """Only what happened strictly before a list is visible to it."""
+    activity, readers = Activity(), defaultdict[str, _Memory](_Memory)
+    impressions, clicks = (deque(sorted(acts, key=_TIME)) for acts in (log.impressions, log.clicks))
+    remaining, crowd = set(wanted), None
+
+    def find(article_ids: Sequence[str]) -> dict[str, Entry]:
+        return {each: entries[each] for each in article_ids if each in entries}
+
+    for listing in sorted(log.listings, key=_TIME):
+        if not remaining:
+            return
+        now = listing.time
+        while impressions and impressions[0].time < now:
+            act = impressions.popleft()
+            readers[act.reader_id].shown.appendleft(act)
+            seen = list(dict.fromkeys(act.article_ids))
+            activity.add(seen, act.time // 60, (0, 1, 1 / max(len(seen), 1)))
+        while clicks and clicks[0].time < now:
+            act = clicks.popleft()
+            first = [each for each in act.article_ids if readers[act.reader_id].click(each, act.time)]
+            activity.add(first, act.time // 60, (1, 0, 0))
+        memory = readers[listing.reader_id]
+        memory.recall(listing.history, now)
+        if listing in remaining and listing.article_ids:
+            crowd = crowd_at(now, crowd, activity, find)
+            past = past_of(Reader(memory.visits, {}), list(memory.shown), find)
+            yield listing, gather_evidence(now, activity, crowd, past, listing.article_ids, entries)
+        remaining.discard(listing)
