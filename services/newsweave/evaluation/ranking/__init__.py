@@ -1,0 +1,1 @@
+"""The ranking benchmark: logged impressions, replayed in time order."""
