@@ -302,6 +302,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("sequence"),
     )
     op.create_table(
+        "staged_vectors",
+        sa.Column("digest", sa.Text(), autoincrement=False),
+        sa.Column("vector", sa.LargeBinary(), nullable=False),
+        sa.Column("time", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("digest"),
+    )
+    op.create_table(
         "story_aliases",
         sa.Column("id", sa.Text(), autoincrement=False),
         sa.Column("story_id", sa.Text(), nullable=False),
