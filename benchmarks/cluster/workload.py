@@ -14,6 +14,7 @@ PUBLISHER = "desk"
 ARTICLES_PER_SEND = 50
 INTERACTIONS_PER_SEND = 250
 SHOWN = 5
+MALFORMED = (b'{"type": "click"', b'{"type": "stare", "id": 1}', b"[7]")
 Item = dict[str, Any]
 
 
@@ -93,10 +94,9 @@ def disturbed(sends: Sequence[Send], seed: int) -> list[Send]:
     for number, send in enumerate(sends):
         of_readers = send.path == "/v1/events"
         late = of_readers and chance.random() < 0.15
-        bad = [chance.choice([b'{"type": "click"', b'{"type": "stare", "id": 1}', b"[7]"])] * (
-            chance.random() < 0.5
-        )
-        first = Send(send.path, send.items, of_readers and chance.random() < 0.3, bad)
+        by_kafka = of_readers and chance.random() < 0.3
+        bad = [chance.choice(MALFORMED)] if by_kafka or chance.random() < 0.3 else []
+        first = Send(send.path, send.items, by_kafka, bad)
         placed.append((chance.uniform(number, len(sends)) if late else number, first))
         if chance.random() < 0.15:
             # An article that is repeated after its correction or withdrawal is also stale.
