@@ -1,6 +1,7 @@
 """Run from the repository's root: python -m benchmarks.cluster --help"""
 
 import json
+import logging
 import shutil
 import time
 from collections.abc import Callable
@@ -133,4 +134,6 @@ def _conclude(report: dict[str, Any]) -> None:
     raise typer.Exit(int(any(report["discrepancies"].values())))
 
 
+# The client reports each attempt to reach a broker that was killed on purpose.
+logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
 app()
