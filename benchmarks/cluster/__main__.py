@@ -3,26 +3,18 @@
 import json
 import logging
 import shutil
-import time
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
 import typer
-from sqlalchemy import func, select
 
-from benchmarks.cluster import timings
 from benchmarks.cluster.faults import FlakyLlm, Saboteur
-from benchmarks.cluster.outcome import Outcome, discrepancies, embedded_outcome, read_outcome
-from benchmarks.cluster.publisher import API_KEYS, Publisher
-from benchmarks.cluster.runs import fault_run, fault_settings
+from benchmarks.cluster.outcome import Outcome, embedded_outcome
+from benchmarks.cluster.publisher import API_KEYS
+from benchmarks.cluster.runs import fault_run, fault_settings, news_run
 from benchmarks.cluster.workload import Item, Workload, make_workload
-from newsweave.cli.backends import open_database
-from newsweave.config.settings import Settings
 from newsweave.ingest.formats import read_articles
-from newsweave.ingest.sources import SAMPLE
 from scripts.servers import SERVERS
 from scripts.stack import COMMAND, LAUNCHES, Launch, Stack, addresses, backing_servers
 
@@ -39,50 +31,7 @@ def news(files: Files, interactions: int = 20_000, seed: int = 1) -> None:
     with backing_servers() as (folder, postgres, kafka):
         settings = addresses(postgres, kafka) | {"api_keys": API_KEYS, "llm_enabled": False}
         with Stack(folder, settings) as stack:
-            publisher, database = Publisher(stack.url), open_database(Settings(**settings))
-            processes = stack.replicas | {"postgres": [postgres], "kafka": [kafka]}
-
-            def cost(work: Callable[[], object]) -> dict[str, Any]:
-                def spent() -> dict[str, Any]:
-                    with database.transaction() as tx:
-                        size = tx.value(select(func.pg_database_size(func.current_database())))
-                    cpu = {name: sum(map(timings.cpu_seconds, each)) for name, each in processes.items()}
-                    return {"seconds": time.monotonic(), "database MB": size / 2**20, **cpu}
-
-                before = spent()
-                work()
-                publisher.settle()
-                return {name: round(value - before[name], 1) for name, value in spent().items()}
-
-            def send_all(path: str) -> list[None]:
-                return [publisher.send(send) for send in workload.sends if send.path == path]
-
-            report: dict[str, Any] = {
-                "cost of the articles": cost(lambda: send_all("/v1/articles")),
-                "cost of the interactions": cost(lambda: send_all("/v1/events")),
-                "cost of 300 feeds": cost(
-                    lambda: [publisher.get(f"/v1/readers/reader-{n}/feed") for n in range(300)]
-                ),
-                "cost of 5 idle seconds": cost(lambda: time.sleep(5)),
-                "MB of memory": {name: timings.megabytes(each[0]) for name, each in processes.items()},
-            }
-            found = read_outcome(database)
-            report |= {"articles": len(found.articles), "history rows": len(found.histories)}
-            report["discrepancies"] = discrepancies(found, reference, workload, stack)
-            unseen = [each | {"published_at": None} for each in _articles([SAMPLE])[::4]]
-            report["seconds from a post to a feed"] = timings.seconds_to_feed(publisher, unseen)
-            profiles = stack.replicas["profiles"][0]
-            to_count = partial(timings.seconds_to_count_clicks, publisher)
-            report["seconds to count clicks"] = {
-                "undisturbed": to_count("calm", lambda: None),
-                "after SIGTERM": to_count("term", profiles.stop),
-            }
-            with profiles:
-                to_count("rejoined", lambda: time.sleep(3))
-                report["seconds to count clicks"]["after kill -9"] = to_count("kill", profiles.crash)
-            report["after kill -9 of a ranking replica"] = timings.feeds_after_a_kill(
-                publisher, stack.replicas["ranking"][0]
-            )
+            report = news_run(stack, {"postgres": [postgres], "kafka": [kafka]}, workload, reference)
     _conclude(report)
 
 

@@ -1,20 +1,62 @@
-"""A fault run, as the tests and the command both make it."""
+"""The two runs: one undisturbed and timed, one full of faults."""
 
+import json
+import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import select
 
+from benchmarks.cluster import timings
 from benchmarks.cluster.faults import SESSION_SECONDS, FlakyLlm, Saboteur
 from benchmarks.cluster.outcome import Outcome, discrepancies, read_outcome
 from benchmarks.cluster.publisher import API_KEYS, Publisher
 from benchmarks.cluster.workload import Workload, disturbed
 from newsweave.cli.backends import open_database
 from newsweave.config.settings import Settings
+from newsweave.ingest.sources import SAMPLE
 from newsweave.runtime.kafka.broker import Broker
 from newsweave.storage.tables.runtime import dead_letters
+from scripts.servers import Process
 from scripts.stack import Stack
+
+
+def news_run(
+    stack: Stack, servers: Mapping[str, Sequence[Process]], workload: Workload, reference: Outcome
+) -> dict[str, Any]:
+    publisher, database = Publisher(stack.url), open_database(Settings(**stack.settings))
+    processes = {**stack.replicas, **servers}
+
+    def send_all(path: str) -> None:
+        for send in workload.sends:
+            if send.path == path:
+                publisher.send(send)
+        publisher.settle()
+
+    def read_feeds(count: int) -> None:
+        for number in range(count):
+            publisher.get(f"/v1/readers/reader-{number}/feed")
+        publisher.settle()
+
+    phases: dict[str, Callable[[], object]] = {
+        "the articles": lambda: send_all("/v1/articles"),
+        "the interactions": lambda: send_all("/v1/events"),
+        "the first 20 feeds": lambda: read_feeds(20),
+        "300 feeds": lambda: read_feeds(300),
+        "5 idle seconds": lambda: time.sleep(5),
+    }
+    costs = {f"cost of {name}": timings.cost(work, processes, database) for name, work in phases.items()}
+    found = read_outcome(database)
+    unseen = [json.loads(line) for line in SAMPLE.read_text().splitlines()[::4]]
+    return costs | {
+        "MB of memory": {name: timings.megabytes(each[0]) for name, each in processes.items()},
+        "articles": len(found.articles),
+        "history rows": len(found.histories),
+        "discrepancies": discrepancies(found, reference, workload, stack),
+        "seconds from a post to a feed": timings.seconds_to_feed(publisher, unseen),
+        **timings.recovery(publisher, stack),
+    }
 
 
 def fault_settings(llm: FlakyLlm) -> dict[str, object]:

@@ -2,31 +2,36 @@
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from statistics import median
 
+from sqlalchemy import func, select
+
 from benchmarks.cluster.publisher import Publisher, until
 from benchmarks.cluster.workload import PUBLISHER, Item, Send
+from newsweave.storage.database import Database
 from scripts.servers import Process
+from scripts.stack import Stack
 
 # Enough that every partition has one.
 PROBING_READERS = 40
 
 
 def seconds_to_feed(publisher: Publisher, articles: list[Item]) -> dict[str, float]:
-    """From before the POST until a feed has the article, as its card or as a source."""
+    """From before the POST until the feed of a reader who wants the article has it, as a card or a source."""
 
     def in_feed(article_id: str) -> bool:
-        return article_id in publisher.http.get("/v1/readers/newcomer/feed", params={"limit": 20}).text
+        return article_id in publisher.http.get("/v1/readers/waiting/feed", params={"limit": 20}).text
 
     spans = []
     for article in articles:
+        publisher.http.put("/v1/readers/waiting/interests", json={"interests": [article["title"]]})
+        publisher.settle()
         began = time.monotonic()
         publisher.send(Send("/v1/articles", [article]))
         until(lambda article=article: in_feed(f"{PUBLISHER}:{article['id']}"), pause=0.05)
         spans.append(time.monotonic() - began)
-        publisher.settle()
     return {"median": round(median(spans), 2), "longest": round(max(spans), 2)}
 
 
@@ -64,3 +69,34 @@ def cpu_seconds(process: Process) -> float:
 
 def megabytes(process: Process) -> int:
     return int(Path(f"/proc/{process.pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") // 2**20
+
+
+def cost(
+    work: Callable[[], object], processes: Mapping[str, Sequence[Process]], database: Database
+) -> dict[str, float]:
+    """The seconds that it takes, the database's growth, and the CPU seconds of each kind of process."""
+
+    def spent() -> dict[str, float]:
+        with database.transaction() as tx:
+            size = tx.value(select(func.pg_database_size(func.current_database())))
+        cpu = {name: sum(map(cpu_seconds, each)) for name, each in processes.items()}
+        return {"seconds": time.monotonic(), "database MB": size / 2**20, **cpu}
+
+    before = spent()
+    work()
+    return {name: round(value - before[name], 2) for name, value in spent().items()}
+
+
+def recovery(publisher: Publisher, stack: Stack) -> dict[str, object]:
+    """Leaves one replica of profiles and one of ranking dead."""
+    profiles = stack.replicas["profiles"][0]
+    spans = {
+        "undisturbed": seconds_to_count_clicks(publisher, "calm", lambda: None),
+        "after SIGTERM": seconds_to_count_clicks(publisher, "term", profiles.stop),
+    }
+    joins = profiles.log.read_text().count("has partitions")
+    profiles.start()
+    profiles.wait(lambda: profiles.log.read_text().count("has partitions") > joins)
+    spans["after kill -9"] = seconds_to_count_clicks(publisher, "kill", profiles.crash)
+    feeds = feeds_after_a_kill(publisher, stack.replicas["ranking"][0])
+    return {"seconds to count clicks": spans, "after kill -9 of a ranking replica": feeds}

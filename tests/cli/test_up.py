@@ -5,6 +5,7 @@ import pytest
 from newsweave.cli.embedded import open_context
 from newsweave.config.errors import SetupError
 from newsweave.config.settings import Settings
+from newsweave.storage.encoders import stored_encoder
 from tests.support.processes import newsweave
 
 
@@ -25,9 +26,9 @@ def test_a_data_folder_has_one_process(system, encoder):
         pass
 
 
-def test_two_encoders_vectors_never_mix(tmp_path, encoder, monkeypatch):
+def test_the_data_follows_a_changed_encoder(tmp_path, encoder, monkeypatch):
     settings = Settings(data_dir=tmp_path)
     with open_context(settings, encoder):
         monkeypatch.setattr(encoder, "name", "another")
-    with pytest.raises(SetupError, match="embedded with"), open_context(settings, encoder):
-        pass
+    with open_context(settings, encoder) as context, context.database.transaction() as tx:
+        assert stored_encoder(tx) == "another"

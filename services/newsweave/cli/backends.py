@@ -10,8 +10,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, cast
 
-from sqlalchemy import select
-
 from newsweave.cli.services import load_encoder
 from newsweave.config.errors import SetupError, Unavailable
 from newsweave.config.settings import Settings
@@ -22,6 +20,7 @@ from newsweave.runtime.service import Context
 from newsweave.schemas.fields import digest
 from newsweave.storage.catalog import Catalog
 from newsweave.storage.database import Database, postgresql_engine
+from newsweave.storage.encoders import stored_encoder
 from newsweave.storage.tables.embedding import encoders
 from newsweave.storage.vector_index import VectorIndex
 
@@ -82,7 +81,7 @@ def _open_index(settings: Settings, database: Database, stack: ExitStack) -> Vec
         from newsweave.storage.qdrant_index import QdrantIndex, qdrant_client
 
         with database.transaction() as tx:
-            encoder = tx.value(select(encoders.c.name)) or settings.encoder_model
+            encoder = stored_encoder(tx) or settings.encoder_model
         # Two encoders' vectors must never meet in one collection.
         index = QdrantIndex(
             qdrant_client(settings), f"{settings.qdrant_collection}-{digest(encoder, size=4)}"

@@ -18,7 +18,7 @@ from newsweave.api.overload import admission
 from newsweave.cli.services import build_services, housekeeping, load_encoder
 from newsweave.config.errors import SetupError
 from newsweave.config.settings import Settings
-from newsweave.embedding import service as embedding
+from newsweave.embedding.switching import switch_encoder
 from newsweave.ingest.sources import Feed, File
 from newsweave.ingest.startup import load_sources
 from newsweave.models.llm import load_llm
@@ -124,8 +124,8 @@ def open_context(
         if encoder is None:
             log.info("Loading %s", settings.encoder_model)
             encoder = load_encoder(settings)
+        switch_encoder(database, encoder)
         with database.transaction() as tx:
-            embedding.claim_encoder(tx, encoder.name)
             jobs.release_all(tx)
         index = EdgeIndex(folder / "newsweave-vectors")
         stack.callback(index.close)

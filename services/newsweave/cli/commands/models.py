@@ -5,7 +5,7 @@ from urllib.parse import quote
 import typer
 
 from newsweave.cli.app import Config, app, plain_errors
-from newsweave.cli.commands.dead_letters import LOCAL, ApiKey, Url, _call
+from newsweave.cli.remote import LOCAL, ApiKey, Url, call
 
 models = typer.Typer(no_args_is_help=True, help="The trained models of a running system.")
 app.add_typer(models, name="models")
@@ -16,13 +16,13 @@ Name = Annotated[str, typer.Argument(help="The model.")]
 @models.command("list")
 def list_models(url: Url = LOCAL, api_key: ApiKey = None) -> None:
     """Print each model with its versions and their scores, as JSON."""
-    typer.echo(json.dumps(_call("GET", url, "/v1/models", api_key)["items"], indent=2))
+    typer.echo(json.dumps(call("GET", url, "/v1/models", api_key)["items"], indent=2))
 
 
 @models.command()
 def rollback(name: Name = "ranker", url: Url = LOCAL, api_key: ApiKey = None) -> None:
     """Go back to the version that the live one replaced."""
-    model = _call("POST", url, f"/v1/models/{quote(name, safe='')}/rollback", api_key)
+    model = call("POST", url, f"/v1/models/{quote(name, safe='')}/rollback", api_key)
     typer.echo(f"Version {model['live']} of the {name} model is live.")
 
 
