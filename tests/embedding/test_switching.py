@@ -4,10 +4,12 @@ import pytest
 from newsweave.config.errors import SetupError
 from newsweave.embedding import switching
 from newsweave.embedding.service import claim_encoder
+from newsweave.storage.encoders import stored_encoder
 from newsweave.storage.entries import load_entries
 from newsweave.storage.readers import load_reader
 from newsweave.storage.vectors import unit
 from tests.ranking.traffic import TITLES
+from tests.support.system import eventually
 
 
 class Shorter:
@@ -25,6 +27,12 @@ class Shorter:
             raise KeyboardInterrupt
         self.encoded += texts
         return unit(self._encoder.encode(texts)[:, :128])
+
+
+def is_alone(database):
+    """A closed session leaves the server's list a moment later."""
+    with database.transaction() as tx:
+        return not tx.value(switching._OTHER_SESSIONS)
 
 
 def lengths(database):
@@ -45,8 +53,21 @@ def test_a_switch_replaces_every_vector_or_none_and_resumes(sample, encoder, mon
     assert lengths(database) == {384}
 
     shorter.texts_left = np.inf
+    database.engine.dispose()
     switching.switch_encoder(database, shorter)
     assert lengths(database) == {128}
     assert len(shorter.encoded) == len(set(shorter.encoded))
     with pytest.raises(SetupError, match="embedded with shorter"), database.transaction() as tx:
         claim_encoder(tx, encoder.name)
+
+
+def test_a_cluster_switches_only_once_its_services_have_stopped(postgresql_database, encoder):
+    database = postgresql_database
+    switching.switch_encoder(database, encoder)
+    with database.engine.connect() as service, pytest.raises(SetupError, match="Stop them"):
+        service.detach()
+        switching.switch_encoder(database, Shorter(encoder))
+    eventually(lambda: is_alone(database))
+    switching.switch_encoder(database, Shorter(encoder))
+    with database.transaction() as tx:
+        assert stored_encoder(tx) == "shorter"

@@ -18,6 +18,12 @@ def settings(tmp_path):
 
 
 @pytest.fixture
+def database(sqlite_database):
+    """Only an embedded system keeps its weights in the data folder."""
+    return sqlite_database
+
+
+@pytest.fixture
 def releases(settings, database):
     return Releases(settings, database, "toy")
 
@@ -134,3 +140,9 @@ def test_no_request_fails_while_models_are_swapped(sample, add_version):
     assert all(asker.result() for asker in askers)
     assert rank(sample)["model_version"] == 4
     assert promote(sample, 99).status_code == 409
+
+
+def test_a_cluster_shares_weights_through_its_database(settings, postgresql_database):
+    release(Releases(settings, postgresql_database, "toy"), postgresql_database, 10)
+    assert not (settings.data_dir / "models").exists()
+    assert served(settings, postgresql_database)() == 10

@@ -50,7 +50,7 @@ def test_a_better_model_goes_live_a_worse_one_is_refused_and_a_rollback_undoes_i
 
 def test_a_requested_run_with_too_little_data_changes_nothing(sample):
     sample.click("ada", "sample-cup-1")
-    assert sample.http.post("/v1/models/ranker/train").status_code == 202
+    assert sample.http.post("/v1/models/ranker/train").json()["last_run"]["outcome"] == "requested"
     model = run_trainer(sample)
     assert (model["live"], model["last_run"]["outcome"]) == (0, "skipped: too little data")
 

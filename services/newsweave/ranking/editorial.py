@@ -36,6 +36,8 @@ class Rules:
     valid_until: float = float("inf")
 
     def blocks_out(self, entry: Entry) -> bool:
+        if not self.blocks:
+            return False
         source = (entry.article.source or "").casefold()
         return not self.blocks.isdisjoint(
             [("article", entry.id), ("story", entry.story_id), ("source", source)]

@@ -43,7 +43,7 @@ class Mutes(BaseModel):
     def hide(self, entry: Entry) -> bool:
         """A theme matches if all its words stand in the article's category, themes or opening."""
         article = entry.article
-        if article.source and article.source.casefold() in self._sources:
+        if self.sources and article.source and article.source.casefold() in self._sources:
             return True
         if not self.themes:
             return False

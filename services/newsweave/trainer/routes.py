@@ -108,7 +108,7 @@ def routes(context: Context, names: Collection[str]) -> APIRouter:
             ]
         )
 
-    @router.post("/{name}/train", status_code=202)
+    @router.post("/{name}/train")
     def train(name: str) -> Model:
         """Starts a run within seconds, whether or not one is due. `last_run` tells its outcome."""
         return change(name, lambda _, tx: request_run(tx, name))

@@ -17,6 +17,7 @@ from newsweave.scoring.past import LONG_TERM_CLICKS
 
 ROWS_AT_ONCE = 10_000
 MICROSECONDS = 1e6
+NEVER_EMPTY = ("article_id", "user_id", "impression_time")
 
 
 def read_ebnerd(articles_file: Path, train: Path | None, test: Path) -> Dataset:
@@ -75,6 +76,8 @@ def _rows(file: Path, required: Sequence[str], optional: Sequence[str] = ()) -> 
             raise SetupError(f"{file} lacks the column {missing[0]}")
         wanted = [name for name in (*required, *optional) if name in names]
         for batch in table.iter_batches(ROWS_AT_ONCE, columns=wanted):
+            if gaps := [name for name in NEVER_EMPTY if name in wanted and batch[name].null_count]:
+                raise SetupError(f"{file} has rows with no {gaps[0]}")
             columns = [_in_microseconds(batch[name]) for name in wanted]
             yield from pa.record_batch(columns, names=wanted).to_pylist()
     except pa.ArrowException as error:

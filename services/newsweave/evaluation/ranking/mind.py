@@ -24,6 +24,8 @@ def read_mind(train: Path | None, test: Path) -> Dataset:
     histories: dict[tuple[str, str], History] = {}
 
     def listing(fields: list[str]) -> Listing:
+        if len(fields) != 5:
+            raise ValueError("expected five fields between tabs: id, reader, time, history and impressions")
         number, reader_id, when, read, shown = fields
         time = datetime.strptime(when, "%m/%d/%Y %I:%M:%S %p").replace(tzinfo=UTC).timestamp()
         if (reader_id, read) not in histories:
@@ -45,6 +47,8 @@ def read_mind(train: Path | None, test: Path) -> Dataset:
 
 
 def _article(fields: list[str]) -> Article:
+    if len(fields) < 4:
+        raise ValueError("expected an id, a category, a subcategory and a title, between tabs")
     article_id, category, subcategory, title, *rest = fields
     return article(article_id, title, rest[0] if rest else "", [category, subcategory])
 

@@ -24,7 +24,7 @@ def load_log(tx: Transaction) -> Log:
     """The latest records. An erased reader's are left out, even while their deletion is still queued."""
     latest = select(*(reader_log.c[name] for name in Record._fields)).order_by(reader_log.c.time.desc())
     records = [
-        Record(*row[:-1], tuple(map(sys.intern, row.article_ids)))  # type: ignore[call-arg]
+        Record(row.time, row.kind, row.reader_id, row.request_id, tuple(map(sys.intern, row.article_ids)))
         for row in tx.rows(latest.limit(MAX_RECORDS))
     ]
     start = records[-1].time if records else 0
