@@ -4,7 +4,7 @@ from datetime import MAXYEAR, MINYEAR, UTC, datetime
 from hashlib import blake2b
 from typing import Annotated
 
-from pydantic import AfterValidator, StringConstraints, ValidationError
+from pydantic import AfterValidator, BeforeValidator, StringConstraints, ValidationError
 
 MAX_ID = 512
 MAX_LABEL = 200
@@ -22,10 +22,25 @@ def in_utc(moment: datetime) -> datetime:
     return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
+def _not_text_or_truth(value: object) -> object:
+    if isinstance(value, bool | str):
+        raise ValueError("must be a whole number")
+    return value
+
+
+def _as_text(value: object) -> object:
+    return (
+        str(int(value)) if type(value) is int or (isinstance(value, float) and value.is_integer()) else value
+    )
+
+
+# JSON Schema's integer: 1.0 is one, and true is not. Put it after the `Field` that sets the bounds.
+WHOLE = BeforeValidator(_not_text_or_truth)
 ID_PATTERN = r"^[^\x00-\x1f]*[^\s\x00-\x1f][^\x00-\x1f]*$"
 Id = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_ID, pattern=ID_PATTERN)
 ]
+IdOrNumber = Annotated[Id, BeforeValidator(_as_text, json_schema_input_type=Id | int)]
 Label = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_LABEL)]
 Instant = Annotated[datetime, AfterValidator(in_utc)]
 
