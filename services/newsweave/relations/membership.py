@@ -33,6 +33,8 @@ def save_placements(tx: Transaction, placer: Placer, change: int) -> None:
         }
         for entry in placer.moved.values()
     ]
+    # An article that was deleted and sent again may found a story under an id that had been merged away.
+    tx.execute(story_aliases.delete().where(story_aliases.c.id.in_({row["story_id"] for row in rows})))
     # A neighbour that changes story may have a correction on its way, which must still find it outdated.
     for arrived, keep in ((True, ["placed_at"]), (False, ["placed_at", "revision"])):
         tx.upsert(

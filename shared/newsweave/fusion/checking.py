@@ -14,7 +14,7 @@ from newsweave.text.words import content_stems, share_found, stem, words
 Entailment = Callable[[Sequence[tuple[str, str]]], list[float]]
 
 # A logistic regression on `Verdict.features`, and a threshold, from `newsweave eval verifier --refit`.
-WEIGHTS = (-0.344, 0.235, -0.509, 0.335)
+WEIGHTS = (-0.356, 0.236, -0.504, 0.348)
 MIN_SUPPORT = 0.741
 _CERTAIN = 1 - 1e-5
 

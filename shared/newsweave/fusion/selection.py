@@ -12,7 +12,7 @@ from newsweave.fusion.salience import Salience, closeness, tokens
 from newsweave.storage.entries import Entry
 from newsweave.text.clauses import main_clauses
 from newsweave.text.passages import Passage, has_own_voice
-from newsweave.text.words import share_found
+from newsweave.text.words import length_in_words, share_found
 
 MIN_WORDS = 65
 MAX_WORDS = 125
@@ -151,4 +151,4 @@ def _gains(
 
 
 def _length(picks: Sequence[Pick]) -> int:
-    return sum(len(each.text.split()) for each in picks)
+    return sum(length_in_words(each.text) for each in picks)

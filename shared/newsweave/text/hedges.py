@@ -16,7 +16,8 @@ SAYING = re.compile(
 )
 _ATTRIBUTION = re.compile(
     r"\b(according to|announc(e[sd]?|ing)|argu(e[sd]?|ing)|assert(s|ed)?|believes?|cit(es|ed|ing)|"
-    r"claim(s|ed|ing)?|confirm(s|ed)?|declar(e[sd]?|ing)|insist(s|ed)?|report(s|ed)|said|say(s|ing)?|"
+    r"claim(s|ed|ing)?|confirm(s|ed)?|declar(e[sd]?|ing)|insist(s|ed)?|not(es|ed)|"
+    r"explain(s|ed)|reveal(s|ed)|report(s|ed)|said|say(s|ing)?|"
     r"stat(ed|ing)|(?-i:states) that|suggest(s|ed)?|tells?|testif\w+|told|"
     r"tweeted|warn(s|ed|ing)?|wr[io]tes?)\b",
     re.IGNORECASE,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from newsweave.text.names import is_name
 from newsweave.text.sentences import without_addresses
-from newsweave.text.words import FUNCTION_WORDS, stem, words
+from newsweave.text.words import FUNCTION_WORDS, length_in_words, stem, words
 
 CONSIDERED = 12
 MIN_WORDS = 3
@@ -116,10 +116,9 @@ def _outside_quotations(sentences: Sequence[str]) -> Iterator[tuple[int, str]]:
 
 
 def _is_prose(text: str) -> bool:
-    length = len(text.split())
+    length = length_in_words(text)
     return (
-        (length >= MIN_WORDS or not text.isascii())
-        and length <= MAX_WORDS
+        MIN_WORDS <= length <= MAX_WORDS
         and bool(_ENDS.search(text))
         and not text[0].islower()
         and text[0] not in "([,"

@@ -1,6 +1,5 @@
 """An article's words, names and figures, hashed so that comparing two articles takes microseconds."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from math import sqrt
@@ -13,14 +12,13 @@ from newsweave.text.language import FOREIGN_FUNCTION_WORDS
 from newsweave.text.names import name_words
 from newsweave.text.places import places
 from newsweave.text.sentences import without_addresses
-from newsweave.text.words import CALENDAR_WORDS, FUNCTION_WORDS, numbers, stem, words
+from newsweave.text.words import CALENDAR_WORDS, FUNCTION_WORDS, UNSPACED_SCRIPT, numbers, stem, words
 
 BUCKETS = 2**15
 HEADLINE_CHARACTERS = 75
 LEAD_CHARACTERS = 400
 ARTICLE_CHARACTERS = 600
 Hashes = NDArray[np.uint16]
-_UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]{2,}")
 _SKIPPED = FUNCTION_WORDS | FOREIGN_FUNCTION_WORDS
 
 
@@ -43,7 +41,7 @@ def terms_of(text: str) -> Terms:
     text = without_addresses(text)
     found = set(words(text.lower().replace("-", " ")))
     # Scripts without spaces are compared by pairs of characters.
-    runs = _UNSPACED_SCRIPT.findall(text)
+    runs = UNSPACED_SCRIPT.findall(text)
     pairs = {run[start : start + 2] for run in runs for start in range(len(run) - 1)}
     sites, all_places = places(text[:LEAD_CHARACTERS])
     return Terms(

@@ -2,6 +2,7 @@ import re
 from functools import lru_cache
 
 WORD = re.compile(r"(?:[A-Z]\.){2,}|\d+(?:[.,:]\d+)+|\w+(?:['’&–-]\w+)*")
+UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]{2,}")
 
 
 def word_set(listing: str) -> frozenset[str]:
@@ -42,6 +43,11 @@ _SCALE_NAMES = {"bn": "billion", "m": "million"}
 
 def words(text: str) -> list[str]:
     return [without_possessive(word) for word in WORD.findall(text)]
+
+
+def length_in_words(text: str) -> int:
+    """In a script without spaces, two characters count as a word."""
+    return len(text.split()) + (0 if text.isascii() else sum(map(len, UNSPACED_SCRIPT.findall(text))) // 2)
 
 
 def without_possessive(word: str) -> str:
