@@ -131,3 +131,8 @@ def test_the_short_text_fits_a_notification_and_is_never_cut(fuse):
     )
     assert fuse(ARREST | {"body": lead}).short_text == ARREST["title"]
     assert fuse({"body": lead, "source": "Radio Kestrel"}).short_text == "A new report from Radio Kestrel"
+
+
+def test_two_strikes_weeks_apart_are_not_one_event(fuse):
+    strike = "The Nordsund navy strikes an alleged drug boat in the Kestrel Sea, killing {} people."
+    assert fuse(on(17, strike.format(3)), on(3, strike.format(11))).sources == ["0"]

@@ -93,3 +93,13 @@ def test_a_language_that_the_encoder_does_not_know_is_grouped_by_its_words(syste
     quake, bank, match, again = story_ids(system, "quake", "bank", "match", "again")
     assert len({quake, bank, match}) == 3
     assert again == quake
+
+
+def test_a_risen_toll_takes_over_the_narrative_that_had_the_old_one(system):
+    quake = "An earthquake strikes the town of Brask in Tessaly, killing at least 20 people."
+    risen = "The death toll from the earthquake in Brask rises to 95 as Tessaly asks for foreign aid."
+    system.publish({"id": "a", "text": quake, "date": "2025-03-03"})
+    path = f"/v1/narratives/{system.feed()[0]['narrative']['id']}"
+    system.publish({"id": "b", "text": risen, "date": "2025-03-05"})
+    assert "95" in system.get(path)["headline"]
+    assert "20 people" not in str(system.get(path)["sentences"])

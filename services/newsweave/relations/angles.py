@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from newsweave.fusion.relatedness import is_copy
+from newsweave.fusion.conflicts import SAME_MOMENT, overtakes
+from newsweave.fusion.relatedness import is_copy, relatedness
 from newsweave.schemas.fields import digest
 from newsweave.storage.entries import Entry
 
@@ -11,7 +12,8 @@ MAX_ANGLES = 4
 # Opinions have an angle of their own, so that none takes a report's place as the focal article.
 OPINION_ANGLE = MAX_ANGLES
 SAME_ANGLE = 0.85
-COPIES_TRIED = 3
+NEAREST_TRIED = 3
+FOLLOW_UP = 0.85
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Part:
 def part_in(entry: Entry, story: Sequence[tuple[Entry, Part]]) -> Part:
     """A corrected article keeps its angle, and so its narrative."""
     nearest = sorted(story, key=lambda member: -float(member[0].semantic @ entry.semantic))
-    original = next((part for other, part in nearest[:COPIES_TRIED] if is_copy(entry, other)), None)
+    original = next((part for other, part in nearest[:NEAREST_TRIED] if is_copy(entry, other)), None)
     report = original.report if original else digest(entry.id, entry.revision, size=8)
     if entry.article.opinion:
         return Part(OPINION_ANGLE, report)
@@ -34,7 +36,19 @@ def part_in(entry: Entry, story: Sequence[tuple[Entry, Part]]) -> Part:
     reports = [(other, part) for other, part in nearest if part.angle != OPINION_ANGLE]
     if original or not reports:
         return original or Part(0, report)
+    # A follow-up takes the place of the report that it outdates, so that no card leads with old figures.
+    for other, part in reports[:NEAREST_TRIED]:
+        if _outdates(entry, other):
+            return Part(part.angle, report)
     free = set(range(MAX_ANGLES)) - {part.angle for _, part in reports}
     closest, its_part = reports[0]
     is_distinct = closest.semantic @ entry.semantic < SAME_ANGLE
     return Part(min(free) if free and is_distinct else its_part.angle, report)
+
+
+def _outdates(entry: Entry, other: Entry) -> bool:
+    if entry.published_at <= other.published_at:
+        return False
+    return overtakes((entry, entry.passages[0].text), (other, other.passages[0].text)) or (
+        entry.published_at - other.published_at >= SAME_MOMENT and relatedness(entry, other) >= FOLLOW_UP
+    )

@@ -1,3 +1,4 @@
+from contextlib import suppress
 from typing import Annotated, Any
 
 from pydantic import (
@@ -6,6 +7,7 @@ from pydantic import (
     HttpUrl,
     SecretStr,
     TypeAdapter,
+    ValidationError,
     model_validator,
 )
 
@@ -32,8 +34,12 @@ class ModelSettings(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _multilingual_defaults(cls, given: Any) -> Any:
-        if isinstance(given, dict) and TypeAdapter(bool).validate_python(given.get("multilingual", False)):
-            return MULTILINGUAL_MODELS | given
+        # A faulty value is left for the field to report, by name.
+        with suppress(ValidationError):
+            if isinstance(given, dict) and TypeAdapter(bool).validate_python(
+                given.get("multilingual", False)
+            ):
+                return MULTILINGUAL_MODELS | given
         return given
 
     def llm_may_read(self, article: Article) -> bool:

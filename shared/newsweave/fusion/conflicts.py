@@ -1,17 +1,13 @@
 """Tells a figure that has been overtaken from one that is disputed."""
 
-import re
-
 from newsweave.fusion.novelty import facts_of
-from newsweave.fusion.relatedness import DAY
+from newsweave.fusion.relatedness import DAY, SAME_INCIDENT
 from newsweave.storage.entries import Entry
 from newsweave.text.figures import figures_in, of_one_place
 
 Statement = tuple[Entry, str]
 SAME_MOMENT = 3_600
-SAME_INCIDENT = 3 * DAY
 SAME_SUBJECT = 0.6
-_RUNNING_TOTAL = re.compile(r"\b(toll|total|revis\w+|r[io]sen?|rises|so far)\b")
 
 
 def differ(first: Statement, second: Statement) -> bool:
@@ -35,7 +31,7 @@ def overtakes(later: Statement, earlier: Statement) -> bool:
         return False
     new, old = figures_in(later[1]).tolls, figures_in(earlier[1]).tolls
     tolls = new.keys() & old.keys()
-    is_running = bool(_RUNNING_TOTAL.search(later[1]))
+    is_running = figures_in(later[1]).is_running_total
     source = later[0].article.source
     if source and source == earlier[0].article.source and gap < DAY:
         return True

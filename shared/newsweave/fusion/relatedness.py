@@ -5,10 +5,12 @@ from math import log1p
 import numpy as np
 
 from newsweave.storage.entries import Entry
+from newsweave.text.figures import figures_in
 from newsweave.text.hedges import is_negated
 from newsweave.text.terms import count_shared, overlap, set_elsewhere
 
 DAY = 86_400
+SAME_INCIDENT = 3 * DAY
 FIT_TO_FUSE = 0.35
 FOREIGN_MIN_OVERLAP = 0.25
 FIT_ACROSS_PLACES = 0.7
@@ -60,11 +62,23 @@ def ruled_out(first: Entry, second: Entry) -> bool:
     # An encoder finds all text alike in a language that it does not know, so there the words must agree.
     if (first.is_foreign or second.is_foreign) and overlap(one.words, other.words) < FOREIGN_MIN_OVERLAP:
         return True
+    if _are_two_attacks(first, second):
+        return True
     if _in_two_places(first, second):
         # One storm strikes many places, but then the reports share its name.
         shared = np.setdiff1d(np.intersect1d(one.names, other.names), np.r_[one.places, other.places])
         return len(shared) < MIN_NAMES_ACROSS_PLACES
     return min(len(one.names), len(other.names)) > 1 and not count_shared(one.names, other.names)
+
+
+def _are_two_attacks(first: Entry, second: Entry) -> bool:
+    """Whether each lead has casualties of its own, days or miles apart, and neither is a running total."""
+    leads = [figures_in(entry.passages[0].text) for entry in (first, second)]
+    if not all(each.tolls and not each.is_running_total for each in leads):
+        return False
+    return abs(first.published_at - second.published_at) > SAME_INCIDENT or (
+        leads[0].tolls != leads[1].tolls and _in_two_places(first, second)
+    )
 
 
 def _in_two_places(first: Entry, second: Entry) -> bool:

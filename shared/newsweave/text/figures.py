@@ -28,6 +28,7 @@ _PATTERNS = {
 _COUNTED = re.compile(rf"([$£€])?{_NUMBER}(?: (?:{'|'.join(sorted(SCALE_WORDS))}))? ?(%|[a-z]+)?")
 _PLACE = re.compile(r"\b(?:in|near|across) (?:the |[a-z]+ern )?([A-Z][\w-]+)")
 _YEAR = re.compile(r"(?:19|20)\d\d")
+_RUNNING_TOTAL = re.compile(r"\b(toll|total|revis\w+|r[io]sen?|rises|so far)\b")
 _SAME_UNIT = {"%": "percent", "per": "percent", "$": "dollar", "£": "pound", "€": "euro"}
 
 
@@ -38,6 +39,7 @@ class Figures:
     tolls: dict[str, float]
     counts: dict[str, set[str]]
     place: str | None
+    is_running_total: bool
 
 
 @lru_cache(maxsize=10_000)
@@ -54,7 +56,7 @@ def figures_in(sentence: str) -> Figures:
         if number := next((each for each in given if not _YEAR.fullmatch(each)), None):
             tolls[toll] = float(number)
     places = (each for each in _PLACE.findall(sentence) if each.lower() not in CALENDAR_WORDS)
-    return Figures(tolls, counts, next(places, None))
+    return Figures(tolls, counts, next(places, None), bool(_RUNNING_TOTAL.search(text)))
 
 
 def of_one_place(first: str, second: str) -> bool:
