@@ -14,8 +14,9 @@ from newsweave.text.words import content_stems, share_found, stem, words
 Entailment = Callable[[Sequence[tuple[str, str]]], list[float]]
 
 # A logistic regression on `Verdict.features`, and a threshold, from `newsweave eval verifier --refit`.
-WEIGHTS = (-0.356, 0.236, -0.504, 0.348)
-MIN_SUPPORT = 0.741
+WEIGHTS = (-0.307, 0.235, -0.656, 0.147, 0.964)
+MIN_SUPPORT = 0.732
+SHORT_CLAIM_WORDS = 15
 _CERTAIN = 1 - 1e-5
 
 
@@ -60,12 +61,14 @@ def _check(claim: str, source: Sequence[str], entailment: Entailment) -> Verdict
     whole = " ".join(source)
     entailed = min(max(entailment([(evidence.text, claim)])[0], 1 - _CERTAIN), _CERTAIN)
     claimed, stated = _stems(claim), _stems(whole)
-    # The model is as sure of many a false claim as of true ones. New words and new pairs give those away.
+    # The model is as sure of many a false claim as of true ones. New words and new pairs give those away,
+    # and it is less sure of a long sentence, however faithful.
     features = (
         1,
         log(entailed / (1 - entailed)),
         log1p(len(content_stems(claim.replace("-", " ")).difference(stated))),
         share_found(frozenset(map(" ".join, pairwise(claimed))), frozenset(map(" ".join, pairwise(stated)))),
+        log(max(len(claimed) / SHORT_CLAIM_WORDS, 1)),
     )
     return Verdict(evidence.text, features, mismatch(claim, evidence, whole))
 

@@ -15,6 +15,7 @@ DRAWN_FROM = 0.7
 _QUOTATION = re.compile(r'“([^”]+)”|"([^"]+)"')
 _MONTH = re.compile(r"\b(?:January|February|March|April|May|June|July|August|\w+[mo]ber)\b(?<=[a-z])")
 _NATIONALITY = re.compile(r"(?:i?an|n|i|ese)s?$")
+_TITLES = {"Gov.": "governor", "Sen.": "senator", "Rep.": "representative", "Gen.": "general"}
 _UNITS = frozenset(
     map(
         stem,
@@ -54,6 +55,7 @@ def _figures(claim: str, evidence: Evidence, _source: str) -> str | None:
 def _names(claim: str, _evidence: Evidence, source: str) -> str | None:
     found = words(claim.replace("-", " "))
     known = set(map(stem, words(source.replace("-", " "))))
+    known |= {stem(title) for short, title in _TITLES.items() if short in source}
     # A lone capital at the start may be any word. In a title, every capital is taken for a name.
     opens_with_name = all(map(is_name, found[:2]))
     for word in found if opens_with_name else found[1:]:
@@ -71,9 +73,9 @@ def _dates(claim: str, _evidence: Evidence, source: str) -> str | None:
 
 
 def _quotations(claim: str, _evidence: Evidence, source: str) -> str | None:
-    spoken = " ".join(words(source.lower()))
+    spoken = " ".join(words(source.lower().replace("-", " ")))
     for quoted in map("".join, _QUOTATION.findall(claim)):
-        if " ".join(words(quoted.lower())) not in spoken:
+        if " ".join(words(quoted.lower().replace("-", " "))) not in spoken:
             return "The source has no such quotation."
     return None
 

@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score
 
 from newsweave.evaluation.stories.datasets import records
-from newsweave.fusion.checking import Verdict
+from newsweave.fusion.checking import WEIGHTS, Verdict
 
 FOLDS = 5
 # Below the 10% that is promised, since the share on other claims will differ by chance.
@@ -55,7 +55,7 @@ def refit(claims: Sequence[Claim], verdicts: Sequence[Verdict]) -> dict[str, Any
     truth, groups = np.array([each.supported for each in claims]), np.array([each.group for each in claims])
     judged = np.array([each.features is not None for each in verdicts])
     faultless = np.array([each.fault is None for each in verdicts])
-    features = np.array([(each.features or (0, 0, 0, 0))[1:] for each in verdicts])
+    features = np.array([(each.features or (0,) * len(WEIGHTS))[1:] for each in verdicts])
     weights = np.array([100 / np.sum((groups == each.group) & (truth == each.supported)) for each in claims])
     folds = np.array([crc32(each.source.encode()) % FOLDS for each in claims])
 
