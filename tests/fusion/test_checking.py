@@ -29,7 +29,7 @@ SOURCE = [
         ("The harbour master took bribes from both firms.", False),
         ("The wreck lies 40 kilometres off Skarvik.", False),
         ("Ilse Marrow missed the hearing on Thursday.", False),
-        ('Mayor Hedda Lorne called the ruling "a sad day".', True),
+        ('Hedda Lorne called the ruling "a sad day for the port".', True),
         ('Mayor Hedda Lorne called the ruling "an unhappy day for the port".', False),
         ("The blast killed 12 sailors and injured 3.", False),
         ("The wreck lies 40 miles off Skarvik. It holds gold.", False),

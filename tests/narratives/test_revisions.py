@@ -3,7 +3,7 @@ import pytest
 from newsweave.narratives import retention, service
 from newsweave.schemas.fields import instant
 from newsweave.storage.tables.narratives import narrative_audit
-from tests.support.ferry import FIRE, RESCUE
+from tests.support.ferry import ARREST, FIRE, RESCUE, texts
 
 
 @pytest.fixture
@@ -43,6 +43,38 @@ def test_the_end_of_an_embargo_and_an_expiry_each_have_an_event(system, shown, e
         assert ("rescue" in system.get(shown)["sources"]) == cited
         run_chores(system)
         assert [each.corrected for each in events()] == [corrected]
+
+
+def test_an_editors_retraction_outlasts_new_articles_until_it_is_undone(system, shown, events):
+    assert system.http.put(f"{shown}/retraction", json={"reason": "Wrong ship."}).status_code == 204
+    assert system.feed() == []
+    system.publish(FIRE | {"body": FIRE["body"] + " Nobody was hurt."})
+    assert system.http.get(shown).status_code == 410
+    assert [each.change for each in events()] == ["retracted"]
+    assert "Wrong ship." in system.get(f"{shown}/audit")["items"][0]["reason"]
+    [listed] = system.get("/v1/narratives")["items"]
+    assert (listed["retracted_by_editor"], listed["narrative"], listed["readers"]) == (True, None, 1)
+    assert system.http.delete(f"{shown}/retraction").status_code == 204
+    assert system.feed()[0]["narrative"]["revision"] == 3
+
+
+def test_a_reader_sees_a_story_again_only_for_its_new_facts(system):
+    system.publish(FIRE)
+    system.publish(RESCUE)
+    system.click("ada", "rescue")
+    assert system.feed("ada") == []
+    retold = "The ferry Aurora caught fire in its engine room off the Skarvik coast."
+    system.publish({"id": "retold", "title": "Ferry Aurora on fire off Skarvik", "body": retold})
+    assert system.feed("ada") == []
+    system.publish(ARREST)
+    [card] = system.feed("ada")
+    news = card["narrative"]
+    assert (news["whats_new"], texts(news), news["sources"]) == (True, [ARREST["body"]], ["arrest"])
+    assert [step["text"] for step in news["timeline"]] == [FIRE["body"], RESCUE["body"]]
+    assert system.get(f"/v1/narratives/{news['id']}", reader_id="ada") == news
+    assert len(system.get(f"/v1/narratives/{news['id']}")["sources"]) > 1
+    system.click("ada", "arrest")
+    assert system.feed("ada") == []
 
 
 def test_the_audit_trail_is_bounded(system, shown):

@@ -38,7 +38,9 @@ class Catalog:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._lock = threading.Lock()
-        self._entries: LRUCache[str, Entry] = LRUCache(MAX_BYTES, getsizeof=_size)
+        # A feed looks up thousands, so this is a plain dict, and the longest held makes room.
+        self._entries: dict[str, Entry] = {}
+        self._bytes = 0
         self._members: LRUCache[str, list[str]] = LRUCache(MAX_STORIES)
         self._newest: list[str] = []
         self._seen: dict[str, int] | None = None
@@ -75,12 +77,12 @@ class Catalog:
         if self._seen is not None and latest != self._seen:
             corrected = select(articles.c.id).where(articles.c.change > self._seen.get(articles.name, 0))
             for article_id in tx.column(corrected):
-                self._entries.pop(article_id, None)
+                self._forget(article_id)
             placed = select(placements.c.article_id, placements.c.story_id).where(
                 placements.c.change > self._seen.get(placements.name, 0)
             )
             for article_id, story_id in tx.rows(placed):
-                self._entries.pop(article_id, None)
+                self._forget(article_id)
                 self._members.pop(story_id, None)
                 self._newest = []
         self._seen = latest
@@ -91,8 +93,19 @@ class Catalog:
         for start in range(0, len(missing), IDS_PER_QUERY):
             for entry in load_entries(tx, missing[start : start + IDS_PER_QUERY]).values():
                 if entry.story_id:
-                    found[entry.id] = self._entries[entry.id] = entry
+                    found[entry.id] = entry
+                    self._keep(entry)
         return {each: entry for each, entry in found.items() if entry}
+
+    def _keep(self, entry: Entry) -> None:
+        self._entries[entry.id] = entry
+        self._bytes += _size(entry)
+        while self._bytes > MAX_BYTES:
+            self._forget(next(iter(self._entries)))
+
+    def _forget(self, article_id: str) -> None:
+        if entry := self._entries.pop(article_id, None):
+            self._bytes -= _size(entry)
 
     def _member_ids(self, tx: Transaction, story_ids: Iterable[str]) -> dict[str, list[str]]:
         members = {each: self._members.get(each, []) for each in story_ids}
