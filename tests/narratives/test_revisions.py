@@ -83,3 +83,18 @@ def test_the_audit_trail_is_bounded(system, shown):
         retention.expire(tx)
         assert tx.rows(narrative_audit.select()) == []
     assert system.get(shown)["revision"] == 1
+
+
+def test_a_split_is_a_correction_and_a_merge_passes_the_readers_on(system, shown, events):
+    system.publish(RESCUE)
+    story = system.article("fire")["story_id"]
+    events()
+    other = system.http.post(f"/v1/stories/{story}/split", json={"article_ids": ["rescue"]}).json()[
+        "story_id"
+    ]
+    assert [(each.change, each.corrected) for each in events()] == [("updated", True)]
+    system.http.post(f"/v1/stories/{other}/merge", json={"story_id": story})
+    merged = next(each for each in events() if each.change == "merged")
+    assert (merged.replaced_by, merged.corrected) == (system.get(shown)["id"], False)
+    listed = {each["id"]: each["readers"] for each in system.get("/v1/narratives")["items"]}
+    assert listed[merged.replaced_by] == 1

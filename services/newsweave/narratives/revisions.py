@@ -16,7 +16,7 @@ from newsweave.schemas.fields import instant
 from newsweave.schemas.narrative import Narrative
 from newsweave.storage.catalog import Catalog
 from newsweave.storage.entries import Entry
-from newsweave.storage.stories import former_ids, resolve_stories
+from newsweave.storage.stories import former_ids, resolve_stories, resolve_story
 from newsweave.storage.tables.delivery import follows
 from newsweave.storage.tables.narratives import demand, narratives
 from newsweave.storage.transaction import Transaction
@@ -130,7 +130,12 @@ def _lost_a_source(tx: Transaction, catalog: Catalog, before: Narrative | None) 
     if before is None:
         return False
     now = catalog.entries(before.sources)
-    live = {(entry.id, entry.revision) for entry in now.values() if entry.article.is_live(tx.now)}
+    story_id = resolve_story(tx, before.story_id)
+    live = {
+        (each.id, each.revision)
+        for each in now.values()
+        if each.article.is_live(tx.now) and each.story_id == story_id
+    }
     return any((each.id, each.revision) not in live for each in before.citations)
 
 

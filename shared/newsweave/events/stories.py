@@ -16,7 +16,8 @@ class NarrativeChanged(Event):
     """`notify` is false when only a bulk import or retention caused the change.
 
     `materially_new`: it says something that the revision before did not. `corrected`: the revision
-    before cited an article that has since changed or gone. `replaced_by`: where a merged one went.
+    before cited an article that has since changed, gone or left the story.
+    `replaced_by`: where a merged one went.
     """
 
     narrative_id: str

@@ -1,0 +1,18 @@
+import pytest
+
+from newsweave.evaluation.stories.clustering import b_cubed
+from newsweave.evaluation.stories.verifier import Claim, measure
+
+
+def test_b_cubed_averages_over_articles():
+    truth = dict(zip("abcd", "1122", strict=True))
+    found = dict(zip("abcd", "xxxy", strict=True))
+    assert b_cubed(truth, found) == pytest.approx({"precision": 2 / 3, "recall": 3 / 4, "f1": 12 / 17})
+    assert b_cubed(truth, found, among="d") == pytest.approx({"precision": 1, "recall": 0.5, "f1": 2 / 3})
+
+
+def test_accuracy_comes_from_the_score_and_the_shares_from_the_stricter_decision():
+    claims = [Claim("", "", supported, "group") for supported in (True, True, False, False)]
+    figures = measure(claims, [0.9, 0.6, 0.6, 0.1], [True, False, False, False])
+    assert figures["balanced_accuracy"]["mean"] == 0.75
+    assert (figures["supported_kept"], figures["unsupported_passed"]) == (0.5, 0)
