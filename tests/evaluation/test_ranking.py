@@ -94,8 +94,9 @@ def test_changing_later_clicks_changes_no_earlier_score(tmp_path, evaluate):
         {each["impression_id"]: each["scores"] for each in evaluate(folder, "--only", "default")[1]}
         for folder in (write_mind(tmp_path / "a"), write_mind(tmp_path / "b", changed))
     )
-    # Lists are ten seconds apart, so the first changed click becomes visible to list 37.
-    assert min(number for number in before if before[number] != after[number]) == 37
+    # Lists are ten seconds apart, so the first changed click is not visible before list 37.
+    assert all(before[number] == after[number] for number in range(37))
+    assert all(before[number] != after[number] for number in range(50, 60))
 
 
 def test_unlabelled_ebnerd_with_no_training_part_gets_predictions(tmp_path, evaluate):

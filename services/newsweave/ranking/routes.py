@@ -1,7 +1,7 @@
 from typing import Annotated
 
 from fastapi import APIRouter, BackgroundTasks, Query
-from pydantic import AfterValidator, BaseModel, Field, GetPydanticSchema
+from pydantic import BaseModel, Field
 
 from newsweave.api.access import READ, Reading
 from newsweave.api.parameters import ReaderId
@@ -13,14 +13,10 @@ from newsweave.registry.deployment import RANKER
 from newsweave.runtime.metrics import SERVED_NARRATIVES
 from newsweave.runtime.service import Context
 from newsweave.schemas.article import Article
-from newsweave.schemas.fields import MAX_IDS, Id
+from newsweave.schemas.fields import MAX_IDS, IdOrNumber
 from newsweave.schemas.narrative import Narrative
 
 MAX_PAGE = 100
-WholeNumber = Annotated[int, Field(strict=True, gt=-(2**63), lt=2**64)]
-LooseId = Annotated[
-    str, GetPydanticSchema(lambda _, handler: handler(Annotated[Id | WholeNumber, AfterValidator(str)]))
-]
 
 
 class FeedItem(BaseModel):
@@ -42,8 +38,8 @@ class Feed(Answer):
 
 
 class RankRequest(BaseModel):
-    reader_id: LooseId
-    article_ids: Annotated[list[LooseId], Field(max_length=MAX_IDS)]
+    reader_id: IdOrNumber
+    article_ids: Annotated[list[IdOrNumber], Field(max_length=MAX_IDS)]
 
 
 class RankedArticle(BaseModel):

@@ -27,13 +27,14 @@ class Recipe:
 
     It runs in a process of its own, so it must be a module's function and should import torch itself.
     `new_examples` counts what has arrived since a time. A run is due when `enough` have, or when any
-    have and `retrain_hours` have passed.
+    have and `retrain_hours` have passed. One that is not `scheduled` runs only on request.
     """
 
     name: str
     train: Callable[[Settings, Database, Tensors | None], Candidate | None]
     new_examples: Callable[[Transaction, float], int]
     enough: Callable[[Settings], int]
+    scheduled: Callable[[Settings], bool] = lambda _: True
 
 
 def all_recipes() -> dict[str, Recipe]:

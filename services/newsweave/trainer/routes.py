@@ -10,14 +10,14 @@ from newsweave.api.access import ADMIN
 from newsweave.api.problems import Refusal
 from newsweave.registry.deployment import RANKER
 from newsweave.runtime.service import Context
-from newsweave.schemas.fields import instant
+from newsweave.schemas.fields import WHOLE, instant
 from newsweave.storage.tables.ranking import model_outcomes
 from newsweave.storage.tables.trainer import model_versions, training_runs
 from newsweave.storage.transaction import Transaction
 from newsweave.trainer.releases import Impossible, Releases
 from newsweave.trainer.runs import request_run
 
-Number = Annotated[int, Field(strict=True, ge=0, lt=2**31, description="Version 0 is the built-in model.")]
+Number = Annotated[int, Field(ge=0, lt=2**31, description="Version 0 is the built-in model."), WHOLE]
 
 
 class Choice(BaseModel):
@@ -25,9 +25,7 @@ class Choice(BaseModel):
 
 
 class Challenger(Choice):
-    percent: Annotated[
-        int, Field(strict=True, ge=1, le=100, description="The share of readers that it serves.")
-    ]
+    percent: Annotated[int, Field(ge=1, le=100, description="The share of readers that it serves."), WHOLE]
 
 
 class Version(BaseModel):

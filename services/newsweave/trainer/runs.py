@@ -36,7 +36,8 @@ def train_if_due(context: Context, recipe: Recipe) -> None:
         last = next(iter(tx.rows(select(training_runs).filter_by(name=recipe.name))), None)
         since = last.time if last else 0.0
         requested = last is not None and last.outcome == REQUESTED
-        if not requested and (not settings.training_enabled or started - since < SHORTEST_PAUSE_SECONDS):
+        scheduled = settings.training_enabled and recipe.scheduled(settings)
+        if not requested and (not scheduled or started - since < SHORTEST_PAUSE_SECONDS):
             return
         check_encoder(tx, settings.encoder_model)
         examples = recipe.new_examples(tx, since)
