@@ -106,3 +106,17 @@ def test_publishers_equal_ids_stay_apart(locked):
     assert locked.http.delete("/v1/articles/wire:1", headers=key("rival")).status_code == 403
     assert locked.http.get("/v1/articles/wire:1", headers=key("app")).json()["title"] == "wire"
     assert locked.http.delete("/v1/articles/wire:1", headers=key("wire")).status_code == 204
+
+
+def test_a_publisher_names_its_articles_as_it_sent_them_and_an_admin_as_they_are_stored(locked):
+    click = {"type": "click", "reader_id": "ada", "article_id": 1.0}
+    for path, item in (
+        ("events", click),
+        ("articles", {"id": 1, "title": "Harbour reopens"}),
+        ("events", click),
+    ):
+        locked.http.post(f"/v1/{path}", json=[item], headers=key("wire"))
+    locked.settle()
+    assert locked.http.get("/v1/articles/wire:1", headers=key("app")).json()["clicks"] == 2
+    locked.http.post("/v1/articles", json=[{"id": "wire:1", "status": "canceled"}], headers=key("desk"))
+    assert locked.http.get("/v1/articles/wire:1", headers=key("app")).status_code == 410

@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from sqlalchemy import select
 
 from newsweave.events.inputs import ARTICLES_IN, INTERACTIONS_IN
@@ -46,3 +47,48 @@ def test_a_dry_run_prints_the_articles_and_counts_and_goes_on_past_a_bad_file(tm
     assert (result.returncode, json.loads(result.stdout)["title"]) == (1, "Harbour reopens")
     assert "a.txt: not a feed" in result.stderr
     assert "b.jsonl: 1 accepted, 0 updated, 0 unchanged, 0 skipped, 1 refused" in result.stderr
+
+
+def atom(system, *entries, tombstone=None):
+    items = "".join(
+        f"<entry><id>{guid}</id><link href='https://news.example/{page}'/><title>{title}</title>"
+        f"<summary>A fire broke out in a Skarvik warehouse.</summary>"
+        f"<updated>2026-01-01T{hour}:00:00Z</updated></entry>"
+        for guid, page, title, hour in entries
+    )
+    if tombstone:
+        items += "<deleted-entry xmlns='http://purl.org/atompub/tombstones/1.0' "
+        items += f"ref='{tombstone}' when='2026-01-02T00:00:00Z'/>"
+    reply = system.http.post(
+        "/v1/articles", content=f"<feed xmlns='http://www.w3.org/2005/Atom'>{items}</feed>"
+    )
+    assert reply.status_code == 202
+    system.settle()
+    return system.get("/v1/status")["articles"], [card["article"]["title"] for card in system.feed()]
+
+
+@pytest.mark.parametrize(
+    ("guid", "page"), [("tag:1", "five-dead"), ("tag:2", "fifty-dead")], ids=["new slug", "new guid"]
+)
+def test_a_correction_replaces_its_article_and_a_tombstone_then_finds_it(system, guid, page):
+    first, corrected = ("tag:1", "fifty-dead", "Fifty dead", 10), (guid, page, "Five dead", 11)
+    atom(system, first)
+    assert atom(system, corrected) == (1, ["Five dead"])
+    assert atom(system, tombstone=guid) == (0, [])
+    assert atom(system, first) == atom(system, corrected) == (0, [])
+
+
+def test_a_restamped_entry_neither_rises_nor_undoes_a_withdrawal(system):
+    system.clock.now = 1_767_265_200  # 2026-01-01T11:00Z
+    atom(system, ("tag:1", "fire", "Five dead", 10))
+    atom(system, ("tag:1", "fire", "Five dead", 11))
+    article = system.article("tag:1")
+    assert (article["published_at"], article["revision"]) == ("2026-01-01T10:00:00Z", 1)
+    system.http.delete("/v1/articles/tag:1")
+    assert atom(system, ("tag:1", "fire", "Five dead", 12)) == (0, [])
+
+
+def test_what_the_command_has_read_is_stored_as_it_printed_it(system):
+    body = "First.\n\nWrite <script> and </div><br> with care.\n\nLast."
+    system.http.post("/v1/articles?exact=true", json={"id": "a", "body": body})
+    assert system.article("a")["body"] == body

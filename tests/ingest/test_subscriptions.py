@@ -4,6 +4,7 @@ import pytest
 
 from newsweave.ingest import service
 from newsweave.ingest.polling import lease_due, poll
+from newsweave.ingest.store import load_stored
 from tests.support.processes import stub_server
 from tests.support.system import eventually
 
@@ -106,16 +107,29 @@ def test_a_feeds_health_gives_the_cause(subscribed, publisher, answers, cause):
             {"Harbour is open again"},
         ),
         (("1", "budget", "Budget passes", "Taxes rise."), {"Harbour reopens", "Budget passes"}),
+        (
+            ("1", "budget", "Budget passes in parliament", "Ships are back."),
+            {"Harbour reopens", "Budget passes in parliament"},
+        ),
+        (("1", "harbour", "Budget passes", "Taxes rise."), {"Harbour reopens", "Budget passes"}),
         (("2", "harbour", "Budget passes", "Taxes rise."), {"Harbour reopens", "Budget passes"}),
         (("1", "harbour-open", "Harbour is open again", "Ships are back."), {"Harbour is open again"}),
     ],
-    ids=["guid follows headline", "guid reused", "page reused", "link follows headline"],
+    ids=[
+        "guid follows headline",
+        "guid reused",
+        "guid and teaser reused",
+        "guid and page reused",
+        "page reused",
+        "link follows headline",
+    ],
 )
 def test_each_distinct_article_is_kept_once_from_poll_to_poll(subscribed, publisher, second, titles):
     for items in ([HARBOUR], [second], [second]):
         publisher.answers.append((200, {}, rss(*items)))
         health = poll_after(subscribed, 301)
-    assert {card["article"]["title"] for card in subscribed.feed()} == titles
+    with subscribed.context.database.transaction() as tx:
+        assert {each.article.title for each in load_stored(tx).values()} == titles
     assert (subscribed.get("/v1/status")["articles"], health["receipt"]["unchanged"]) == (len(titles), 1)
 
 

@@ -56,3 +56,20 @@ def test_a_new_stamp_on_the_same_text_is_no_revision_but_still_outranks_older_te
         {"title": "same", "version": 1}, {"title": "same", "version": 3}, {"title": "old", "version": 2}
     )
     assert (stored.article.title, stored.article.version, stored.revision) == ("same", 3, 1)
+
+
+@pytest.mark.parametrize(
+    "marks", [{}, {"version": 1}, {"updated_at": "2020-01-01"}, {"updated_at": "2099-01-01"}]
+)
+def test_a_bare_cancellation_holds_in_either_order(marks):
+    article, cancellation = {"title": "first"} | marks, {"status": "canceled"}
+    assert (
+        after(article, cancellation).article.status
+        == after(cancellation, article).article.status
+        == "canceled"
+    )
+
+
+def test_an_unreadable_embargo_can_be_mended_under_the_same_version():
+    mended = {"title": "first", "version": 1, "embargo_until": "2026-01-01"}
+    assert after({"status": "withheld", "version": 1}, mended).article.title == "first"

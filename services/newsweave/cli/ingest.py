@@ -31,7 +31,7 @@ class Client:
         self._bulk = bulk
 
     def send_articles(self, items: Sequence[BaseModel], guids: bool) -> Receipt:
-        return self._post("/v1/articles", items, {"guids": guids, "bulk": self._bulk})
+        return self._post("/v1/articles", items, {"exact": True, "guids": guids, "bulk": self._bulk})
 
     def send_interactions(self, items: Sequence[BaseModel]) -> Receipt:
         return self._post("/v1/events", items, {})

@@ -26,7 +26,7 @@ def take_interactions(settings: Settings, tx: Transaction, batch: Batch[RawMessa
         read_interactions(message.text.encode(), max_items=settings.max_batch_items)
         for message in batch.events
     ]
-    accept_interactions(tx, (each for interactions, _ in readings for each in interactions))
+    accept_interactions(tx, [each for interactions, _ in readings for each in interactions])
     for message, (_, errors) in zip(batch.events, readings, strict=True):
         _report(tx, INTERACTIONS_IN, message, errors)
 

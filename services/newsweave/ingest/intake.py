@@ -1,14 +1,14 @@
 """The one way in for articles and interactions, whatever carried them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from uuid import uuid4
 
 from newsweave.config.settings import Settings
 from newsweave.events.readers import INTERACTIONS, Interacted
-from newsweave.ingest.identity import follow_guids, link_of, scoped
+from newsweave.ingest.identity import follow_guids, link_of, scoped, scoped_id
 from newsweave.ingest.rights import restricted
-from newsweave.ingest.store import load_stored, save
+from newsweave.ingest.store import existing, load_stored, save
 from newsweave.ingest.versions import supersede, withdraw
 from newsweave.schemas.article import Article
 from newsweave.schemas.fields import digest
@@ -26,16 +26,25 @@ def accept_articles(
     *,
     guids: bool = False,
     bulk: bool = False,
+    admin: bool = False,
 ) -> Receipt:
-    """With `guids`, the ids are a feed's and are not trusted. New `bulk` articles notify nobody."""
-    arrivals = [restricted(scoped(each, publisher), settings.sources) for each in arrivals]
+    """With `guids`, the ids are a feed's and are not trusted. New `bulk` articles notify nobody.
+
+    An `admin` who names another publisher's article changes that one.
+    """
     tx.lock(articles.name)
-    if guids:
-        arrivals = _with_followed_guids(tx, arrivals, publisher)
-    known = load_stored(tx, articles.c.id.in_({article.id for article in arrivals}))
-    receipt = Receipt(ids=[article.id for article in arrivals])
+    others = existing(tx, {each.id for each in arrivals if ":" in each.id}) if admin else ()
+    arrivals = [
+        restricted(each if each.id in others else scoped(each, publisher), settings.sources)
+        for each in arrivals
+    ]
+    identified = (
+        _with_followed_guids(tx, arrivals, publisher) if guids else [(None, each) for each in arrivals]
+    )
+    receipt = Receipt(ids=[article.id for _, article in identified])
+    known = load_stored(tx, articles.c.id.in_(set(receipt.ids)))
     changed, new = {}, set()
-    for arrival in arrivals:
+    for guid, arrival in identified:
         before = known.get(arrival.id)
         after = supersede(before, arrival, tx.now)
         if after is None:
@@ -45,8 +54,8 @@ def accept_articles(
             new.add(arrival.id)
         else:
             receipt.updated += 1
-        link = link_of(arrival, publisher) or (before.link if before else None)
-        known[arrival.id] = changed[arrival.id] = replace(after, link=link)
+        link = link_of(arrival, publisher) or after.link
+        known[arrival.id] = changed[arrival.id] = replace(after, link=link, guid=guid or after.guid)
     save(tx, changed.values(), quiet=new if bulk else ())
     receipt.accepted = len(new)
     return receipt
@@ -61,15 +70,37 @@ def withdraw_article(tx: Transaction, article_id: str) -> bool:
     return stored is not None
 
 
-def accept_interactions(tx: Transaction, interactions: Iterable[Interaction]) -> None:
+def accept_interactions(
+    tx: Transaction, interactions: Sequence[Interaction], publisher: str | None = None
+) -> None:
+    """A publisher may name its own articles as it sent them."""
+    if publisher:
+        interactions = _with_stored_ids(tx, interactions, publisher)
     tx.emit(INTERACTIONS, (_event(interaction, tx.now) for interaction in interactions))
+
+
+def _with_stored_ids(
+    tx: Transaction, interactions: Sequence[Interaction], publisher: str
+) -> list[Interaction]:
+    own = {given: scoped_id(given, publisher) for each in interactions for given in each.articles}
+    stored = existing(tx, {*own, *own.values()})
+    # An article that has yet to arrive is the publisher's own, unless its id names another.
+    ids = {
+        given: mine if mine in stored or not (given in stored or ":" in given) else given
+        for given, mine in own.items()
+    }
+    return [
+        each.model_copy(update={"article_id": None, "article_ids": tuple(map(ids.get, each.articles))})
+        for each in interactions
+    ]
 
 
 def _with_followed_guids(
     tx: Transaction, arrivals: Sequence[Article], publisher: str | None
-) -> list[Article]:
+) -> Sequence[tuple[str | None, Article]]:
+    ids = {each.id for each in arrivals}
     links = {link for each in arrivals if (link := link_of(each, publisher))}
-    known = load_stored(tx, articles.c.id.in_({each.id for each in arrivals}) | articles.c.link.in_(links))
+    known = load_stored(tx, articles.c.id.in_(ids) | articles.c.guid.in_(ids) | articles.c.link.in_(links))
     return follow_guids(arrivals, publisher, {id_: each for id_, each in known.items() if not each.retired})
 
 

@@ -10,6 +10,7 @@ from sqlalchemy import func, select
 from newsweave.api.access import READ, Publishing, Reporting
 from newsweave.api.problems import Refusal
 from newsweave.ingest.formats import TooManyItems, Unreadable, read_articles, read_interactions
+from newsweave.ingest.formats.exact import read_exact
 from newsweave.ingest.intake import accept_articles, accept_interactions, withdraw_article
 from newsweave.ingest.store import load_stored
 from newsweave.runtime.service import Context
@@ -56,17 +57,29 @@ def routes(context: Context) -> APIRouter:
         guids: Annotated[
             bool, Query(description="The ids came from a feed, and may change or repeat.")
         ] = False,
+        exact: Annotated[bool, Query(description="JSON Lines of finished articles: clean nothing.")] = False,
     ) -> Receipt:
         """Takes a JSON array, JSON Lines or a feed, and answers once the articles are durable."""
         content_type = Message()
         content_type["content-type"] = request.headers.get("content-type", "")
         with _refusing_unreadable():
-            reading = read_articles(body, max_items=limit, charset=content_type.get_content_charset())
+            charset = content_type.get_content_charset()
+            reading = (
+                read_exact(body, limit) if exact else read_articles(body, max_items=limit, charset=charset)
+            )
         _refuse_if_all_bad(len(reading.articles), reading.errors)
         with database.transaction() as tx:
             guids = guids or reading.guids
             return reading.completing(
-                accept_articles(tx, settings, reading.articles, caller.owner, guids=guids, bulk=bulk)
+                accept_articles(
+                    tx,
+                    settings,
+                    reading.articles,
+                    caller.owner,
+                    guids=guids,
+                    bulk=bulk,
+                    admin=caller.has("admin"),
+                )
             )
 
     @router.post("/v1/events", status_code=202, openapi_extra=_array_of(Interaction))
@@ -82,7 +95,7 @@ def routes(context: Context) -> APIRouter:
             caller.check_reader(interaction.reader_id)
         _refuse_if_all_bad(len(interactions), errors)
         with database.transaction() as tx:
-            accept_interactions(tx, interactions)
+            accept_interactions(tx, interactions, caller.owner if caller.has("publish") else None)
         return Receipt(accepted=len(interactions), errors=errors)
 
     @router.get("/v1/articles/{article_id:path}", dependencies=[READ])

@@ -12,6 +12,7 @@ from newsweave.storage.tables.ingest import articles
 from newsweave.storage.transaction import Transaction
 
 RETIRED = "retired"
+IDS_PER_QUERY = 5_000
 
 
 def load_stored(
@@ -24,9 +25,18 @@ def load_stored(
             row.received_at,
             row.fingerprints,
             row.link,
+            row.guid,
             row.status == RETIRED,
         )
         for row in tx.rows(select(articles).where(*conditions).order_by(articles.c.id).limit(limit))
+    }
+
+
+def existing(tx: Transaction, ids: Collection[str]) -> set[str]:
+    asked = list(ids)
+    pages = (asked[start : start + IDS_PER_QUERY] for start in range(0, len(asked), IDS_PER_QUERY))
+    return {
+        found for page in pages for found in tx.column(select(articles.c.id).where(articles.c.id.in_(page)))
     }
 
 
@@ -44,6 +54,7 @@ def save(tx: Transaction, changed: Collection[Stored], quiet: Collection[str] = 
             "received_at": stored.received_at,
             "fingerprints": stored.fingerprints,
             "link": stored.link,
+            "guid": stored.guid,
             "document": stored.article.model_dump_json(exclude_defaults=True),
         }
         for stored in changed

@@ -27,8 +27,11 @@ class Caller:
     def owner(self) -> str | None:
         return self.key.owner if self.key else None
 
+    def has(self, scope: Scope) -> bool:
+        return self.key is not None and scope in self.key.scopes
+
     def may_change(self, scoped_id: str) -> bool:
-        return self.key is None or "admin" in self.key.scopes or scoped_id.startswith(f"{self.owner}:")
+        return self.key is None or self.has("admin") or scoped_id.startswith(f"{self.owner}:")
 
     def check_reader(self, reader_id: str) -> None:
         if self.reader_id not in (None, reader_id):

@@ -65,6 +65,8 @@ def answer_errors_with_problems(app: FastAPI) -> None:
 
     @app.exception_handler(RequestValidationError)
     async def invalid(_request: Request, error: RequestValidationError) -> JSONResponse:
+        if isinstance(error.body, bytes):
+            return problem(415, "body: send it with 'Content-Type: application/json'", field="body")
         first = error.errors()[0]
         place = first["loc"][:1] if first["type"] == "json_invalid" else first["loc"][1:] or first["loc"]
         field = ".".join(map(str, place))

@@ -2,23 +2,23 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from newsweave.schemas.fields import MAX_IDS, Id, Instant
+from newsweave.schemas.fields import MAX_IDS, IdOrNumber, Instant
 
 
 class Interaction(BaseModel):
     """A reader saw or opened articles. One that repeats a reader's `id` is counted once."""
 
-    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
+    model_config = ConfigDict(frozen=True)
 
-    id: Id | None = None
+    id: IdOrNumber | None = None
     type: Literal["impression", "click"]
-    reader_id: Id
-    article_id: Id | None = None
-    article_ids: Annotated[tuple[Id, ...], Field(max_length=MAX_IDS)] = ()
+    reader_id: IdOrNumber
+    article_id: IdOrNumber | None = None
+    article_ids: Annotated[tuple[IdOrNumber, ...], Field(max_length=MAX_IDS)] = ()
     time: Instant | None = None
-    request_id: Id | None = None
+    request_id: IdOrNumber | None = None
     position: Annotated[int, Field(ge=0, lt=2**31)] | None = None
-    narrative_id: Id | None = None
+    narrative_id: IdOrNumber | None = None
     revision: Annotated[int, Field(ge=0, lt=2**31)] | None = None
 
     @model_validator(mode="after")

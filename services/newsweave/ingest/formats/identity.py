@@ -1,9 +1,11 @@
 """Give each distinct item of a feed one id, although feeds omit, reuse and repeat theirs."""
 
 from collections import defaultdict
+from itertools import pairwise
 
 from newsweave.ingest.formats.drafts import Draft
-from newsweave.ingest.formats.links import clean_url, is_home_page
+from newsweave.ingest.formats.likeness import is_revision, own_page, told_apart
+from newsweave.ingest.formats.links import clean_url
 from newsweave.schemas.fields import MAX_ID, digest
 
 MAX_GUID = MAX_ID // 2  # Leaves room for a suffix here and for the publisher's scope later.
@@ -24,15 +26,14 @@ def identify(drafts: list[Draft]) -> None:
     groups: defaultdict[str, list[Draft]] = defaultdict(list)
     for draft in items:
         # A link outlasts an edit of the headline, so it stands in for a missing id.
-        draft.id = draft.id or (digest(ascii(draft.url)) if _has_own_page(draft) else _fingerprint(draft))
+        draft.id = draft.id or (digest(ascii(draft.url)) if own_page(draft) else _fingerprint(draft))
         if not draft.skip:
             groups[draft.id].append(draft)
     for group in groups.values():
-        if len(group) > 1 and not _are_revisions(group):
-            links = {draft.url for draft in group if _has_own_page(draft)}
+        if not all(is_revision(one, other) for one, other in pairwise(group)):
+            by_link = len(set(filter(None, map(own_page, group)))) == len(group)
             for draft in group:
-                mark = digest(ascii(draft.url)) if len(links) == len(group) else _fingerprint(draft)
-                draft.id = f"{draft.id}#{mark[:16]}"
+                draft.id = told_apart(draft, by_link=by_link)
 
 
 def _skip_repeats(items: list[Draft]) -> None:
@@ -42,28 +43,10 @@ def _skip_repeats(items: list[Draft]) -> None:
         key = (draft.url or draft.id, _fingerprint(draft), draft.updated_at, draft.status)
         # The same page and text under another id is an id that changed with the headline.
         text = draft.abstract + draft.body
-        renamed = (
-            text and _has_own_page(draft) and first_ids.setdefault((draft.url, text), draft.id) != draft.id
-        )
+        renamed = text and own_page(draft) and first_ids.setdefault((draft.url, text), draft.id) != draft.id
         if key in seen or renamed:
             draft.skip = "repeats an earlier item"
         seen.add(key)
-
-
-def _are_revisions(group: list[Draft]) -> bool:
-    """Whether items that share an id are one article at several times."""
-    if len({draft.url for draft in group}) > 1:
-        return False
-    if len({draft.updated_at for draft in group}) == len(group) and len({d.published_at for d in group}) == 1:
-        return True
-    titles, texts = {draft.title for draft in group}, {draft.abstract + draft.body for draft in group}
-    return _has_own_page(group[0]) and any(
-        len(values) == 1 and "" not in values for values in (titles, texts)
-    )
-
-
-def _has_own_page(draft: Draft) -> bool:
-    return bool(draft.url) and not is_home_page(draft.url)
 
 
 def _fingerprint(draft: Draft) -> str:

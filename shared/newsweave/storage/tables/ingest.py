@@ -10,6 +10,7 @@ articles = table(
     field("status"),
     field("received_at", Double, index=True),
     field("fingerprints", JSON),
+    field("guid", index=True, optional=True),
     field("link", index=True, optional=True),
     field("document"),
 )

@@ -21,11 +21,13 @@ def upgrade() -> None:
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("received_at", sa.Double(), nullable=False),
         sa.Column("fingerprints", sa.JSON(), nullable=False),
+        sa.Column("guid", sa.Text(), nullable=True),
         sa.Column("link", sa.Text(), nullable=True),
         sa.Column("document", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index(op.f("ix_articles_change"), "articles", ["change"])
+    op.create_index(op.f("ix_articles_guid"), "articles", ["guid"])
     op.create_index(op.f("ix_articles_link"), "articles", ["link"])
     op.create_index(op.f("ix_articles_received_at"), "articles", ["received_at"])
     op.create_table(
