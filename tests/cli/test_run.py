@@ -2,8 +2,10 @@ import pytest
 from typer.testing import CliRunner
 
 from newsweave.cli.main import app
+from scripts.servers import spare_port
 
-DATABASE = {"NEWSWEAVE_DATABASE_URL": "postgresql://127.0.0.1:1/news"}
+NOWHERE = f"127.0.0.1:{spare_port()}"
+DATABASE = {"NEWSWEAVE_DATABASE_URL": f"postgresql://{NOWHERE}/news"}
 
 
 @pytest.mark.parametrize(
@@ -11,8 +13,8 @@ DATABASE = {"NEWSWEAVE_DATABASE_URL": "postgresql://127.0.0.1:1/news"}
     [
         (["run", "rankings"], {}, "Choose from themes"),
         (["run", "ranking"], DATABASE, "Set NEWSWEAVE_KAFKA_SERVERS"),
-        (["run", "ranking", "--runner", "faust"], {"NEWSWEAVE_KAFKA_SERVERS": "127.0.0.1:1"}, ".[faust]"),
-        (["migrate"], {"NEWSWEAVE_KAFKA_SERVERS": "127.0.0.1:1"}, "Set NEWSWEAVE_DATABASE_URL"),
+        (["run", "ranking", "--runner", "faust"], {"NEWSWEAVE_KAFKA_SERVERS": NOWHERE}, ".[faust]"),
+        (["migrate"], {"NEWSWEAVE_KAFKA_SERVERS": NOWHERE}, "Set NEWSWEAVE_DATABASE_URL"),
         (["migrate"], {"NEWSWEAVE_KAFKA_SERVERS": "127.0.0.1:port"}, "Setting kafka_servers"),
         (["reindex"], DATABASE, "Set NEWSWEAVE_QDRANT_URL"),
         (["gateway-config", "folder", "--upstream", "ranking=a;b"], DATABASE, "SERVICE=HOST:PORT"),

@@ -16,7 +16,7 @@ from newsweave.config.errors import Unavailable
 from newsweave.runtime.backlog import Backlog
 from newsweave.runtime.dead_letters import redrive
 from newsweave.runtime.metrics import HELD_DEAD_LETTERS, LAG, OLDEST
-from newsweave.schemas.fields import MAX_IDS, Id
+from newsweave.schemas.fields import MAX_IDS, WHOLE, Id
 from newsweave.storage.database import Database
 from newsweave.storage.tables.ingest import articles
 from newsweave.storage.tables.relations import placements
@@ -61,7 +61,9 @@ class Redrive(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
 
-    ids: Annotated[list[Annotated[int, Field(ge=0, lt=2**63)]], Field(max_length=MAX_IDS)] | None = None
+    ids: Annotated[list[Annotated[int, Field(ge=0, lt=2**63), WHOLE]], Field(max_length=MAX_IDS)] | None = (
+        None
+    )
     consumer: Id | None = None
 
 
