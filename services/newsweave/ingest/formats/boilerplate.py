@@ -17,16 +17,33 @@ FOOTER = re.compile(
     r"|To read this article in full.{0,80}|Comments"
     r"|(?:Related|Read more|Read also|See also): .{1,200}|\W{1,3}"
 )
+LABEL = (
+    r"(?:editor['’]?s?['’]? notes?|eds?\.? notes?|eds|attn\.? editors|notes? (?:to|for) editors"
+    r"|corrections?|clarification)(?: ?\([^()\n]{1,40}\))?(?: ?:| [-–—]| ?(?:—|--))"
+)
+CHANGES = (
+    r"(?:corrects|correcting|refiles?|recasts|adds|updates (?:with|to|prices)|fixes|repeats|clarifies"
+    r"|rewrites|has been (?:corrected|refiled))\b"
+)
+# A note in brackets ends with them, and may follow a dateline or a sentence. Any other takes its paragraph.
 EDITORS_NOTE = re.compile(
-    r"(?i)\((?:[^()]{0,60}\b)?(?:corrects|correcting|refiles?|recasts|adds|updates (?:with|to|prices)|fixes"
-    r"|repeats|clarifies|rewrites|has been (?:corrected|refiled))\b[^()]{0,500}\)\s*"
-    r"|\*{3}[^*\n]{1,200}\*{3}\s*|(?:eds|attn editors|notes? to editors)\s?:[^\n]*\s*"
+    rf"(?im)(?:^|(?<=[-–—.] ))(?:\((?:{LABEL}|(?=(?-i:[A-Z]))"
+    rf"(?:[^()\n]{{0,40}}\b(?:story|item|article),? )?{CHANGES})[^()]{{0,500}}\)|\[{LABEL}[^\[\]]{{0,500}}\])"
+    rf"(?! ?(?-i:[a-z,])) ?|^[*(\[ ]{{0,4}}{LABEL}\s*.*"
+)
+# Looser forms, which are safe only at the head of a wire story or as a paragraph of their own.
+DESK_NOTE = re.compile(
+    rf"(?i)\((?:[^()]{{0,60}}\b)?{CHANGES}[^()]{{0,500}}\)(?! ?(?-i:[a-z,]))\s*"
+    r"|\*{3}[^*\n]{1,200}\*{3}\s*"
 )
 SIGN_OFF = re.compile(
     r"\s?\((?:Additional reporting|Reporting|Writing|Editing|Compiled) by [^()]{1,600}\)\s*$"
 )
+# It ends the story, so it must be an instruction, and not a quotation or the start of a sentence.
 NOT_FOR_PUBLICATION = re.compile(
-    r"(?im)^\W{0,9}(?:(?:the following [^\n]{0,40})?not (?:intended )?for publication\b"
+    r"(?im)^[^\w\"'“‘„«]{0,9}(?:the following (?:\w+ ){0,4}(?:is|are) not (?:intended )?for publication\b"
+    r"|(?-i:NOT FOR PUBLICATION)|(?:the following \w+ )?not (?:intended )?for publication(?: or \w+)?"
+    r"(?: (?:until|before) [^\n]{1,60})?(?:[^\w\n]{0,9}$| ?[:.)\]]| [-–—])"
     r"|[^\n]{0,40}nicht zur Veröffentlichung bestimmt\W{0,9}$|Notizblock\W{0,9}$)"
 )
 BYLINE = re.compile(r"By (?:(?:[A-Z][^\s\d]*|and|de|van|von) ){1,12}[A-Z][^\s\d]*\w\n\n")
@@ -35,9 +52,10 @@ HEADLINE_MARKS = re.compile(
 )
 
 
-def without_footers(text: str) -> str:
-    """A feed's text without its invitations to click."""
-    kept = [part for part in text.split("\n\n") if not (INVITATION.fullmatch(part) or FOOTER.fullmatch(part))]
+def feed_text(text: str) -> str:
+    """A feed's text without its editors' notes and its invitations to click."""
+    parts = (part.strip() for part in EDITORS_NOTE.sub("", text).split("\n\n"))
+    kept = [part for part in parts if part and not (INVITATION.fullmatch(part) or FOOTER.fullmatch(part))]
     if kept:
         kept[-1] = re.sub(r"\[(?:…|\.\.\.)\]$", "…", TRAILING_INVITATION.sub("", kept[-1])).strip()
     return "\n\n".join(kept)
@@ -46,12 +64,13 @@ def without_footers(text: str) -> str:
 def without_notes(text: str, title: str) -> str:
     """A wire story without its repeated headline, its byline, the desk's notes and the sign-off."""
     text = NOT_FOR_PUBLICATION.split(text, maxsplit=1)[0].removeprefix(f"{title}\n\n")
+    text = EDITORS_NOTE.sub("", text).lstrip()
     start = 0
-    while note := EDITORS_NOTE.match(text, start) or BYLINE.match(text, start):
+    while note := DESK_NOTE.match(text, start) or BYLINE.match(text, start):
         start = note.end()
-    paragraphs = (SIGN_OFF.sub("", part) for part in text[start:].split("\n\n"))
-    return "\n\n".join(part for part in paragraphs if part and not EDITORS_NOTE.fullmatch(part)).strip()
+    paragraphs = (SIGN_OFF.sub("", part).strip() for part in text[start:].split("\n\n"))
+    return "\n\n".join(part for part in paragraphs if part and not DESK_NOTE.fullmatch(part)).strip()
 
 
-def wire_headline(title: str) -> str:
+def without_marks(title: str) -> str:
     return HEADLINE_MARKS.sub("", title)

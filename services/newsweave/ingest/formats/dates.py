@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from datetime import UTC, datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import partial
 from typing import Any
 
-from dateutil import parser
+from dateutil import parser, tz
 
 from newsweave.schemas.fields import in_utc
 
@@ -22,6 +22,13 @@ ZONES = {
     }.items()
     for name in names.split()
 }  # fmt: skip
+# These name a region's clock, summer time included.
+REGIONS = {
+    "ET": "America/New_York",
+    "CT": "America/Chicago",
+    "MT": "America/Denver",
+    "PT": "America/Los_Angeles",
+}
 DOUBTFUL_ZONES = {"IST", "AST"}
 
 NUMERIC = re.compile(r"(\d{1,2})([-/.])(\d{1,2})\2(?:\d{4}|\d{2})(?!\d)")
@@ -105,9 +112,11 @@ def _parse(value: str, day_first: bool, exact: bool) -> datetime:
     return moment
 
 
-def _zone(name: str | None, offset: int | None, *, exact: bool) -> timezone:
+def _zone(name: str | None, offset: int | None, *, exact: bool) -> tzinfo:
     if offset is not None:
         return timezone(timedelta(seconds=offset))
+    if name in REGIONS and (region := tz.gettz(REGIONS[name])):
+        return region
     if exact and name and (name not in ZONES or name in DOUBTFUL_ZONES):
         raise ValueError("unknown zone")
     return timezone(timedelta(hours=ZONES.get(name or "UTC", 0)))

@@ -10,10 +10,19 @@ from newsweave.ingest.formats.drafts import DATES, Draft, Placed, finish
 from newsweave.ingest.formats.exports import COLUMNS, export_draft, row_draft
 from newsweave.ingest.formats.identity import identify
 from newsweave.ingest.formats.jsonfeed import is_json_feed, json_feed_draft
+from newsweave.ingest.formats.mending import mend
 from newsweave.ingest.formats.newsml import ITEMS, newsml_draft, newsml_items
 from newsweave.ingest.formats.ninjs import is_ninjs, ninjs_draft
 from newsweave.ingest.formats.outcomes import Reading, Refused, Unreadable, check_count
-from newsweave.ingest.formats.records import Record, csv_records, decode, fold, is_json, json_records
+from newsweave.ingest.formats.records import (
+    Record,
+    csv_records,
+    decode,
+    fold_keys,
+    is_json,
+    json_records,
+    known_charset,
+)
 from newsweave.ingest.formats.sitemaps import sitemap_draft
 from newsweave.ingest.formats.syndication import ends_inside_item, entry_draft, parse_feed, tombstones
 from newsweave.ingest.formats.trees import Element, find_all, is_xml, local_name, parse_tree
@@ -36,6 +45,7 @@ def read_articles(data: bytes, *, max_items: int | None = None, charset: str | N
 
     `charset` is what an HTTP Content-Type declared. Raises `Unreadable`, or its subclass `TooManyItems`.
     """
+    charset = known_charset(charset)
     items, guids = (
         _xml_items(data, max_items, charset)
         if is_xml(data)
@@ -85,7 +95,10 @@ def _xml_items(data: bytes, max_items: int | None, charset: str | None) -> Items
 
 def _feed_items(data: bytes, root: Element, max_items: int | None, charset: str | None) -> list[Placed]:
     check_count(sum(1 for _ in root.iter("{*}item", "{*}entry", "{*}deleted-entry")), max_items)
-    feed, entries = parse_feed(data, charset)
+    data = mend(data, charset)
+    if b"deleted-entry" in data:  # The first tree may have lost some to a fault that is now mended.
+        root, _ = parse_tree(data)
+    feed, entries = parse_feed(data)
     check_count(len(entries), max_items)
     items = _drafts(((None, entry) for entry in entries), partial(entry_draft, feed=feed))
     if ends_inside_item(data):
@@ -115,20 +128,36 @@ def _text_items(text: str, max_items: int | None) -> Items:
 
 def _listed(document: dict[str, Any], depth: int = 2) -> list[Any] | None:
     """The items inside an API's envelope, or None if the object is itself the item."""
-    fields = {COLUMNS[name][0] for key in document if (name := fold(key[:100])) in COLUMNS}
-    if "body" in fields or {"id", "title"} <= fields or is_ninjs(document):
+    fields = _fields(document)
+    if "body" in fields or is_ninjs(document):
         return None
+    folded = fold_keys(document)
     for name in ENVELOPES:
-        inner = document.get(name)
+        inner = folded.get(name)
         if isinstance(inner, list):
             # The AP wraps each result again.
-            return [
+            items = [
                 item["item"] if isinstance(item, dict) and isinstance(item.get("item"), dict) else item
                 for item in inner
             ]
+            # An export may have an id and a title of its own, and an article may have a list of other things.
+            if (
+                not {"id", "title"} <= fields
+                or any(map(_is_article, items))
+                or (not items and name != "data")
+            ):
+                return items
         if isinstance(inner, dict) and depth and "title" not in fields:
             return [inner] if (found := _listed(inner, depth - 1)) is None else found
     return None
+
+
+def _fields(record: dict[str, Any]) -> set[str]:
+    return {COLUMNS[name][0] for name in fold_keys(record) if name in COLUMNS}
+
+
+def _is_article(item: Any) -> bool:
+    return isinstance(item, dict) and bool(_fields(item) & {"title", "body", "status"} or is_ninjs(item))
 
 
 def _objects(records: list[Record]) -> Iterable[Record]:

@@ -19,9 +19,13 @@ from newsweave.schemas.intake import Problem
 DATES = ("published_at", "updated_at", "embargo_until", "expires_at")
 STATUSES = {
     **dict.fromkeys(["usable", "published", "publish", "live", "active"], "usable"),
-    **dict.fromkeys(["withheld", "draft", "pending", "private", "unpublished"], "withheld"),
+    **dict.fromkeys(["withheld", "draft", "pending", "private", "unpublished", "archived"], "withheld"),
+    **dict.fromkeys(["future", "scheduled", "auto-draft", "inherit"], "withheld"),
     **dict.fromkeys(["canceled", "cancelled", "killed", "deleted", "retracted", "withdrawn"], "canceled"),
+    **dict.fromkeys(["trash", "trashed", "removed"], "canceled"),
 }
+# How databases write that there is no date. The last is what PHP makes of MySQL's zeros.
+NO_DATE = re.compile(r"0?|(?:0000-00-00|-0001-11-30)(?:[ T]00:00.*)?")
 
 
 @dataclass
@@ -121,7 +125,9 @@ def _article(draft: Draft, day_first: bool | None) -> Article:
 
 def _date(draft: Draft, name: str, day_first: bool | None) -> datetime | None:
     value = getattr(draft, name)
-    return read_date(value, day_first=day_first, exact=name == "embargo_until") if value else None
+    if NO_DATE.fullmatch(value):
+        return None
+    return read_date(value, day_first=day_first, exact=name == "embargo_until")
 
 
 def _status(draft: Draft) -> str:

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from newsweave.ingest.formats.boilerplate import without_footers
+from newsweave.ingest.formats.boilerplate import feed_text, without_marks
 from newsweave.ingest.formats.drafts import Draft
 from newsweave.ingest.formats.links import absolute
 from newsweave.ingest.formats.markup import html_to_text, one_line, plain_to_text
-from newsweave.ingest.formats.ninjs import first_text
+from newsweave.ingest.formats.records import first_text
 
 
 def is_json_feed(document: Any) -> bool:
@@ -18,9 +18,9 @@ def json_feed_draft(item: dict[str, Any], feed: dict[str, Any]) -> Draft:
     body = html_to_text(first_text(item, "content_html")) or plain_to_text(first_text(item, "content_text"))
     return Draft(
         id=first_text(item, "id"),
-        title=one_line(first_text(item, "title")),
-        abstract=without_footers(plain_to_text(first_text(item, "summary"))),
-        body=without_footers(body),
+        title=without_marks(one_line(first_text(item, "title"))),
+        abstract=feed_text(plain_to_text(first_text(item, "summary"))),
+        body=feed_text(body),
         url=absolute(first_text(item, "url", "external_url"), first_text(feed, "home_page_url")),
         source=one_line(first_text(feed, "title")),
         category=one_line(tags[0]) if tags else "",

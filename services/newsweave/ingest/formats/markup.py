@@ -18,10 +18,14 @@ NOT_TEXT = (
     # Notes to editors, as dpa and NITF mark them.
     ".notepad, .np-nonpublic, .ednote, ed-msg, note"
 )
-PLAINLY_HTML = re.compile(r"(?i)</(p|div|li|h[1-6]|blockquote|table)>|<br\s*/?>|<(a|img)\s[^<>]*=|^<p[\s>]")
+STRUCTURE = r"</(p|div|li|h[1-6]|blockquote|table)>|<br\s*/?>|<(a|img)\s[^<>]*=|^<p[\s>]"
+INLINE = "a|b|i|u|em|strong|span|su[bp]|code|cite|font|small|abbr"
+PLAINLY_HTML = re.compile(rf"(?i){STRUCTURE}")
+ANY_TAG = re.compile(rf"(?i)</({INLINE})>|{STRUCTURE}")
 ESCAPED_HTML = re.compile(r"(?i)&lt;(/p|br\s*/?|/div|/a)&gt;")
-ANY_TAG = re.compile(
-    r"(?i)</(a|b|i|u|em|strong|span|su[bp]|code|cite|font|small|abbr)>|" + PLAINLY_HTML.pattern[4:]
+# A pair of tags around words. One that is alone, empty or set apart by spaces is being spoken of.
+ESCAPED_PAIR = re.compile(
+    rf"(?is)&lt;({INLINE})(?: (?:(?!&[lg]t;).){{1,200}}+)?&gt;(?!\s|&lt;/)(.{{1,1000}}?)&lt;/\1&gt;"
 )
 ENTITY = re.compile(r"&(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,30});")
 INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u200b\ufeff\xad]")
@@ -29,11 +33,14 @@ PARAGRAPH = "\u2029"
 
 
 def html_to_text(markup: str) -> str:
-    if markup.count("<") > MAX_TAGS:
+    if (markup.count("<") or markup.count("&lt;")) > MAX_TAGS:
         raise Refused(f"has more than {MAX_TAGS} tags", "body")
     check_decoded(markup, "body")  # The parser would drop such bytes in silence.
-    if "<" not in markup and ESCAPED_HTML.search(markup):
-        return html_to_text(html.unescape(markup) + "<p>")
+    if "<" not in markup:  # Beside real tags, escaped ones are quoted. Without, all was escaped twice.
+        if ESCAPED_HTML.search(markup):
+            return html_to_text(html.unescape(markup) + "<p>")
+        for _ in range(3):  # Pairs nest.
+            markup = ESCAPED_PAIR.sub(r"\2", markup)
     if not PLAINLY_HTML.search(markup):  # Without block tags, blank lines are all that marks paragraphs.
         markup = re.sub(r"\n[ \t\r]*\n", "<p>", markup)
     tree = LexborHTMLParser(markup)

@@ -5,7 +5,7 @@ from copy import deepcopy
 
 from lxml import etree
 
-from newsweave.ingest.formats.boilerplate import wire_headline, without_notes
+from newsweave.ingest.formats.boilerplate import without_marks, without_notes
 from newsweave.ingest.formats.drafts import Draft
 from newsweave.ingest.formats.genres import reason_to_skip
 from newsweave.ingest.formats.markup import html_to_text, one_line, plain_to_text
@@ -45,7 +45,7 @@ def newsml_draft(item: Element) -> Draft:
     withdrawn = bool(status) and not status.endswith("usable")
     return Draft(
         id=item.get("guid", "").strip(),
-        title=wire_headline(title),
+        title=without_marks(title),
         abstract=without_notes(_abstract(item), title),
         body=without_notes(body, title),
         source=_source(item),

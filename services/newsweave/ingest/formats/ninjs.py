@@ -3,21 +3,23 @@
 import re
 from typing import Any
 
-from newsweave.ingest.formats.boilerplate import wire_headline, without_notes
+from newsweave.ingest.formats.boilerplate import without_marks, without_notes
 from newsweave.ingest.formats.drafts import STATUSES, Draft
 from newsweave.ingest.formats.genres import reason_to_skip
 from newsweave.ingest.formats.markup import html_to_text, one_line, plain_to_text
-from newsweave.ingest.formats.records import fold
+from newsweave.ingest.formats.records import first_text, fold_keys
 
 OWN_NAMES = {"versioncreated", "firstcreated", "headlines", "bodies", "bodyxhtml"}
 SHARED_NAMES = {"pubstatus", "headline", "type", "bodyhtml", "bodytext"}
 # The AP's item addresses carry a token for the request and a tag for the version.
 REQUEST_PARAMETERS = re.compile(r"\?(?:qt|et|ai)=[\w-]*(?:&(?:qt|et|ai)=[\w-]*)*$")
 PRIVATE_ROLE = re.compile(r"note|private|internal|nonpublic|advisory")
+MAIN_ROLE = re.compile(r"\b(?:main|full|body|complete)\b")
+PART_ROLE = re.compile(r"teaser|summary|abstract|lead|intro|short|excerpt|caption|sidebar|box")
 
 
 def is_ninjs(record: dict[str, Any]) -> bool:
-    names = {fold(key[:100]) for key in record}
+    names = set(fold_keys(record))
     if names & {"text", "body", "content"}:
         return False
     return bool(
@@ -26,7 +28,7 @@ def is_ninjs(record: dict[str, Any]) -> bool:
 
 
 def ninjs_draft(record: dict[str, Any]) -> Draft:
-    item = _folded(record)
+    item = fold_keys(record)
     uri = first_text(item, "uri", "guid", "id")
     headlines = sorted(_entries(item, "headlines"), key=lambda entry: entry.get("role", "main") != "main")
     title = one_line(
@@ -42,7 +44,7 @@ def ninjs_draft(record: dict[str, Any]) -> Draft:
     status = first_text(item, "pubstatus")
     return Draft(
         id=REQUEST_PARAMETERS.sub("", uri),
-        title=wire_headline(title),
+        title=without_marks(title),
         abstract=without_notes(_text(item, "descriptions", "description"), title),
         body=without_notes(body, title),
         url=first_text(item, "url") or ("" if REQUEST_PARAMETERS.search(uri) else uri),
@@ -68,30 +70,24 @@ def ninjs_draft(record: dict[str, Any]) -> Draft:
 
 
 def _text(item: dict[str, Any], plural: str, singular: str) -> str:
-    """One rendition of the text. HTML comes first, since it marks paragraphs and notes."""
+    """One rendition of the text: the main one, and in HTML if possible, which marks paragraphs and notes."""
     renditions = [(kind, first_text(item, singular + kind)) for kind in ("html", "xhtml", "text")]
     for entry in _entries(item, plural):
         if not PRIVATE_ROLE.search(role := first_text(entry, "role").lower()):
-            renditions.append((role + first_text(entry, "contenttype").lower(), first_text(entry, "value")))
-    for kind, value in sorted(renditions, key=lambda pair: ("html" not in pair[0], "nitf" in pair[0])):
-        if (
-            text := (html_to_text if re.search("html|xml|nitf", kind) else plain_to_text)(value)
-            if value
-            else ""
-        ):
+            kind = f"{role} {first_text(entry, 'contenttype').lower()}"
+            renditions.append((kind, first_text(entry, "value")))
+    for kind, value in sorted(renditions, key=lambda pair: _rank(pair[0], is_body=singular == "body")):
+        read = html_to_text if re.search("html|xml|nitf", kind) else plain_to_text
+        if value and (text := read(value)):
             return text
     return ""
 
 
-def _folded(record: dict[str, Any]) -> dict[str, Any]:
-    return {fold(key[:100]): value for key, value in record.items()}
+def _rank(kind: str, *, is_body: bool) -> tuple[bool, ...]:
+    is_part = is_body and bool(PART_ROLE.search(kind))
+    return is_part, not MAIN_ROLE.search(kind), "html" not in kind, "nitf" in kind
 
 
 def _entries(item: dict[str, Any], *names: str) -> list[dict[str, Any]]:
     lists = (item[name] for name in names if isinstance(item.get(name), list))
-    return [_folded(entry) for entries in lists for entry in entries if isinstance(entry, dict)]
-
-
-def first_text(item: dict[str, Any], *names: str) -> str:
-    values = (str(item[name]).strip() for name in names if isinstance(item.get(name), str | int))
-    return next(filter(None, values), "").replace("\x00", "")
+    return [fold_keys(entry) for entries in lists for entry in entries if isinstance(entry, dict)]

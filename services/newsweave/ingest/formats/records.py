@@ -30,10 +30,29 @@ def decode(data: bytes, charset: str | None = None) -> str:
         raise Unreadable(f"the text is not in {charset or 'Unicode'}: save it as UTF-8") from None
 
 
+def known_charset(name: str | None) -> str | None:
+    """A declared charset, unless it names no encoding, as MySQL's utf8mb4 does not."""
+    try:
+        b"a".decode(name or "", "ignore")
+    except (LookupError, ValueError):
+        return None
+    return name
+
+
 @lru_cache(maxsize=1024)
 def fold(name: str) -> str:
     """One spelling for `Published At`, `published_at` and `publishedAt`."""
     return re.sub(r"[\W_]", "", name).lower()
+
+
+def fold_keys(record: dict[str, Any]) -> dict[str, Any]:
+    return {fold(key[:100]): value for key, value in record.items()}
+
+
+def first_text(record: dict[str, Any], *names: str) -> str:
+    """The first of these fields that holds text or a whole number."""
+    values = (str(record[name]).strip() for name in names if isinstance(record.get(name), str | int))
+    return next(filter(None, values), "").replace("\x00", "")
 
 
 def is_json(text: str) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 import feedparser
 
-from newsweave.ingest.formats.boilerplate import without_footers
+from newsweave.ingest.formats.boilerplate import feed_text, without_marks
 from newsweave.ingest.formats.drafts import Draft
 from newsweave.ingest.formats.links import absolute
 from newsweave.ingest.formats.markup import html_to_text, one_line, plain_to_text
@@ -15,23 +15,16 @@ from newsweave.ingest.formats.outcomes import Unreadable
 from newsweave.ingest.formats.trees import Element
 from newsweave.schemas.fields import MAX_ABSTRACT
 
-# Outside CDATA, an & that starts no reference, or one whose number may be no character.
-BARE_AMPERSAND = re.compile(rb"(?s)(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!\w+;|#\d{1,4};|#x[0-9a-fA-F]{1,3};)")
 ITEM_START = re.compile(rb"<(?:\w+:)?(?:item|entry)[\s>]")
 ITEM_END = re.compile(rb"</(?:\w+:)?(?:item|entry)\s*>")
 
 
-def parse_feed(data: bytes, charset: str | None) -> tuple[dict[str, Any], list[dict[str, Any]]]:
-    """The feed's own fields, and its entries."""
-    headers = {"content-type": f"application/xml; charset={charset}"} if charset else None
-    if b"\x00" not in data[:4]:  # Not in UTF-16, where the same byte can be half of any character.
-        # feedparser would mend "R&D" to "R&D;", and give up the whole feed over half an emoji.
-        data = BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", data)
+def parse_feed(data: bytes) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    """A mended feed's own fields, and its entries."""
     try:
         # A stream, because feedparser would take anything else for a path or a URL to open.
         parsed = feedparser.parse(
-            io.BytesIO(data.lstrip()),
-            response_headers=headers,
+            io.BytesIO(data),
             sanitize_html=False,
             resolve_relative_uris=False,
         )
@@ -55,10 +48,12 @@ def ends_inside_item(data: bytes) -> bool:
 def entry_draft(entry: dict[str, Any], feed: dict[str, Any]) -> Draft:
     summary = _text(entry.get("summary_detail") or {"type": "html", "value": entry.get("summary", "")})
     body = max(map(_text, entry.get("content", [])), key=len, default="")
-    title = one_line(_title(entry))
+    if not (summary or body) and _is_recording(entry):
+        summary = _text({"type": "html", "value": entry.get("mediacaption", "")})
+    title = without_marks(one_line(_title(entry)))
     summary, body = _without_repeats(title, summary, body)
     tags = [one_line(tag.get("label") or tag.get("term") or "") for tag in entry.get("tags", [])]
-    valid = dict(re.findall(r"(start|end)\s*=\s*([^;]*[^;\s])", entry.get("dcterms_valid", "")))
+    start, end = _validity(entry.get("validity") or entry.get("dcterms_valid", ""))
     return Draft(
         id=entry.get("id", "").strip(),
         title=title,
@@ -70,8 +65,8 @@ def entry_draft(entry: dict[str, Any], feed: dict[str, Any]) -> Draft:
         language=entry.get("language") or feed.get("language") or "",
         published_at=entry.get("published") or entry.get("created") or entry.get("updated", ""),
         updated_at=entry.get("updated", ""),
-        embargo_until=entry.get("validity_start") or valid.get("start", ""),
-        expires_at=entry.get("expired") or entry.get("validity_end") or valid.get("end", ""),
+        embargo_until=start,
+        expires_at=entry.get("expired") or end,
         status="withheld" if entry.get("app_draft") == "yes" else "",
         genres=tags,
     )
@@ -84,6 +79,20 @@ def tombstones(root: Element) -> Iterator[tuple[int | None, Draft]]:
             deleted.sourceline,
             Draft(id=deleted.get("ref", "").strip(), updated_at=deleted.get("when", ""), status="canceled"),
         )
+
+
+def _validity(period: str) -> tuple[str, str]:
+    """The ends of a DCMI period, or of an ISO 8601 interval, where an open end is empty or two dots."""
+    if interval := re.fullmatch(r"([^/=]*)/([^/=]*)", period):
+        return interval[1].strip(". "), interval[2].strip(". ")
+    named = dict(re.findall(r"(start|end)\s*=\s*([^;]*[^;\s])", period))
+    return named.get("start", ""), named.get("end", "")
+
+
+def _is_recording(entry: dict[str, Any]) -> bool:
+    """Whether the item is a video or a podcast, whose caption may be all the text that it has."""
+    kinds = (media.get("medium") or media.get("type", "") for media in entry.get("media_content", []))
+    return "yt_videoid" in entry or any(kind.startswith(("video", "audio")) for kind in kinds)
 
 
 def _without_repeats(title: str, summary: str, body: str) -> tuple[str, str]:
@@ -111,5 +120,5 @@ def _link(entry: dict[str, Any]) -> str:
 def _text(content: dict[str, Any]) -> str:
     kind, value = content.get("type", ""), content.get("value", "")
     if "html" in kind:
-        return without_footers(html_to_text(value))
-    return without_footers(plain_to_text(value)) if kind.startswith("text") else ""
+        return feed_text(html_to_text(value))
+    return feed_text(plain_to_text(value)) if kind.startswith("text") else ""
