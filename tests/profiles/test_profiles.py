@@ -1,5 +1,6 @@
 from newsweave.profiles import service
 from newsweave.schemas.fields import instant
+from newsweave.storage.tables.columns import metadata
 from tests.support.llm import ScriptedLlm
 from tests.support.system import SAMPLE_ARTICLES
 
@@ -69,5 +70,5 @@ def test_erasure_leaves_no_trace_and_survives_a_replay(sample):
     database = sample.context.database
     with database.transaction() as tx:
         sample.embedded.runner.trim(tx)
-    with database.engine.connect() as connection:
-        assert reader not in "".join(connection.connection.iterdump())
+    with database.transaction() as tx:
+        assert reader not in str([tx.rows(table.select()) for table in metadata.tables.values()])

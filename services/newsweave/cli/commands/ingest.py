@@ -3,6 +3,7 @@ from typing import Annotated
 import typer
 
 from newsweave.cli.app import Config, Sources, app, plain_errors
+from newsweave.cli.remote import ApiKey
 from newsweave.config.errors import SetupError
 
 
@@ -18,7 +19,7 @@ def ingest(
         str | None, typer.Option(envvar="NEWSWEAVE_URL", help="The running system. [default: this machine]")
     ] = None,
     port: Annotated[int | None, typer.Option(help="Its port, if on this machine. [default: 8000]")] = None,
-    api_key: Annotated[str | None, typer.Option(envvar="NEWSWEAVE_API_KEY", help="A key's secret.")] = None,
+    api_key: ApiKey = None,
     config: Config = None,
 ) -> None:
     """Send articles to a running system. Exits with 1 if anything was refused."""

@@ -9,7 +9,7 @@ READ_ON = (
 INVITATION = re.compile(rf"(?i)\W*(?:{READ_ON})(?: (?:here|at .{{1,60}}|on .{{1,60}}))?\W*")
 TRAILING_INVITATION = re.compile(
     rf"(?i)(?:(?<=[.!?…\]”\"]) ?\[?(?:{READ_ON})\W{{0,6}}|(?<=[.…\]]) continue reading .{{1,200}}[→»]"
-    rf"| (?:{READ_ON}) ?(?:\.\.\.|[…»→]))$"
+    rf"| (?=(?-i:[A-Z]))(?:{READ_ON}) ?(?:\.\.\.|[…»→]))$"
 )
 FOOTER = re.compile(
     r"The post .{1,400} (?:appeared first|first appeared) on .{1,200}"

@@ -28,6 +28,7 @@ NAMES = {
     "related_ids": "relatedids related",
     "genre": "genre",
     "opinion": "opinion isopinion",
+    "deleted": "deleted isdeleted",
     "use": "use",
     "outside_llm": "outsidellm",
 }
@@ -47,6 +48,8 @@ def export_draft(record: dict[str, Any]) -> Draft:
             texts[field] = ""
     if texts.get("embargo_until", "").lower() in ("false", "no", "0"):
         del texts["embargo_until"]
+    if _pop_truth(texts, "deleted"):
+        texts["status"] = "canceled"
     genre = texts.pop("genre", "")
     opinion, outside_llm = _pop_truth(texts, "opinion"), _pop_truth(texts, "outside_llm")
     return Draft(

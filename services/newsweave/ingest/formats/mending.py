@@ -37,7 +37,13 @@ def _in_utf8(data: bytes, charset: str | None) -> bytes:
     converted: bytes = convert_to_utf8(headers, data, result)
     used = result["encoding"]
     guessed = used in FALLBACK_ENCODINGS and used != charset and used.encode() not in data[:200].lower()
-    if guessed and not _reads_as_western(data):
+    if not guessed:
+        return converted
+    as_utf8 = data.decode(errors="replace")
+    if 2 * as_utf8.count("\ufffd") <= sum(not each.isascii() for each in as_utf8):
+        # A stray byte in UTF-8 should spoil one word, not every accent in the feed.
+        return _in_utf8(as_utf8.encode(), "utf-8")
+    if not _reads_as_western(data):
         raise Unreadable(
             "the feed is not in UTF-8 and does not name its encoding: "
             'save it as UTF-8, or begin it with a line such as <?xml version="1.0" encoding="windows-1251"?>'

@@ -54,6 +54,7 @@ def entry_draft(entry: dict[str, Any], feed: dict[str, Any]) -> Draft:
     summary, body = _without_repeats(title, summary, body)
     tags = [one_line(tag.get("label") or tag.get("term") or "") for tag in entry.get("tags", [])]
     start, end = _validity(entry.get("validity") or entry.get("dcterms_valid", ""))
+    available = entry.get("dcterms_available", "")
     return Draft(
         id=entry.get("id", "").strip(),
         title=title,
@@ -65,7 +66,7 @@ def entry_draft(entry: dict[str, Any], feed: dict[str, Any]) -> Draft:
         language=entry.get("language") or feed.get("language") or "",
         published_at=entry.get("published") or entry.get("created") or entry.get("updated", ""),
         updated_at=entry.get("updated", ""),
-        embargo_until=start,
+        embargo_until=start or _validity(available)[0] or available,
         expires_at=entry.get("expired") or end,
         status="withheld" if entry.get("app_draft") == "yes" else "",
         genres=tags,
