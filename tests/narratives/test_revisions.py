@@ -98,3 +98,30 @@ def test_a_split_is_a_correction_and_a_merge_passes_the_readers_on(system, shown
     assert (merged.replaced_by, merged.corrected) == (system.get(shown)["id"], False)
     listed = {each["id"]: each["readers"] for each in system.get("/v1/narratives")["items"]}
     assert listed[merged.replaced_by] == 1
+
+
+def test_a_retraction_covers_the_storys_other_narratives(sample, events):
+    story = sample.get(f"/v1/stories/{sample.article('sample-probe-1')['story_id']}")
+    first, second, *_ = story["narrative_ids"]
+    assert sample.http.put(f"/v1/narratives/{first}/retraction").status_code == 204
+    assert sample.http.get(f"/v1/narratives/{second}").status_code == 410
+    assert story["id"] not in [card["story_id"] for card in sample.feed(limit=100)]
+
+
+@pytest.mark.parametrize("change", [{"status": "canceled"}, {"use": "link"}])
+def test_withdrawn_text_leaves_the_audit_trail(system, shown, change):
+    system.publish(RESCUE)
+    assert "engine room" in str(system.get(f"{shown}/audit"))
+    system.publish(FIRE | change)
+    trail = str(system.get(f"{shown}/audit"))
+    assert "engine room" not in trail and "310 passengers" in trail
+
+
+@pytest.mark.parametrize(
+    ("path", "fields", "is_new"),
+    [("", {}, True), ("?bulk=true", {}, False), ("", {"date": "2020-01-01"}, False)],
+)
+def test_opening_an_old_or_imported_story_is_no_news(system, events, path, fields, is_new):
+    system.post(f"/v1/articles{path}", [FIRE | fields])
+    system.feed()
+    assert [each.materially_new for each in events()] == [is_new]

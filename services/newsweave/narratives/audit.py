@@ -1,6 +1,6 @@
 """The record of how each revision came to be."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Literal
 
@@ -10,10 +10,11 @@ from sqlalchemy import select
 from newsweave.events.stories import Change
 from newsweave.schemas.attempt import Attempt
 from newsweave.schemas.narrative import Narrative
-from newsweave.storage.tables.narratives import narrative_audit
+from newsweave.storage.tables.narratives import audited_sources, narrative_audit
 from newsweave.storage.transaction import Transaction
 
 KEPT_SECONDS = 30 * 86_400
+REDACTED = "[withdrawn]"
 
 
 class AuditEntry(BaseModel):
@@ -29,6 +30,37 @@ class AuditEntry(BaseModel):
 def record(tx: Transaction, narrative_id: str, entry: AuditEntry) -> None:
     row = {"narrative_id": narrative_id, "time": tx.now, "document": entry.model_dump_json()}
     tx.write(narrative_audit.insert(), [row])
+    sources = [{"article_id": each, "narrative_id": narrative_id} for each in entry.source_revisions]
+    tx.write(tx.insert_into(audited_sources).on_conflict_do_nothing(), sources)
+
+
+def redact(tx: Transaction, article_ids: Collection[str]) -> None:
+    """Removes all text that came from these articles. What happened, and when, stays."""
+    holding = select(audited_sources.c.narrative_id).where(audited_sources.c.article_id.in_(article_ids))
+    for row in tx.rows(select(narrative_audit).where(narrative_audit.c.narrative_id.in_(holding))):
+        entry = AuditEntry.model_validate_json(row.document)
+        if gone := entry.source_revisions.keys() & article_ids:
+            _blank(entry, gone)
+            same = narrative_audit.update().where(narrative_audit.c.position == row.position)
+            tx.execute(same.values(document=entry.model_dump_json()))
+    tx.execute(audited_sources.delete().where(audited_sources.c.article_id.in_(article_ids)))
+
+
+def _blank(entry: AuditEntry, gone: set[str]) -> None:
+    # The LLM saw every source, so any line that was rejected may hold words of one that is gone.
+    for rejection in entry.attempt.rejected if entry.attempt else ():
+        rejection.text = rejection.reason = REDACTED
+        if rejection.source in gone:
+            rejection.evidence = REDACTED
+    if narrative := entry.narrative:
+        if narrative.sources[0] in gone:
+            narrative.headline = narrative.short_text = REDACTED
+        for sentence in narrative.sentences:
+            if gone.intersection(sentence.sources):
+                sentence.text, sentence.evidence = REDACTED, None
+        for citation in narrative.citations:
+            if citation.id in gone:
+                citation.title, citation.url = REDACTED, None
 
 
 def trail(tx: Transaction, narrative_id: str, limit: int) -> Sequence[AuditEntry]:

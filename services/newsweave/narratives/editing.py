@@ -9,13 +9,15 @@ from pydantic import BaseModel, Field
 from sqlalchemy import func, select
 
 from newsweave.api.access import ADMIN
-from newsweave.fusion.current import current_narratives, references_now, retracted_ids
+from newsweave.fusion.current import current_narratives, references_now, retracted_stories
+from newsweave.fusion.references import story_of
 from newsweave.narratives.audit import AuditEntry, trail
-from newsweave.narratives.revisions import Cause, retract, revise
+from newsweave.narratives.revisions import Cause, revise, revise_stories
 from newsweave.narratives.stops import MAX_STOPS, Scope, Stop, StopOrder, clear_stop, set_stop, stops
 from newsweave.runtime.service import Context
 from newsweave.schemas.fields import Id, Label, instant
 from newsweave.schemas.narrative import Narrative
+from newsweave.storage.stories import former_ids, resolve_story
 from newsweave.storage.tables.narratives import demand, narratives, retractions
 
 Limit = Annotated[int, Query(ge=1, le=200)]
@@ -63,7 +65,7 @@ def narrative_routes(context: Context) -> APIRouter:
             query = query.where(narratives.c.method == method)
         query = query.order_by(narratives.c.updated_at.desc(), narratives.c.id).limit(limit).offset(offset)
         with database.transaction() as tx:
-            rows, retracted = tx.rows(query), retracted_ids(tx)
+            rows, retracted = tx.rows(query), retracted_stories(tx)
             current = current_narratives(tx, references_now(catalog, {row.id for row in rows}))
         items = [
             Listed(
@@ -71,7 +73,7 @@ def narrative_routes(context: Context) -> APIRouter:
                 story_id=story_id,
                 updated_at=instant(updated_at),
                 readers=count,
-                retracted_by_editor=key in retracted,
+                retracted_by_editor=story_id in retracted,
                 narrative=current[key].narrative if key in current else None,
             )
             for key, story_id, updated_at, count in rows
@@ -88,23 +90,27 @@ def narrative_routes(context: Context) -> APIRouter:
 
     @router.put("/v1/narratives/{narrative_id}/retraction", status_code=204)
     def retract_narrative(narrative_id: Id, retraction: Retraction | None = None) -> None:
-        """Takes the narrative out of every feed at once, until the retraction is deleted."""
+        """Takes it and its story's other narratives out of every feed at once, until this is deleted."""
         reason = retraction.reason if retraction else ""
-        cause = Cause(f"An editor retracted it. {reason}".strip())
         with database.transaction() as tx:
-            if revise(tx, catalog, [narrative_id], Cause("An editor asked for it.", notify=False)):
-                tx.upsert(retractions, [{"narrative_id": narrative_id, "reason": reason, "time": tx.now}])
-                retract(tx, catalog, narrative_id, cause)
-            elif narrative_id not in retracted_ids(tx):
-                raise HTTPException(404, "No such narrative is being served")
+            tx.lock(narratives.name)
+            story_id = resolve_story(tx, story_of(narrative_id))
+            if not catalog.stories([story_id], live_only=False):
+                raise HTTPException(404, "No such narrative")
+            # A narrative that a reader has only just been shown is not stored yet, and needs its event too.
+            revise(tx, catalog, [narrative_id], Cause("An editor asked for it.", notify=False))
+            tx.upsert(retractions, [{"story_id": story_id, "reason": reason, "time": tx.now}])
+            revise_stories(tx, catalog, [story_id], Cause(f"An editor retracted it. {reason}".strip()))
 
     @router.delete("/v1/narratives/{narrative_id}/retraction", status_code=204)
     def restore_narrative(narrative_id: Id) -> None:
-        """Serves the narrative again, written afresh from today's sources."""
+        """Serves the story's narratives again, written afresh from today's sources."""
         with database.transaction() as tx:
-            if not tx.execute(retractions.delete().where(retractions.c.narrative_id == narrative_id)):
+            story_id = resolve_story(tx, story_of(narrative_id))
+            ids = [story_id, *former_ids(tx, [story_id])]
+            if not tx.execute(retractions.delete().where(retractions.c.story_id.in_(ids))):
                 raise HTTPException(404, "No editor has retracted such a narrative")
-            revise(tx, catalog, [narrative_id], Cause("An editor restored it."))
+            revise_stories(tx, catalog, [story_id], Cause("An editor restored it."))
 
     return router
 

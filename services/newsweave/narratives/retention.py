@@ -1,7 +1,13 @@
 from sqlalchemy import exists, select
 
 from newsweave.narratives import audit
-from newsweave.storage.tables.narratives import demand, narrative_audit, narratives, retractions
+from newsweave.storage.tables.narratives import (
+    audited_sources,
+    demand,
+    narrative_audit,
+    narratives,
+    retractions,
+)
 from newsweave.storage.tables.relations import placements, story_aliases
 from newsweave.storage.transaction import Transaction
 
@@ -19,6 +25,13 @@ def expire(tx: Transaction) -> None:
         )
     )
     kept = select(narratives.c.id)
-    tx.execute(retractions.delete().where(retractions.c.narrative_id.not_in(kept)))
+    tx.execute(
+        retractions.delete().where(
+            ~exists().where(placements.c.story_id == retractions.c.story_id),
+            ~exists().where(story_aliases.c.id == retractions.c.story_id),
+        )
+    )
     old = narrative_audit.c.time < tx.now - audit.KEPT_SECONDS
     tx.execute(narrative_audit.delete().where(old | narrative_audit.c.narrative_id.not_in(kept)))
+    audited = exists().where(narrative_audit.c.narrative_id == audited_sources.c.narrative_id)
+    tx.execute(audited_sources.delete().where(~audited))

@@ -10,6 +10,7 @@ from newsweave.events.stories import NARRATIVES, Change, NarrativeChanged
 from newsweave.fusion.current import Current, basis, current_narratives, references_now, successor
 from newsweave.fusion.novelty import facts_in, facts_of
 from newsweave.fusion.references import focal_articles, story_of
+from newsweave.fusion.relatedness import DAY
 from newsweave.narratives.audit import AuditEntry, record
 from newsweave.schemas.attempt import Attempt
 from newsweave.schemas.fields import instant
@@ -19,6 +20,7 @@ from newsweave.storage.entries import Entry
 from newsweave.storage.stories import former_ids, resolve_stories, resolve_story
 from newsweave.storage.tables.delivery import follows
 from newsweave.storage.tables.narratives import demand, narratives
+from newsweave.storage.tables.relations import placements
 from newsweave.storage.transaction import Transaction
 
 
@@ -27,6 +29,7 @@ class Cause:
     reason: str
     notify: bool = True
     attempt: Attempt | None = None
+    on_demand: bool = False
 
 
 def revise(tx: Transaction, catalog: Catalog, ids: Collection[str], cause: Cause) -> dict[str, Current]:
@@ -43,7 +46,7 @@ def revise(tx: Transaction, catalog: Catalog, ids: Collection[str], cause: Cause
     )
     for narrative_id in tx.column(gone):
         heir = successor(tx, catalog, narrative_id)
-        retract(tx, catalog, narrative_id, cause, heir)
+        _retract(tx, catalog, narrative_id, cause, heir)
         if heir:
             revise(tx, catalog, [heir], cause)
             _pass_on_readers(tx, narrative_id, heir)
@@ -83,12 +86,14 @@ def save(tx: Transaction, catalog: Catalog, current: Current, cause: Cause) -> N
         "created" if narrative.revision == 1 else "updated",
         cause,
         current,
-        materially_new=_is_materially_new(narrative, before),
-        corrected=_lost_a_source(tx, catalog, before),
+        materially_new=_is_materially_new(narrative, before)
+        if before
+        else not cause.on_demand or _is_breaking(tx, current.references[0]),
+        corrected=_lost_a_source(tx, catalog, before) and _told(narrative) != _told(before),
     )
 
 
-def retract(
+def _retract(
     tx: Transaction, catalog: Catalog, narrative_id: str, cause: Cause, heir: str | None = None
 ) -> None:
     corrected = _lost_a_source(tx, catalog, _stored(tx, narrative_id))
@@ -105,10 +110,18 @@ def _stored(tx: Transaction, narrative_id: str) -> Narrative | None:
     return Narrative.model_validate_json(document) if document else None
 
 
-def _is_materially_new(narrative: Narrative, before: Narrative | None) -> bool:
+def _told(narrative: Narrative | None) -> object:
+    return narrative and (narrative.headline, narrative.sentences)
+
+
+def _is_breaking(tx: Transaction, focal: Entry) -> bool:
+    """A reader who opens an old or imported article does not make it news."""
+    in_bulk = tx.value(select(placements.c.in_bulk).where(placements.c.article_id == focal.id))
+    return not in_bulk and tx.now - focal.published_at < DAY
+
+
+def _is_materially_new(narrative: Narrative, before: Narrative) -> bool:
     """New wording, or an older report that moves up, is no reason to wake a reader."""
-    if before is None:
-        return True
     cited = {(each.id, each.revision) for each in before.citations}
     dates = [each.published_at for each in before.citations if each.published_at]
     fresh = {

@@ -8,8 +8,8 @@ from sqlalchemy import select
 
 from newsweave.api.access import READ
 from newsweave.fusion.assembly import citation
-from newsweave.fusion.current import current_narratives, references_now, retracted_ids, successor
-from newsweave.fusion.references import distinct_reports, focal_articles
+from newsweave.fusion.current import current_narratives, references_now, retracted_stories, successor
+from newsweave.fusion.references import distinct_reports, focal_articles, story_of
 from newsweave.fusion.timeline import developments
 from newsweave.fusion.whats_new import ReaderView
 from newsweave.runtime.service import Context
@@ -39,16 +39,16 @@ def routes(context: Context) -> APIRouter:
     ) -> Narrative:
         """The latest revision, or its successor if the story was merged. 410 if it was retracted."""
         with context.database.transaction() as tx:
-            key = narrative_id
-            if key not in retracted_ids(tx):
-                key = successor(tx, catalog, key) or key
+            key = successor(tx, catalog, narrative_id) or narrative_id
             if current := current_narratives(tx, references_now(catalog, {key})).get(key):
                 story_id = current.narrative.story_id
                 if reader_id and (story := catalog.stories([story_id]).get(story_id)):
                     view = ReaderView(tx, catalog, load_reader(tx, reader_id))
                     return view.retold(current.narrative, current.references, story)
                 return current.narrative
-            if tx.rows(select(narratives.c.id).where(narratives.c.id == key)):
+            if story_of(key) in retracted_stories(tx) or tx.rows(
+                select(narratives.c.id).where(narratives.c.id == key)
+            ):
                 raise HTTPException(410, "This narrative was retracted")
         raise HTTPException(404, "No such narrative")
 
@@ -56,14 +56,14 @@ def routes(context: Context) -> APIRouter:
     def get_story(story_id: Id) -> Story:
         """A story's articles, narratives and timeline. The id of a merged story still works."""
         with context.database.transaction() as tx:
-            story_id, retracted = resolve_story(tx, story_id), retracted_ids(tx)
+            story_id, retracted = resolve_story(tx, story_id), retracted_stories(tx)
         if not (story := catalog.stories([story_id]).get(story_id)):
             raise HTTPException(404, "No such story")
         return Story(
             id=story_id,
             articles=list(map(citation, story)),
             reports=len(distinct_reports(story)),
-            narrative_ids=[key for key in focal_articles(story) if key not in retracted],
+            narrative_ids=[] if story_id in retracted else list(focal_articles(story)),
             timeline=[Development(text=text, citation=citation(each)) for each, text in developments(story)],
         )
 

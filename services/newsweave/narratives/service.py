@@ -4,17 +4,18 @@ from functools import cache, partial
 from fastapi import APIRouter
 from sqlalchemy import select
 
-from newsweave.events.articles import ARTICLES, ArticleChanged
+from newsweave.events.articles import ARTICLES, ArticleChanged, latest_revisions
 from newsweave.events.readers import ERASURES, ReaderErased
 from newsweave.events.selections import SELECTIONS, FeedServed
 from newsweave.events.stories import STORIES, StoryChanged
 from newsweave.fusion.checking import Entailment
-from newsweave.narratives import editing, retention, routes
+from newsweave.narratives import audit, editing, retention, routes
 from newsweave.narratives.generation import generate, is_worth_generating
 from newsweave.narratives.revisions import Cause, revise, revise_stories
 from newsweave.narratives.stops import Stops
 from newsweave.runtime.jobs import Job, JobKind, Kind, enqueue
 from newsweave.runtime.service import Batch, Chore, Consumer, Context, Service
+from newsweave.storage.entries import load_articles
 from newsweave.storage.readers import erasure_times
 from newsweave.storage.tables.narratives import demand, narratives
 from newsweave.storage.tables.relations import placements
@@ -58,7 +59,7 @@ def _meet_demand(context: Context, tx: Transaction, batch: Batch[FeedServed]) ->
     for feed in batch.events:
         for place, card in enumerate(feed.cards, start=1):
             wanted[card.narrative_id] += 1 / place
-    current = revise(tx, context.catalog, wanted, Cause("A reader was shown it."))
+    current = revise(tx, context.catalog, wanted, Cause("A reader was shown it.", on_demand=True))
     if context.settings.llm_enabled:
         stops = Stops(tx)
         worthwhile = [
@@ -89,6 +90,10 @@ def _follow_corrections(context: Context, tx: Transaction, batch: Batch[ArticleC
     placed = select(placements).where(placements.c.article_id.in_([each.article_id for each in corrected]))
     changes = [(row.story_id, row.article_id in loud) for row in tx.rows(placed)]
     _revise_stories(context, tx, changes, "A source was corrected or withdrawn.")
+    if corrected:
+        tx.lock(narratives.name)
+        standing, withdrawn = load_articles(tx, latest_revisions(corrected))
+        audit.redact(tx, withdrawn | {article.id for article in standing if article.use == "link"})
 
 
 def _erase_demand(tx: Transaction, batch: Batch[ReaderErased]) -> None:

@@ -18,7 +18,7 @@ _CORRECTIONS = (
 )
 
 
-def save_placements(tx: Transaction, placer: Placer, change: int) -> None:
+def save_placements(tx: Transaction, placer: Placer, change: int, in_bulk: Collection[str]) -> None:
     rows = [
         {
             "article_id": entry.id,
@@ -29,6 +29,7 @@ def save_placements(tx: Transaction, placer: Placer, change: int) -> None:
             "report": placer.parts[entry.id].report,
             "published_at": entry.published_at,
             "placed_at": tx.now,
+            "in_bulk": entry.id in in_bulk,
             "withdrawn": False,
         }
         for entry in placer.moved.values()
@@ -36,7 +37,7 @@ def save_placements(tx: Transaction, placer: Placer, change: int) -> None:
     # An article that was deleted and sent again may found a story under an id that had been merged away.
     tx.execute(story_aliases.delete().where(story_aliases.c.id.in_({row["story_id"] for row in rows})))
     # A neighbour that changes story may have a correction on its way, which must still find it outdated.
-    for arrived, keep in ((True, ["placed_at"]), (False, ["placed_at", "revision"])):
+    for arrived, keep in ((True, ["placed_at", "in_bulk"]), (False, ["placed_at", "in_bulk", "revision"])):
         tx.upsert(
             placements, [row for row in rows if (row["article_id"] in placer.arrived) == arrived], keep=keep
         )

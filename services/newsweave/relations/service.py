@@ -63,7 +63,9 @@ def relate(
     tx.execute(touched.where(placements.c.article_id.in_([each.id for each in current])))
     tx.execute(touched.where(placements.c.article_id.in_(withdrawn)).values(withdrawn=True))
     membership.save_merges(tx, placer.merges, change)
-    membership.save_placements(tx, placer, change)
+    membership.save_placements(
+        tx, placer, change, {event.article_id for event in batch.events if not event.notify}
+    )
     if arrivals:
         likeness.rarity.save(tx)
     _announce(tx, batch, placer, {each: before[each].story_id for each in withdrawn if each in before})

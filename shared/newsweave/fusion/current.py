@@ -7,7 +7,7 @@ it was written from. Otherwise the reader gets fresh extracts, whatever the LLM'
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, func, select
 
 from newsweave.fusion.assembly import assemble
 from newsweave.fusion.datelines import dated
@@ -19,10 +19,13 @@ from newsweave.storage.catalog import Catalog
 from newsweave.storage.entries import Entry
 from newsweave.storage.stories import resolve_story
 from newsweave.storage.tables.narratives import narratives, retractions
+from newsweave.storage.tables.relations import story_aliases
 from newsweave.storage.transaction import Transaction
 
 _STORED = select(narratives).where(narratives.c.id.in_(bindparam("ids", expanding=True)))
-_RETRACTED = select(retractions.c.narrative_id)
+_RETRACTED = select(func.coalesce(story_aliases.c.story_id, retractions.c.story_id)).select_from(
+    retractions.outerjoin(story_aliases, story_aliases.c.id == retractions.c.story_id)
+)
 
 
 @dataclass(frozen=True)
@@ -47,22 +50,24 @@ def references_now(catalog: Catalog, ids: Collection[str]) -> dict[str, list[Ent
     }
 
 
-def retracted_ids(tx: Transaction) -> frozenset[str]:
-    """The narratives that an editor has taken down."""
+def retracted_stories(tx: Transaction) -> frozenset[str]:
+    """The stories that an editor has taken down. A story's narratives share sentences, so all go."""
     return frozenset(tx.column(_RETRACTED))
 
 
 def current_narratives(tx: Transaction, references: dict[str, list[Entry]]) -> dict[str, Current]:
     """One that an editor has retracted is left out."""
     stored = {row.id: row for row in tx.rows(_STORED, {"ids": list(references)})}
-    current = {}
+    current, retracted = {}, retracted_stories(tx)
     for key, sources in references.items():
+        if story_of(key) in retracted:
+            continue
         row = stored.get(key)
         if row and row.basis == basis(sources):
             current[key] = Current(
                 dated(Narrative.model_validate_json(row.document), tx.now), sources, True, row.llm_tried
             )
-        elif not (row and row.document is None and key in retracted_ids(tx)):
+        else:
             revision = row.revision + 1 if row else 1
             current[key] = Current(
                 dated(assemble(key, revision, extracts(sources), sources), tx.now), sources

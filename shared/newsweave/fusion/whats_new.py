@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from newsweave.fusion.assembly import assemble, citation
-from newsweave.fusion.current import current_narratives, retracted_ids
+from newsweave.fusion.current import current_narratives, retracted_stories
 from newsweave.fusion.datelines import dated
 from newsweave.fusion.extractive import extracts
 from newsweave.fusion.novelty import Facts, facts_in, facts_of
@@ -62,7 +62,7 @@ class ReaderView:
 
     def __init__(self, tx: Transaction, catalog: Catalog, reader: Reader) -> None:
         self._tx = tx
-        self._retracted = retracted_ids(tx)
+        self._retracted = retracted_stories(tx)
         self._click_times = {visit.article_id: visit.time for visit in reader.history}
         self._clicked: dict[str, list[Entry]] = {}
         for entry in catalog.entries(list(self._click_times)[:REMEMBERED_CLICKS]).values():
@@ -74,8 +74,8 @@ class ReaderView:
         reading = self._reading(story)
         return [
             entry
-            for key, entry in focal_articles(story).items()
-            if key not in self._retracted and entry.id not in self._click_times
+            for entry in focal_articles(story).values()
+            if entry.story_id not in self._retracted and entry.id not in self._click_times
             if reading is None or reading.is_news(entry)
         ]
 

@@ -15,7 +15,7 @@ narratives = table(
     # When an embargo ends or an article expires in its story, neither of which has an event.
     field("review_at", Double, index=True, optional=True),
 )
-retractions = table("retractions", key("narrative_id"), field("reason"), field("time", Double))
+retractions = table("retractions", key("story_id"), field("reason"), field("time", Double))
 narrative_audit = table(
     "narrative_audit",
     serial("position"),
@@ -23,6 +23,8 @@ narrative_audit = table(
     field("time", Double, index=True),
     field("document"),
 )
+# Which narratives' audit trails hold text of an article.
+audited_sources = table("audited_sources", key("article_id"), key("narrative_id"))
 generation_stops = table(
     "generation_stops", key("scope"), key("value"), field("reason"), field("time", Double)
 )

@@ -12,6 +12,7 @@ placements = table(
     field("report"),
     field("published_at", Double, index=True),
     field("placed_at", Double),
+    field("in_bulk", Boolean),
     field("withdrawn", Boolean),
 )
 word_counts = table(
