@@ -31,6 +31,12 @@ def upgrade() -> None:
     op.create_index(op.f("ix_articles_link"), "articles", ["link"])
     op.create_index(op.f("ix_articles_received_at"), "articles", ["received_at"])
     op.create_table(
+        "audited_sources",
+        sa.Column("article_id", sa.Text(), autoincrement=False),
+        sa.Column("narrative_id", sa.Text(), autoincrement=False),
+        sa.PrimaryKeyConstraint("article_id", "narrative_id"),
+    )
+    op.create_table(
         "backlogs",
         sa.Column("topic", sa.Text(), autoincrement=False),
         sa.Column("waiting", sa.BigInteger(), nullable=False),
@@ -256,6 +262,7 @@ def upgrade() -> None:
         sa.Column("report", sa.Text(), nullable=False),
         sa.Column("published_at", sa.Double(), nullable=False),
         sa.Column("placed_at", sa.Double(), nullable=False),
+        sa.Column("in_bulk", sa.Boolean(), nullable=False),
         sa.Column("withdrawn", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("article_id"),
     )
@@ -277,10 +284,10 @@ def upgrade() -> None:
     op.create_index(op.f("ix_reader_log_received_at"), "reader_log", ["received_at"])
     op.create_table(
         "retractions",
-        sa.Column("narrative_id", sa.Text(), autoincrement=False),
+        sa.Column("story_id", sa.Text(), autoincrement=False),
         sa.Column("reason", sa.Text(), nullable=False),
         sa.Column("time", sa.Double(), nullable=False),
-        sa.PrimaryKeyConstraint("narrative_id"),
+        sa.PrimaryKeyConstraint("story_id"),
     )
     op.create_table(
         "seen_interactions",
