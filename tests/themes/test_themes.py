@@ -2,7 +2,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newsweave.ingest.store import accept_articles
 from newsweave.schemas.article import Article
 from newsweave.storage.entries import load_entries
 from newsweave.themes import service
@@ -65,6 +64,5 @@ def test_themes_for_a_text_corrected_meanwhile_are_dropped(system):
 @pytest.mark.parametrize(("in_house", "calls"), [(False, 0), (True, 1)])
 def test_a_restricted_article_reaches_only_an_in_house_llm(start_system, in_house, calls):
     system = start_system(llm_url="http://127.0.0.1:9/v1", llm_in_house=in_house)
-    with system.context.database.transaction() as tx:
-        accept_articles(tx, [Article(id="a", body=QUAKE["text"], outside_llm=False)])
+    system.publish(QUAKE | {"outside_llm": False})
     assert len(run_llm(system, "[earthquake]").prompts) == calls
