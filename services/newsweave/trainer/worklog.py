@@ -1,0 +1,69 @@
+"""Keeps the results of slow work, so that an interrupted run does not do it again."""
+
+import json
+import logging
+import sqlite3
+import time
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from newsweave.fusion.checking import Entailment
+from newsweave.schemas.fields import digest
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+REPORT_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Worklog:
+    folder: Path
+
+    def map(
+        self,
+        name: str,
+        work: Callable[[list[T]], Sequence[Any]],
+        items: Sequence[T],
+        key: Callable[[T], str] = str,
+        batch: int = 16,
+    ) -> list[Any]:
+        """`work` gives a JSON value for each item. Those of a batch have keys of like length.
+
+        `name` and an item's key must say all that decides its result.
+        """
+        self.folder.mkdir(parents=True, exist_ok=True)
+        keys = [key(item) for item in items]
+        with closing(sqlite3.connect(self.folder / "worklog.db", timeout=60)) as store:
+            store.execute("CREATE TABLE IF NOT EXISTS results (key TEXT PRIMARY KEY, result TEXT)")
+
+            def result(each: str) -> Any:
+                return store.execute(
+                    "SELECT result FROM results WHERE key = ?", [digest(name, each)]
+                ).fetchone()
+
+            wanted = {each: item for each, item in zip(keys, items, strict=True) if not result(each)}
+            missing, reported = sorted(wanted, key=len), time.monotonic()
+            for at in range(0, len(missing), batch):
+                chunk = missing[at : at + batch]
+                results = map(json.dumps, work([wanted[each] for each in chunk]))
+                rows = zip((digest(name, each) for each in chunk), results, strict=True)
+                with store:
+                    store.executemany("INSERT OR IGNORE INTO results VALUES (?, ?)", rows)
+                if time.monotonic() - reported > REPORT_SECONDS:
+                    log.info("%s: %d of %d", name, at + len(chunk), len(missing))
+                    reported = time.monotonic()
+            return [json.loads(result(each)[0]) for each in keys]
+
+
+def remembered_entailment(name: str, worklog: Worklog) -> Entailment:
+    @cache
+    def model() -> Entailment:
+        from newsweave.models.entailment import EntailmentModel
+
+        return EntailmentModel(name).score
+
+    return lambda pairs: worklog.map(name, lambda batch: model()(batch), pairs)
