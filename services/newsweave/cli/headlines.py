@@ -1,0 +1,76 @@
+"""The `headline` command."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from newsweave.cli.lines import article_from, good, print_lines, read_lines
+from newsweave.cli.shelf import Shelf, has_database
+from newsweave.cli.stories import MAX_INTERESTS, Models
+from newsweave.config.settings import Settings
+from newsweave.fusion.extractive import headline
+from newsweave.fusion.headlines.choosing import Headliner
+from newsweave.models.headlines.proposer import HEADLINES, Assignment, load_proposer
+from newsweave.schemas.article import Article
+from newsweave.schemas.fields import Label
+from newsweave.storage.entries import Entry
+from newsweave.text.language import is_foreign
+
+BATCH_SIZE = 8
+
+
+class Order(BaseModel):
+    article: Article
+    interests: Annotated[list[Label], Field(max_length=MAX_INTERESTS)]
+
+    @classmethod
+    def of(cls, record: dict[str, Any]) -> "Order":
+        interests = record.pop("interests", None) or []
+        return cls(
+            article=article_from(record), interests=[interests] if isinstance(interests, str) else interests
+        )
+
+
+def write(file: Path, settings: Settings) -> bool:
+    """Whether every line was good."""
+    items = read_lines(file, Order.of)
+    return print_lines(items, _answers(good(items), settings))
+
+
+def _answers(orders: Sequence[Order], settings: Settings) -> Iterator[dict[str, Any]]:
+    models = Models(settings)
+
+    @cache
+    def headliner() -> Headliner:
+        shelf = Shelf(settings, HEADLINES) if has_database(settings) else None
+        trained = shelf.load(shelf.live_version()) if shelf else None
+        proposer = load_proposer(trained, settings.headline_model, models.encode)
+        return Headliner(proposer, models.encode, models.entailment, settings.multilingual)
+
+    for start in range(0, len(orders), BATCH_SIZE):
+        batch = orders[start : start + BATCH_SIZE]
+        asked = {
+            place: Assignment(each.article.text, tuple(filter(None, each.interests)))
+            for place, each in enumerate(batch)
+            if _may_retitle(each.article, settings)
+        }
+        lines = dict(zip(asked, headliner().write(list(asked.values())), strict=True)) if asked else {}
+        for place, each in enumerate(batch):
+            line = lines.get(place)
+            yield {"headline": line or _own_headline(each.article), "generated": line is not None}
+
+
+def _may_retitle(article: Article, settings: Settings) -> bool:
+    """An opinion under a plain headline would read as fact."""
+    is_readable = settings.multilingual or not is_foreign(article)
+    return bool(article.text) and article.use == "rewrite" and not article.opinion and is_readable
+
+
+def _own_headline(article: Article) -> str:
+    """The publisher's title, or else the lead."""
+    no_vector = np.empty(0, np.float32)
+    return headline(Entry(article, 1, [], no_vector, no_vector))

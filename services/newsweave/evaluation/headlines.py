@@ -1,0 +1,42 @@
+"""Headline writers against publishers' titles."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from newsweave.cli.lines import article_from, good, read_lines
+from newsweave.config.errors import SetupError
+from newsweave.evaluation.intervals import table
+from newsweave.models.headlines.proposer import Assignment
+from newsweave.text.rouge import rouge
+from newsweave.trainer.headlines.archive import Pair, pairs_of
+from newsweave.trainer.headlines.scoring import Bench, Remembered, first_words
+
+ROUGE = ["ROUGE-1", "ROUGE-2", "ROUGE-L"]
+
+
+def read_pairs(file: Path) -> list[Pair]:
+    items = read_lines(file, article_from)
+    for item in items:
+        if isinstance(item, ValueError):
+            raise SetupError(f"{file}: {item}")
+    if not (pairs := pairs_of(good(items))):
+        raise SetupError(f"{file} has no article with both a title and a text.")
+    return pairs
+
+
+def report(pairs: Sequence[Pair], writers: Sequence[Remembered], bench: Bench) -> str:
+    served = {"first words": [[*rouge(pair.title, first_words(pair.text)), 0.0] for pair in pairs]}
+    unchecked = {}
+    for writer in writers:
+        scores, lines = bench.served(writer, pairs)
+        served[writer.name] = [[*row, 100 * bool(line)] for row, line in zip(scores, lines, strict=True)]
+        proposals = writer.timed([Assignment(pair.text) for pair in pairs])
+        unchecked[writer.name] = [
+            [*rouge(pair.title, next(iter(proposed), "")), 1000 * seconds]
+            for pair, (proposed, seconds) in zip(pairs, proposals, strict=True)
+        ]
+    return (
+        table(["As served", *ROUGE, "Passed, %"], served)
+        + "\n"
+        + table(["Before the check", *ROUGE, "CPU ms"], unchecked)
+    )

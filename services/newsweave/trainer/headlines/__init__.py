@@ -1,0 +1,1 @@
+"""Teaches a headline writer from a publisher's archive."""

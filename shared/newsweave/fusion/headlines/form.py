@@ -1,0 +1,53 @@
+"""Whether a line reads as a headline, whatever it claims."""
+
+import re
+from itertools import pairwise
+
+from newsweave.fusion.extractive import HEADLINE_CHARACTERS
+from newsweave.text.names import is_title_case
+from newsweave.text.passages import has_own_voice, leans_on_earlier_text
+from newsweave.text.tokens import plain_tokens
+from newsweave.text.words import FUNCTION_WORDS, WORD, stem, without_possessive, word_set, words
+
+MIN_WORDS = 4
+# These function words can close a sentence, as in "Talks break down".
+_DANGLING = FUNCTION_WORDS - word_set("again away back down may off out over up us")
+_LOOSE_END = re.compile(r"(?:[,;:&|/–—，、：-]|\.\.|…|\w['’]s)$|^[,;:.)”，、。]")
+_OPENING_QUOTE, _CLOSING_QUOTE = re.compile(r"(?<!\w)['‘]\w"), re.compile(r"\S['’](?!\w)")
+_PAIRS = ("()", "[]", "“”", "《》", "（）", "【】")
+
+
+def tidied(line: str, source: str) -> str:
+    """In sentence case, with the source's capitals. A new word keeps its own: it may be a name."""
+    line = " ".join(line.split())
+    line = line[:-1] if re.search(r"[a-z\d]{2}\.$|。$", line) else line
+    written = set(words(source))
+    common = {stem(word) for word in written if word.islower()}
+
+    def recased(match: re.Match[str]) -> str:
+        word = without_possessive(match[0])
+        is_common = word.lower() in FUNCTION_WORDS or stem(word) in common
+        return match[0].lower() if is_common and word.istitle() and word not in written else match[0]
+
+    line = WORD.sub(recased, line) if is_title_case(line) else line
+    return line[:1].upper() + line[1:]
+
+
+def flaw(line: str) -> str | None:
+    found = plain_tokens(line)
+    pairs = list(pairwise(found))
+    if len(found) < MIN_WORDS or len(line) > HEADLINE_CHARACTERS:
+        return "It is too short or too long."
+    if found[-1] in _DANGLING or _LOOSE_END.search(line):
+        return "It breaks off."
+    if len(set(pairs)) < len(pairs) or any(one == other and len(one) > 1 for one, other in pairs):
+        return "It repeats itself."
+    if (
+        line.count('"') % 2
+        or any(line.count(pair[0]) != line.count(pair[1]) for pair in _PAIRS)
+        or len(_OPENING_QUOTE.findall(line)) > len(_CLOSING_QUOTE.findall(line))
+    ):
+        return "It leaves a quotation or a bracket open."
+    if has_own_voice(line) or leans_on_earlier_text(line):
+        return "It does not say who did what."
+    return None

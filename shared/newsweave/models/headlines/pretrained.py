@@ -1,0 +1,62 @@
+"""A pretrained encoder-decoder, as it comes or fine-tuned."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+
+from newsweave.models.adapters import with_adapter
+from newsweave.models.device import DEVICE
+from newsweave.models.download import model_folder
+from newsweave.models.headlines.proposer import BEAMS, Assignment
+from newsweave.models.precision import fastest_dtype
+from newsweave.registry.weights import Tensors
+
+INSTRUCTION = "Write a headline for this article: "
+MAX_TEXT_TOKENS = 128
+MAX_TITLE_TOKENS = 32
+# Left to itself, beam search prefers a stub to a headline.
+MIN_TITLE_TOKENS = 10
+LENGTH_PENALTY = 1.5
+
+
+def load_tokenizer(name: str) -> Any:
+    return AutoTokenizer.from_pretrained(model_folder(name, "headline_model"), split_special_tokens=True)
+
+
+class PretrainedWriter:
+    def __init__(self, name: str, adapter: Tensors | None = None) -> None:
+        folder = model_folder(name, "headline_model")
+        self.tokenizer = load_tokenizer(name)
+        model = AutoModelForSeq2SeqLM.from_pretrained(folder, dtype=fastest_dtype())
+        self.model: Any = (with_adapter(model, adapter) if adapter else model).to(DEVICE)
+
+    def inputs(self, texts: Sequence[str]) -> Any:
+        return self.tokenizer(
+            [INSTRUCTION + text for text in texts],
+            truncation=True,
+            max_length=MAX_TEXT_TOKENS,
+            padding=True,
+            return_tensors="pt",
+        ).to(DEVICE)
+
+    @torch.no_grad()
+    def propose(self, assignments: Sequence[Assignment]) -> list[list[str]]:
+        rows = self.model.generate(
+            **self.inputs([each.text for each in assignments]),
+            num_beams=BEAMS,
+            num_return_sequences=BEAMS,
+            min_new_tokens=MIN_TITLE_TOKENS,
+            max_new_tokens=MAX_TITLE_TOKENS,
+            length_penalty=LENGTH_PENALTY,
+            early_stopping=True,
+        )
+        return [
+            [self.tokenizer.decode(row, skip_special_tokens=True) for row in beams if self._is_whole(row)]
+            for beams in rows.view(len(assignments), BEAMS, -1).tolist()
+        ]
+
+    def _is_whole(self, row: list[int]) -> bool:
+        """A beam cut off at the limit has no end, and a letter unknown to the model would be left out."""
+        return self.tokenizer.eos_token_id in row[1:] and self.tokenizer.unk_token_id not in row

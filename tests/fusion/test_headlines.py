@@ -1,0 +1,87 @@
+import pytest
+
+from newsweave.fusion.headlines.choosing import Headliner
+from newsweave.fusion.headlines.form import flaw, tidied
+from newsweave.models.headlines.proposer import Assignment
+from newsweave.text.rouge import rouge
+from newsweave.text.tokens import joined, tokens
+from tests.support.checker import entailment
+
+SCHOOLS = "Varnholm council approved 12 new schools on Monday."
+STADIUM = "Varnholm United will move to a new football stadium by the harbour."
+TEXT = f"{SCHOOLS} {STADIUM}"
+
+
+class Proposing:
+    def __init__(self, lines):
+        self.lines = lines
+
+    def propose(self, assignments):
+        return [self.lines(each.text) for each in assignments]
+
+
+def test_the_first_headline_that_is_whole_and_supported_is_served(encoder):
+    lines = [
+        "Varnholm council approved 21 new schools",
+        "Varnholm council approved 12 new schools on",
+        "Oslo Council Approved 12 New Schools",
+        "Varnholm Council Approved 12 New Schools",
+    ]
+    for offered, served in (
+        (lines, "Varnholm council approved 12 new schools"),
+        (lines[:3], None),
+        ([], None),
+    ):
+        headliner = Headliner(Proposing(lambda _, offered=offered: offered), encoder.encode, entailment)
+        assert headliner.write([Assignment(TEXT)]) == [served]
+
+
+def test_an_interest_chooses_the_subject_and_an_unrelated_one_changes_nothing(encoder):
+    headliner = Headliner(Proposing(lambda text: [text.split(". ")[0]]), encoder.encode, entailment)
+    lines = headliner.write(
+        [Assignment(TEXT, each) for each in [("soccer",), ("education",), ("opera",), ()]]
+    )
+    assert [f"{line}." for line in lines] == [STADIUM, SCHOOLS, SCHOOLS, SCHOOLS]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Council votes",
+        "Council votes to close the",
+        "Council votes to close the mayor's",
+        "Council votes to close bridge...",
+        "Council votes to close to close bridge",
+        "Mayor calls the vote 'a disgrace",
+        "He votes to close the bridge",
+        "Will the council close the bridge?",
+        "市议会投票关闭《老桥",
+    ],
+)
+def test_a_broken_line_is_no_headline(line):
+    assert flaw(line)
+
+
+@pytest.mark.parametrize(
+    "line", ["Bridge talks break down", "Players' union calls vote 'a disgrace'", "市议会投票关闭老桥"]
+)
+def test_a_whole_line_is_one(line):
+    assert flaw(line) is None
+
+
+def test_title_case_gives_way_to_the_sources_own_capitals():
+    assert tidied("Police Close Old Mill Bridge In Oslo.", "Now police closed Old Mill Bridge.") == (
+        "Police close Old Mill Bridge in Oslo"
+    )
+
+
+@pytest.mark.parametrize(
+    "text", ["U.S. pays $1,200, says O'Neil (again)", "苹果发布iPhone6，售价5288元", "दिल्ली में बारिश"]
+)
+def test_tokens_join_to_their_text(text):
+    assert joined(tokens(text)) == text
+
+
+def test_rouge_counts_stems_in_english_and_characters_in_chinese():
+    assert rouge("Storms close ports", "storm closes northern ports") == pytest.approx([600 / 7, 40, 600 / 7])
+    assert rouge("北京大雨", "北京下雨") == pytest.approx([75, 100 / 3, 75])
