@@ -4,6 +4,7 @@ from newsweave.config.models import ModelSettings
 from newsweave.fusion.assembly import assemble
 from newsweave.fusion.checking import Entailment
 from newsweave.fusion.current import Current, basis, current_narratives, references_now
+from newsweave.fusion.generator.serving import Generator
 from newsweave.fusion.selection import select
 from newsweave.fusion.writing import is_worth_writing, write
 from newsweave.models.llm import Llm
@@ -22,12 +23,20 @@ def is_worth_generating(current: Current, stops: Stops, settings: ModelSettings)
     return not current.llm_tried and is_worth_writing(cited, settings) and not stops.cover(current.references)
 
 
-def generate(tx: Transaction, job: Job, llm: Llm, context: Context, entailment: Entailment) -> None:
+def generate(
+    tx: Transaction,
+    job: Job,
+    llm: Llm,
+    context: Context,
+    entailment: Entailment,
+    generator: Generator | None = None,
+) -> None:
     """Holds no lock while the models run, so a correction or a stop never waits for them."""
     before = _pending(tx, context, job)
     if before is None:
         return
-    draft = write(select(before.references), llm, entailment, context.settings)
+    personal = generator.write(tx, job.subject, before.references, entailment) if generator else None
+    draft = personal or write(select(before.references), llm, entailment, context.settings)
     tx.lock(narratives.name)
     after = _pending(tx, context, job)
     if after is None or basis(after.references) != basis(before.references):

@@ -1,0 +1,1 @@
+"""The generator on public data: stories from one set, and readers from another."""

@@ -1,0 +1,92 @@
+"""Pairs each story with a reader who would be shown it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from newsweave.cli.lines import article_from
+from newsweave.config.errors import SetupError
+from newsweave.config.settings import Settings
+from newsweave.evaluation.ranking.mind import read_mind
+from newsweave.evaluation.ranking.vectors import CachedEncoder, embed_all
+from newsweave.evaluation.stories.datasets import members, records
+from newsweave.fusion.generator.audience import Audience
+from newsweave.fusion.generator.brief import Brief, brief_for
+from newsweave.fusion.references import reference_set
+from newsweave.fusion.writing import is_worth_writing
+from newsweave.relations.offline import embed
+from newsweave.scoring.log import Listing
+from newsweave.scoring.taste import Taste, taste_of
+from newsweave.storage.entries import Entry, dual_level
+from newsweave.storage.readers import RECENT_CLICKS, Reader
+from newsweave.storage.vectors import Vectors
+
+MIN_CLICKS = 5
+
+
+@dataclass(frozen=True)
+class Case:
+    """The first article of `story` is focal."""
+
+    story: list[Entry]
+    taste: Taste
+    brief: Brief
+    summary: str | None
+
+
+class Population:
+    """MIND's readers in three parts that share nobody: for the generator, for its judge, and for the test."""
+
+    def __init__(self, folder: Path, settings: Settings, cache: Path) -> None:
+        try:
+            dataset = read_mind(folder / "train", folder / "dev")
+        except OSError as error:
+            raise SetupError(f"{error.filename}: {error.strerror}. Readers come in MIND's layout.") from None
+        self.settings = settings
+        self._encoder = CachedEncoder(settings.encoder_model, cache)
+        self.entries = embed_all(self._encoder, dataset.articles)
+        readers = sorted({each.reader_id for each in dataset.train})
+        known, judges = set(readers), set(readers[::2])
+        self.for_judge = [each for each in dataset.train if each.reader_id in judges]
+        self.for_training = [each for each in dataset.train if each.reader_id not in judges]
+        self.for_test = [each for each in dataset.test if each.reader_id not in known]
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        return np.array(self._encoder.encode(texts))
+
+    def clicked(self, listing: Listing) -> list[Entry]:
+        """Newest first."""
+        ids = listing.history.article_ids[::-1] if listing.history else ()
+        return [self.entries[each] for each in ids if each in self.entries][:RECENT_CLICKS]
+
+    def cases(self, stories: Path, listings: Sequence[Listing], limit: int) -> list[Case]:
+        if not (found := list(islice(self._cases(stories, listings), limit))):
+            raise SetupError(f"{stories} has no story with two sources to fuse, or there is no reader")
+        return found
+
+    def _cases(self, stories: Path, listings: Sequence[Listing]) -> Iterator[Case]:
+        """Each story takes the reader whom it suits best, of those still free."""
+        histories = {each.reader_id: self.clicked(each) for each in listings}.values()
+        known = (taste_of(Reader([], {}), clicked) for clicked in histories if len(clicked) >= MIN_CLICKS)
+        tastes = [taste for taste in known if taste]
+        vectors = np.array([dual_level(taste.semantic, taste.theme) for taste in tastes])
+        taken = np.zeros(len(tastes), bool)
+        for number, record in enumerate(records(stories)):
+            try:
+                story = embed([article_from(each) for each in members(record, str(number))], self.encode)
+            except (KeyError, TypeError, AttributeError, ValueError):
+                raise SetupError(
+                    f"{stories}, story {number + 1}: `articles` must be a list of articles"
+                ) from None
+            if taken.all() or len(story) < 2:
+                continue
+            reader = int(np.where(taken, -np.inf, vectors @ sum(each.semantic for each in story)).argmax())
+            references = reference_set(story[0], story, vectors[reader])
+            if is_worth_writing(references, self.settings):
+                taken[reader] = True
+                brief = brief_for(references, Audience([tastes[reader]]), self.encode, self.settings)
+                summary = record.get("summary")
+                yield Case(story, tastes[reader], brief, summary if isinstance(summary, str) else None)

@@ -1,0 +1,127 @@
+"""GNR's experiments on the generator (5.6 to 5.9), with a shuffled reader as the control."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from newsweave.config.settings import Settings
+from newsweave.evaluation.generator.cases import Case, Population
+from newsweave.evaluation.generator.judges import WinJudge, is_consistent
+from newsweave.evaluation.intervals import table
+from newsweave.fusion.checking import Entailment
+from newsweave.fusion.generator.audience import Audience
+from newsweave.fusion.generator.brief import KEEP, brief_for
+from newsweave.fusion.generator.serving import GENERATOR
+from newsweave.models.llm import Reply
+from newsweave.registry.notes import note
+from newsweave.registry.weights import Tensors
+from newsweave.storage.entries import Entry
+from newsweave.trainer.generator.replies import replies_of
+from newsweave.trainer.generator.rewards import Referee, claims, focal_card
+from newsweave.trainer.generator.training import CLOSEST_SENTENCES
+from newsweave.trainer.worklog import Worklog, remembered_entailment
+
+COLUMNS = ["Win Rate", "For a shuffled reader", "Consistency Rate", "Sentences reworded"]
+THRESHOLDS = (0.4, 0.6, 0.8)
+SOURCES = (2, 3, 4, 5, 6)
+Rows = list[list[float]]
+
+
+@dataclass(frozen=True)
+class Court:
+    referee: Referee
+    ranker: WinJudge
+    entailment: Entailment
+    worklog: Worklog
+
+    def hear(self, cases: Sequence[Case], adapter: Tensors | None) -> Rows:
+        briefs = [each.brief for each in cases]
+        return self.rows(cases, replies_of(self.referee.settings.llm_model, adapter, briefs, self.worklog))
+
+    def rows(self, cases: Sequence[Case], replies: Sequence[Reply]) -> Rows:
+        """Win Rate is of the narrative as served. Consistency is of the reply, before our own check."""
+        rows: Rows = []
+        for case, stranger, reply in zip(cases, _shuffled(cases), replies, strict=True):
+            focal, reworded = case.story[0], claims(case.brief, reply)
+            texts = self.referee.served(case.brief, reply), focal_card(focal)
+            wins = (self.ranker.prefers(each.taste, focal, *texts) for each in (case, stranger))
+            verdicts = (*wins, is_consistent(reworded, self.entailment))
+            rows.append([*(100 * each for each in verdicts), len(reworded)])
+        return rows
+
+    def rebriefed(self, case: Case, references: Sequence[Entry], reader: Case) -> Case:
+        referee = self.referee
+        return replace(
+            case, brief=brief_for(references, Audience([reader.taste]), referee.encode, referee.settings)
+        )
+
+
+def report(
+    settings: Settings,
+    stories: Path,
+    readers: Path,
+    adapters: Sequence[Tensors | None],
+    *,
+    limit: int,
+    ablated: int,
+    judge: str,
+    cache: Path,
+) -> Iterator[str]:
+    """The ablations use the last adapter."""
+    population, worklog = Population(readers, settings, cache), Worklog(cache / GENERATOR)
+    cases = population.cases(stories, population.for_test, limit)
+    referee = Referee(population.encode, remembered_entailment(settings.checker_model, worklog), settings)
+    court = Court(referee, WinJudge(population), remembered_entailment(judge, worklog), worklog)
+    rows = {
+        "extractive": court.rows(cases, [_keeping(each, 0) for each in cases]),
+        "extractive, closest sentences": court.rows(
+            cases, [_keeping(each, CLOSEST_SENTENCES) for each in cases]
+        ),
+    }
+    names = [note(each, "name") if each else "base" for each in adapters]
+    rows |= {name: court.hear(cases, each) for name, each in zip(names, adapters, strict=True)}
+    last = np.array(rows[names[-1]])
+    gains = {name: (last - each)[:, :3].tolist() for name, each in rows.items() if name != names[-1]}
+    yield table(["Writer", *COLUMNS], rows)
+    yield table([f"Gain of {names[-1]} over", *COLUMNS[:3]], gains)
+    if ablated:
+        variants = _ablations(court, cases, ablated)
+        yield table(["Variant", *COLUMNS], {name: court.hear(some, adapters[-1]) for name, some in variants})
+
+
+def _ablations(court: Court, cases: Sequence[Case], count: int) -> Iterator[tuple[str, list[Case]]]:
+    """As in the paper, sources are drawn from all the test articles, by cosine with the focal one."""
+    pool, some = [entry for case in cases for entry in case.story], cases[:count]
+    vectors = np.array([entry.semantic for entry in pool])
+
+    def nearest(case: Case, sources: int, threshold: float) -> Case:
+        focal = case.story[0]
+        cosines = vectors @ focal.semantic
+        others = [
+            pool[at] for at in np.argsort(-cosines) if cosines[at] >= threshold and pool[at] is not focal
+        ]
+        return court.rebriefed(case, [focal, *others[: sources - 1]], case)
+
+    yield "personal", list(some)
+    strangers = zip(some, _shuffled(cases), strict=False)
+    yield (
+        "written for another reader",
+        [court.rebriefed(each, each.brief.references, other) for each, other in strangers],
+    )
+    for threshold in THRESHOLDS:
+        related = (nearest(each, 4, threshold) for each in some)
+        yield f"cosine {threshold} or more", [each for each in related if len(each.brief.references) > 1]
+    for sources in SOURCES:
+        yield f"{sources} sources", [nearest(each, sources, -1) for each in some]
+
+
+def _keeping(case: Case, count: int) -> Reply:
+    """A reply that chooses nothing leaves the ordinary extracts."""
+    return Reply(case.brief.answer(dict.fromkeys(case.brief.sentences[:count], KEEP)), "", cut_off=False)
+
+
+def _shuffled(cases: Sequence[Case]) -> list[Case]:
+    """Stories come in no order, so the next one's reader is a stranger."""
+    return [*cases[1:], *cases[:1]]

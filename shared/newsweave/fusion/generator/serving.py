@@ -1,0 +1,64 @@
+"""Writes with the live adapter, in this process or on the LLM server."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+
+from newsweave.config.errors import Unavailable
+from newsweave.fusion.assembly import Writer
+from newsweave.fusion.checking import Entailment
+from newsweave.fusion.generator.audience import load_audience
+from newsweave.fusion.generator.brief import MARK, MAX_TOKENS, PROMPT, brief_for, follow
+from newsweave.fusion.selection import select
+from newsweave.fusion.writing import Draft
+from newsweave.models.llm import Llm, load_llm
+from newsweave.models.prompts import prompt_version
+from newsweave.registry.notes import note
+from newsweave.registry.serving import Served
+from newsweave.registry.weights import Tensors
+from newsweave.runtime.service import Context
+from newsweave.storage.entries import Entry
+from newsweave.storage.transaction import Transaction
+
+log = logging.getLogger(__name__)
+GENERATOR = "generator"
+
+
+class Generator:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._served = Served[Llm | None](context.settings, context.database, GENERATOR, self._load, None)
+
+    def write(
+        self, tx: Transaction, narrative_id: str, references: Sequence[Entry], entailment: Entailment
+    ) -> Draft | None:
+        """None if no adapter is live, the readers are unknown, or the server has not loaded the adapter."""
+        context, settings = self._context, self._context.settings
+        version, llm = self._served.get(tx, narrative_id)
+        if llm is None or not (audience := load_audience(tx, context.catalog, narrative_id)):
+            return None
+        brief = brief_for(references, audience, context.encoder.encode, settings)
+        try:
+            reply = llm.chat(brief.messages, MAX_TOKENS)
+        except (Unavailable, ValueError) as error:
+            # vLLM refuses an adapter that it lacks. Were the server down, the ordinary writer will say so.
+            log.warning("Version %d of the generator did not answer. %s", version, error)
+            return None
+        if not reply.text.lstrip().startswith(MARK):
+            log.warning("The base model answered for version %d of the generator. Roll it out.", version)
+            return None
+        draft = follow(brief, reply, entailment, settings)
+        # A choice of sentences is the model's work too, even if it changed no word.
+        if [each.evidence for each in draft.sentences] != [pick.text for pick in select(references)]:
+            return replace(draft, writer=Writer(reply.model, draft.attempt.prompt_version))
+        return draft
+
+    def _load(self, tensors: Tensors) -> Llm:
+        settings, name = self._context.settings, note(tensors, "name")
+        if note(tensors, "prompt") != prompt_version(*PROMPT):
+            raise ValueError("it was trained on another prompt than this release uses")
+        if settings.llm_url:
+            return load_llm(settings.model_copy(update={"llm_model": name}))
+        from newsweave.models.tuned_llm import TunedLlm
+
+        return TunedLlm(note(tensors, "base"), tensors, name)

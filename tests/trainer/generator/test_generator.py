@@ -1,0 +1,144 @@
+"""From what readers were shown to an adapter, and from a live adapter to what readers are shown."""
+
+import pytest
+import torch
+from peft import PeftModel
+
+from newsweave.cli.generator import export
+from newsweave.cli.shelf import Shelf
+from newsweave.config.errors import Unavailable
+from newsweave.config.settings import Settings
+from newsweave.fusion.generator import serving
+from newsweave.fusion.generator.brief import KEEP, MARK, PROMPT
+from newsweave.fusion.generator.serving import GENERATOR, Generator
+from newsweave.models.llm import Reply
+from newsweave.models.prompts import prompt_version
+from newsweave.models.tuned_llm import TunedLlm
+from newsweave.narratives.generation import generate
+from newsweave.registry.notes import note, with_notes
+from newsweave.runtime.jobs import JobKind, Kind
+from newsweave.trainer.generator import training
+from newsweave.trainer.generator.demand import shown_briefs
+from newsweave.trainer.generator.rewards import Referee
+from newsweave.trainer.generator.teachers import from_editor, teacher_settings
+from newsweave.trainer.generator.training import Example, train_generator
+from newsweave.trainer.recipe import Candidate
+from newsweave.trainer.worklog import Worklog
+from tests.support.checker import entailment
+from tests.support.ferry import FIRE, RESCUE, texts
+from tests.support.llm import ScriptedLlm
+
+SHORTER = "Lifeboats have rescued 310 passengers from the burning ferry Aurora, the Skarvik coast guard said."
+INVENTED = SHORTER.replace("310", "130")
+SAILING = {
+    "id": "sail",
+    "title": "Lifeboat crews train for winter storms",
+    "abstract": "Volunteers drill at sea.",
+}
+
+
+@pytest.fixture
+def system(start_system):
+    """A reader with one click has been shown a story with two sources."""
+    system = start_system(llm_url="http://127.0.0.1:9")
+    for article in (SAILING, FIRE, RESCUE):
+        system.publish(article)
+    system.click("ann", "sail")
+    system.key = next(
+        each["narrative"]["id"] for each in system.feed("ann") if each["article"]["id"] != "sail"
+    )
+    system.settle()
+    return system
+
+
+@pytest.fixture
+def brief(system, encoder):
+    [brief] = shown_briefs(system.context.settings, system.context.database, encoder.encode, 10)
+    return brief
+
+
+def reworded(brief, wording):
+    return brief.answer({next(each for each in brief.sentences if "310" in each): wording})
+
+
+def written(system, monkeypatch, reply, prompt=None):
+    """The narrative, when an adapter is live and the server answers for it with `reply`."""
+    adapter = with_notes({}, name="newsweave-uift-1", prompt=prompt or prompt_version(*PROMPT))
+    Shelf(system.context.settings, GENERATOR).add(Candidate(adapter, {}, passed=True), 0)
+
+    class Server(ScriptedLlm):
+        def chat(self, messages, max_tokens):
+            return Reply(super().chat(messages, max_tokens).text, self.model, cut_off=False)
+
+    def connect(settings):
+        server.model = settings.llm_model
+        return server
+
+    server, generator = Server(reply), Generator(system.context)
+    monkeypatch.setattr(serving, "load_llm", connect)
+    kind = JobKind(
+        Kind.NARRATIVE, lambda tx, job, llm: generate(tx, job, llm, system.context, entailment, generator)
+    )
+    system.run_jobs(ScriptedLlm(f"1. {SHORTER}"), kind)
+    return system.get(f"/v1/narratives/{system.key}"), server.prompts
+
+
+def test_a_live_adapter_writes_from_the_prompt_that_training_uses(system, brief, monkeypatch):
+    narrative, prompts = written(system, monkeypatch, reworded(brief, SHORTER))
+    assert (narrative["model"], narrative["prompt_version"]) == ("newsweave-uift-1", prompt_version(*PROMPT))
+    assert SHORTER in texts(narrative)
+    assert prompts == [brief.messages]
+    assert "lifeboat" in brief.messages[-1]["content"].splitlines()[0].lower()
+
+
+def test_an_adapters_invention_is_not_served(system, brief, monkeypatch):
+    narrative, _ = written(system, monkeypatch, reworded(brief, INVENTED))
+    assert "310" in str(texts(narrative)) and "130" not in str(texts(narrative))
+
+
+def refuse():
+    raise Unavailable("The LLM server answered 404")
+
+
+@pytest.mark.parametrize(
+    ("reply", "prompt"), [(f"1. {SHORTER}", None), (refuse, None), (f"{MARK}\n1. {KEEP}", "an older prompt")]
+)
+def test_an_adapter_that_did_not_or_may_not_answer_gets_no_credit(system, monkeypatch, reply, prompt):
+    assert written(system, monkeypatch, reply, prompt)[0]["model"] == "scripted"
+
+
+def test_only_checked_wording_is_taught_or_rewarded(brief, encoder):
+    settings = Settings()
+    assert list(from_editor(brief, SHORTER, entailment, settings).values()) == [SHORTER]
+    assert list(from_editor(brief, INVENTED, entailment, settings).values()) == [KEEP]
+    replies = [
+        Reply(each, "", False) for each in (reworded(brief, SHORTER), reworded(brief, INVENTED), "Hello")
+    ]
+    outcomes = Referee(encoder.encode, entailment, settings).judge(brief, replies)
+    assert [each.faithful for each in outcomes] == [True, False, False]
+
+
+def test_the_serving_llms_key_and_standing_do_not_pass_to_another_teacher():
+    settings = Settings(llm_api_key="secret", llm_in_house=True, teacher_url="http://127.0.0.1:9")
+    assert (teacher_settings(settings).llm_api_key, teacher_settings(settings).llm_in_house) == (None, False)
+
+
+def test_a_run_in_miniature_gives_an_adapter_that_peft_loads(brief, encoder, tiny_llm, tmp_path, monkeypatch):
+    settings = Settings(llm_model=tiny_llm, data_dir=tmp_path / "shelf")
+    teacher = ScriptedLlm(f"1. {SHORTER}")
+    monkeypatch.setattr(training, "load_llm", lambda _: teacher)
+    monkeypatch.setattr(training, "remembered_entailment", lambda *_: entailment)
+    examples = [Example(brief), Example(brief, SHORTER)] * 6
+    sft, uift = train_generator(examples, None, encoder.encode, settings, Worklog(tmp_path))
+    assert len(teacher.prompts) == 1
+    assert note(sft, "name") != note(uift.tensors, "name")
+
+    Shelf(settings, GENERATOR).add(uift, 0)
+    name, folder = export(settings, tmp_path / "adapters", 1).partition("LORA_ADAPTERS=")[2].split("=")
+    assert name == note(uift.tensors, "name")
+    base, tuned = TunedLlm(tiny_llm), TunedLlm(tiny_llm, uift.tensors)
+    exported = PeftModel.from_pretrained(TunedLlm(tiny_llm).model, folder).merge_and_unload()
+    prompt, reply = base.prompt_tokens(brief.messages), base.reply_tokens(reworded(brief, SHORTER))
+    tokens, labels = torch.tensor([prompt + reply]), torch.tensor([[-100] * len(prompt) + reply])
+    before, after, served = (each(tokens, labels=labels).loss for each in (base.model, tuned.model, exported))
+    assert served == after < before
