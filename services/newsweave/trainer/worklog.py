@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -37,7 +38,9 @@ class Worklog:
         """
         self.folder.mkdir(parents=True, exist_ok=True)
         keys = [key(item) for item in items]
-        with closing(sqlite3.connect(self.folder / "worklog.db", timeout=60)) as store:
+        with closing(
+            sqlite3.connect(self.folder / f"worklog-{version('newsweave')}.db", timeout=60)
+        ) as store:
             store.execute("CREATE TABLE IF NOT EXISTS results (key TEXT PRIMARY KEY, result TEXT)")
 
             def result(each: str) -> Any:

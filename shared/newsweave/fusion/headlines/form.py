@@ -11,7 +11,7 @@ from newsweave.text.words import FUNCTION_WORDS, WORD, stem, without_possessive,
 
 MIN_WORDS = 4
 # These function words can close a sentence, as in "Talks break down".
-_DANGLING = FUNCTION_WORDS - word_set("again away back down may off out over up us")
+_DANGLING = FUNCTION_WORDS - word_set("again away back down ever him may more off out over them up us")
 _LOOSE_END = re.compile(r"(?:[,;:&|/–—，、：-]|\.\.|…|\w['’]s)$|^[,;:.)”，、。]")
 _OPENING_QUOTE, _CLOSING_QUOTE = re.compile(r"(?<!\w)['‘]\w"), re.compile(r"\S['’](?!\w)")
 _PAIRS = ("()", "[]", "“”", "《》", "（）", "【】")
