@@ -19,7 +19,7 @@ NEW_NARRATIVES = 5_000
 
 
 def train(settings: Settings, database: Database, live: Tensors | None) -> Candidate | None:
-    if not (settings.generator_training and settings.llm_enabled):
+    if not settings.llm_enabled:
         return None
 
     from newsweave.models.encoder import Encoder
@@ -39,4 +39,6 @@ def new_narratives(tx: Transaction, since: float) -> int:
     return int(tx.value(select(func.count(demand.c.narrative_id.distinct())).where(demand.c.time > since)))
 
 
-RECIPE = Recipe(GENERATOR, train, new_narratives, lambda _: NEW_NARRATIVES)
+RECIPE = Recipe(
+    GENERATOR, train, new_narratives, lambda _: NEW_NARRATIVES, lambda settings: settings.generator_training
+)
