@@ -9,6 +9,7 @@ from newsweave.events.readers import ERASURES, ReaderErased
 from newsweave.events.selections import SELECTIONS, FeedServed
 from newsweave.events.stories import STORIES, StoryChanged
 from newsweave.fusion.checking import Entailment
+from newsweave.fusion.generator.serving import Generator
 from newsweave.narratives import audit, editing, retention, routes
 from newsweave.narratives.generation import generate, is_worth_generating
 from newsweave.narratives.revisions import Cause, revise, revise_stories
@@ -32,6 +33,7 @@ def build(context: Context) -> Service:
 
         return EntailmentModel(context.settings.checker_model).score
 
+    generator = Generator(context)
     router = APIRouter()
     for group in (routes.routes, editing.narrative_routes, editing.stop_routes):
         router.include_router(group(context))
@@ -45,7 +47,7 @@ def build(context: Context) -> Service:
         jobs=[
             JobKind(
                 Kind.NARRATIVE,
-                lambda tx, job, llm: generate(tx, job, llm, context, checker()),
+                lambda tx, job, llm: generate(tx, job, llm, context, checker(), generator),
                 checker,
             )
         ],
