@@ -85,3 +85,12 @@ def test_tokens_join_to_their_text(text):
 def test_rouge_counts_stems_in_english_and_characters_in_chinese():
     assert rouge("Storms close ports", "storm closes northern ports") == pytest.approx([600 / 7, 40, 600 / 7])
     assert rouge("北京大雨", "北京下雨") == pytest.approx([75, 100 / 3, 75])
+
+
+def test_a_broad_interest_reaches_a_sentence_that_follows_on_from_another(encoder):
+    clinics = "The council also announced free flu vaccines at city clinics."
+    headliner = Headliner(
+        Proposing(lambda text: [text.split(". ")[0].replace(" also", "")]), encoder.encode, entailment
+    )
+    [line] = headliner.write([Assignment(f"{SCHOOLS} {clinics}", ("public health",))])
+    assert line == "The council announced free flu vaccines at city clinics"

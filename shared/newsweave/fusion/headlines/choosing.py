@@ -9,13 +9,12 @@ import numpy as np
 from newsweave.fusion.checking import Entailment, check
 from newsweave.fusion.headlines.form import flaw, tidied
 from newsweave.models.headlines.proposer import Assignment, Encode, Proposer
-from newsweave.text.passages import leans_on_earlier_text
 from newsweave.text.sentences import whole_sentences
 from newsweave.text.tokens import is_unspaced, joined, tokens
 
 READ_CHARACTERS = 2_000
-# Cosines. Below the first, an interest has nothing to do with a text.
-MIN_MATCH = 0.2
+# Cosines. Below the first, an interest has nothing to do with a text. One word scores low.
+MIN_MATCH = 0.12
 MIN_GAIN = 0.05
 _NEW_SUBJECT = re.compile(r"; |, (?:while|whereas|and separately,?) |(?<=。)")
 
@@ -46,13 +45,8 @@ class Headliner:
 
     def _angle(self, text: str, interests: Sequence[str]) -> str | None:
         """The part of the text that meets an interest."""
-        parts: list[str] = []
-        for sentence in whole_sentences(text, READ_CHARACTERS) if interests else ():
-            for part in filter(None, _NEW_SUBJECT.split(sentence)):
-                if parts and leans_on_earlier_text(part):
-                    parts[-1] += f" {part}"
-                else:
-                    parts.append(part)
+        sentences = whole_sentences(text, READ_CHARACTERS)
+        parts = [part for sentence in sentences for part in _NEW_SUBJECT.split(sentence) if part]
         return self._favourite(parts, interests)
 
     def _liked(self, lines: list[str], assignment: Assignment) -> list[str]:
