@@ -6,7 +6,7 @@ import { button, day, element, fill, linkButton, publisher, reporting, small } f
 const prose = (...children) => element("p", { className: "narrative", dir: "auto" }, ...children);
 
 // A sentence may begin with its source and date in brackets, which are not part of the passage.
-const DATELINE = /^\([^()]*\) /;
+const DATELINE = /^\[[^\]]*\] /;
 const passage = (sentence) => sentence.evidence ?? sentence.text.replace(DATELINE, "");
 
 function worded(sentence) {
