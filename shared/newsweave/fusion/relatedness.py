@@ -13,6 +13,7 @@ DAY = 86_400
 SAME_INCIDENT = 3 * DAY
 FIT_TO_FUSE = 0.35
 FOREIGN_MIN_OVERLAP = 0.25
+FIT_ACROSS_DAYS = 0.5
 FIT_ACROSS_PLACES = 0.7
 MIN_NAMES_ACROSS_PLACES = 2
 COPY_SIMILARITY = 0.85
@@ -54,6 +55,8 @@ def relatedness(first: Entry, second: Entry) -> float:
     if ruled_out(first, second):
         return 0.0
     chance = float(1 / (1 + np.exp(-WEIGHTS @ pair_features(first, second))))
+    if chance < FIT_ACROSS_DAYS and abs(first.published_at - second.published_at) >= DAY:
+        return 0.0
     return 0.0 if chance < FIT_ACROSS_PLACES and _in_two_places(first, second) else chance
 
 
@@ -62,13 +65,19 @@ def ruled_out(first: Entry, second: Entry) -> bool:
     # An encoder finds all text alike in a language that it does not know, so there the words must agree.
     if (first.is_foreign or second.is_foreign) and overlap(one.words, other.words) < FOREIGN_MIN_OVERLAP:
         return True
-    if _are_two_attacks(first, second):
+    if _are_two_attacks(first, second) or _name_different_things(first, second):
         return True
     if _in_two_places(first, second):
         # One storm strikes many places, but then the reports share its name.
         shared = np.setdiff1d(np.intersect1d(one.names, other.names), np.r_[one.places, other.places])
         return len(shared) < MIN_NAMES_ACROSS_PLACES
     return min(len(one.names), len(other.names)) > 1 and not count_shared(one.names, other.names)
+
+
+def _name_different_things(first: Entry, second: Entry) -> bool:
+    """Two countries' elections share "National Assembly" and little else. A headline's capitals say less."""
+    one, other = first.terms.roots, second.terms.roots
+    return bool(first.article.text and second.article.text and one and other and one.isdisjoint(other))
 
 
 def _are_two_attacks(first: Entry, second: Entry) -> bool:

@@ -11,7 +11,7 @@ _PLACE = re.compile(
     rf"\b(?:in|near|off|across|at|outside|coast of|strikes|hits) (?:the )?(?:[a-z]+ern |central )?"
     rf"({_NAME})((?:, {_NAME}(?=[,.;]|$))*)"
 )
-_KINDS = word_set("""
+PLACE_KINDS = word_set("""
     airport bay city county district governorate international island islands lake mount national new north
     northern oblast province region river sea south southern state states strip territory united east west
 """)
@@ -21,7 +21,7 @@ def places(text: str) -> tuple[frozenset[str], frozenset[str]]:
     """The words of the narrowest places, and of all: "in Cusco, Peru" gives Cusco, then Cusco and Peru."""
     found = [each for s in split_sentences(text) if not is_title_case(s) for each in _PLACE.findall(s)]
     narrowest = _names(" ".join(first for first, _ in found))
-    return narrowest - _KINDS, narrowest | _names(" ".join(rest for _, rest in found))
+    return narrowest - PLACE_KINDS, narrowest | _names(" ".join(rest for _, rest in found))
 
 
 def _names(text: str) -> frozenset[str]:

@@ -10,15 +10,32 @@ from numpy.typing import NDArray
 
 from newsweave.text.language import FOREIGN_FUNCTION_WORDS
 from newsweave.text.names import name_words
-from newsweave.text.places import places
+from newsweave.text.places import PLACE_KINDS, places
 from newsweave.text.sentences import without_addresses
-from newsweave.text.words import CALENDAR_WORDS, FUNCTION_WORDS, UNSPACED_SCRIPT, numbers, stem, words
+from newsweave.text.words import (
+    CALENDAR_WORDS,
+    FUNCTION_WORDS,
+    UNSPACED_SCRIPT,
+    numbers,
+    stem,
+    word_set,
+    words,
+)
 
 BUCKETS = 2**15
 HEADLINE_CHARACTERS = 75
 LEAD_CHARACTERS = 400
 ARTICLE_CHARACTERS = 600
 Hashes = NDArray[np.uint16]
+# Enough of a name to match "Syria" with "Syrian".
+ROOT_LETTERS = 4
+# Every country has these, so two reports that share only them are not about the same one.
+_COMMON_NAMES = PLACE_KINDS | word_set("""
+    air armed army assembly bank central chamber citizens commission congress constitutional council court
+    cup defence defense democratic department federal force forces foreign general government high house
+    league minister ministry navy parliament party people police president prime republic saint security
+    senate st supreme union university voters
+""")
 _SKIPPED = FUNCTION_WORDS | FOREIGN_FUNCTION_WORDS
 
 
@@ -26,11 +43,13 @@ _SKIPPED = FUNCTION_WORDS | FOREIGN_FUNCTION_WORDS
 class Terms:
     """`figures` are numbers, weekdays and months. `brevity` is 1 for a headline and 1/8 for an article.
 
-    `sites` are the narrowest of the `places` in which the opening sets the event.
+    `sites` are the narrowest of the `places` in which the opening sets the event. `roots` are
+    the beginnings of the names that belong to one person, place or body.
     """
 
     words: Hashes
     names: Hashes
+    roots: frozenset[str]
     figures: Hashes
     sites: Hashes
     places: Hashes
@@ -44,9 +63,11 @@ def terms_of(text: str) -> Terms:
     runs = UNSPACED_SCRIPT.findall(text)
     pairs = {run[start : start + 2] for run in runs for start in range(len(run) - 1)}
     sites, all_places = places(text[:LEAD_CHARACTERS])
+    names = name_words(text)
     return Terms(
         words=_hashes({*map(stem, found.difference(_SKIPPED, runs)), *pairs}),
-        names=_hashes(name_words(text)),
+        names=_hashes(names),
+        roots=frozenset(name[:ROOT_LETTERS] for name in names - _COMMON_NAMES),
         figures=_hashes(numbers(text) | (found & CALENDAR_WORDS)),
         sites=_hashes(sites),
         places=_hashes(all_places),

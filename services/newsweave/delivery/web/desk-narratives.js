@@ -45,7 +45,7 @@ async function showDetail(id, act) {
   fill($("detail-content"),
     small(`Narrative ${id}`),
     element("h2", {}, audit.items.find((each) => each.narrative)?.narrative.headline ?? "Retracted"),
-    form((body) => act("PUT", path`v1/narratives/${id}/retraction`, body), "Retract", input("reason", "Why it is retracted", false)),
+    form((body) => act("PUT", path`v1/narratives/${id}/retraction`, body), "Retract story", input("reason", "Why it is retracted", false)),
     element("p", { className: "actions" },
       linkButton("Block this story", () => act("PUT", path`v1/editorial/blocks/story/${storyId}`)),
       linkButton("Stop generation for this story", () => act("PUT", "v1/generation-stops", { scope: "story", value: storyId }))),
