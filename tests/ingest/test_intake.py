@@ -3,9 +3,10 @@ import json
 import pytest
 from sqlalchemy import select
 
+from newsweave.config.durations import DAY
 from newsweave.events.inputs import ARTICLES_IN, INTERACTIONS_IN
 from newsweave.events.topic import RawMessage
-from newsweave.ingest.upkeep import DAY, retire_old_articles
+from newsweave.ingest.upkeep import retire_old_articles
 from newsweave.storage.tables.ingest import articles
 from tests.support.processes import newsweave
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import func, select
 
+from newsweave.config.durations import DAY
 from newsweave.delivery.follows import followed_stories
 from newsweave.events.clients import CLIENT_EVENTS, Change, NarrativeEvent, Resync
 from newsweave.events.stories import NarrativeChanged
@@ -16,7 +17,7 @@ from newsweave.storage.tables.narratives import demand
 from newsweave.storage.tables.runtime import sequences
 from newsweave.storage.transaction import Transaction
 
-KEPT_SECONDS = 7 * 86_400
+KEPT_SECONDS = 7 * DAY
 AT_ONCE = 100
 _ENDINGS = ("retracted", "merged")
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import select, text
 
+from newsweave.config.durations import DAY
 from newsweave.config.errors import SetupError
 from newsweave.models.article_texts import article_texts
 from newsweave.schemas.fields import digest
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 PAGE = 500
-STAGED_SECONDS = 7 * 86_400
+STAGED_SECONDS = 7 * DAY
 _OTHER_SESSIONS = text(
     "SELECT count(*) FROM pg_stat_activity"
     " WHERE datname = current_database() AND application_name = 'newsweave' AND pid <> pg_backend_pid()"

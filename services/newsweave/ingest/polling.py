@@ -9,6 +9,7 @@ from sqlalchemy import Row, select
 
 from newsweave.api.outbound import Answer, FetchFailed, fetch, without_secrets
 from newsweave.api.pool import Pool
+from newsweave.config.durations import DAY
 from newsweave.config.settings import Settings
 from newsweave.ingest.formats import Reading, Unreadable, read_articles
 from newsweave.ingest.intake import accept_articles
@@ -20,7 +21,7 @@ log = logging.getLogger(__name__)
 FEEDS_AT_ONCE = 32
 LEASE_SECONDS = 300
 LONGEST_BACKOFF_SECONDS = 6 * 3600
-LONGEST_RETRY_AFTER_SECONDS = 24 * 3600
+LONGEST_RETRY_AFTER_SECONDS = DAY
 PROBLEMS_KEPT = 20
 _CONDITIONS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 

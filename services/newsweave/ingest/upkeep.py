@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from sqlalchemy import select
 
+from newsweave.config.durations import DAY
 from newsweave.config.settings import Settings
 from newsweave.ingest.rights import restricted
 from newsweave.ingest.store import RETIRED, load_stored, save
@@ -12,7 +13,6 @@ from newsweave.schemas.fields import digest
 from newsweave.storage.tables.ingest import applied_rights, articles
 from newsweave.storage.transaction import Transaction
 
-DAY = 86_400
 AT_ONCE = 2_000
 
 

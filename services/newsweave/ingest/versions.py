@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, replace
 
+from newsweave.config.durations import DAY
 from newsweave.schemas.article import Article
 from newsweave.schemas.fields import digest, instant
 
 REMEMBERED_FINGERPRINTS = 32
-CLOCKS_DIFFER_SECONDS = 86_400
+CLOCKS_DIFFER_SECONDS = DAY
 
 
 @dataclass(frozen=True)

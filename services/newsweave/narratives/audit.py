@@ -7,13 +7,14 @@ from typing import Literal
 from pydantic import BaseModel, Field
 from sqlalchemy import select
 
+from newsweave.config.durations import DAY
 from newsweave.events.stories import Change
 from newsweave.schemas.attempt import Attempt
 from newsweave.schemas.narrative import Narrative
 from newsweave.storage.tables.narratives import audited_sources, narrative_audit
 from newsweave.storage.transaction import Transaction
 
-KEPT_SECONDS = 30 * 86_400
+KEPT_SECONDS = 30 * DAY
 REDACTED = "[withdrawn]"
 
 

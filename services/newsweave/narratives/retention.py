@@ -1,5 +1,6 @@
 from sqlalchemy import exists, select
 
+from newsweave.config.durations import DAY
 from newsweave.narratives import audit
 from newsweave.storage.tables.narratives import (
     audited_sources,
@@ -11,7 +12,7 @@ from newsweave.storage.tables.narratives import (
 from newsweave.storage.tables.relations import placements, story_aliases
 from newsweave.storage.transaction import Transaction
 
-DEMAND_SECONDS = 7 * 86_400
+DEMAND_SECONDS = 7 * DAY
 
 
 def expire(tx: Transaction) -> None:

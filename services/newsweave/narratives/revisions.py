@@ -6,11 +6,11 @@ from typing import Any
 
 from sqlalchemy import bindparam, literal, select
 
+from newsweave.config.durations import DAY
 from newsweave.events.stories import NARRATIVES, Change, NarrativeChanged
 from newsweave.fusion.current import Current, basis, current_narratives, references_now, successor
 from newsweave.fusion.novelty import facts_in, facts_of
 from newsweave.fusion.references import focal_articles, story_of
-from newsweave.fusion.relatedness import DAY
 from newsweave.narratives.audit import AuditEntry, record
 from newsweave.schemas.attempt import Attempt
 from newsweave.schemas.fields import instant

@@ -1,5 +1,6 @@
 from functools import partial
 
+from newsweave.config.durations import DAY
 from newsweave.events.readers import INTERACTIONS, Interacted, InterestsStated, ReaderErased, ReaderEvent
 from newsweave.profiles.description import request_descriptions, write_description
 from newsweave.profiles.erasure import erase
@@ -11,8 +12,8 @@ from newsweave.runtime.service import Batch, Chore, Consumer, Context, Service
 from newsweave.storage.readers import Interests, erasure_times, save_interests
 from newsweave.storage.transaction import Transaction
 
-UNCOUNTED_AFTER_ERASURE_SECONDS = 24 * 3600
-ACTIVE_SECONDS = 24 * 3600
+UNCOUNTED_AFTER_ERASURE_SECONDS = DAY
+ACTIVE_SECONDS = DAY
 
 
 def build(context: Context) -> Service:

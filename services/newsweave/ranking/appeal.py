@@ -13,8 +13,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from newsweave.config.durations import HOUR
 from newsweave.scoring.activity import CLICKS, HALF_LIVES, IMPRESSIONS, Activity, Reading
-from newsweave.scoring.features import HOUR, Evidence
+from newsweave.scoring.features import Evidence
 from newsweave.storage.entries import Entry
 from newsweave.storage.vectors import Vectors
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
+from newsweave.config.durations import DAY
 from newsweave.ranking.situation import Situation
 from newsweave.runtime.service import Context
 from newsweave.storage.entries import Entry
 
 SINGLE_INTERESTS = 4
-RECENT_SECONDS = 3 * 86_400
+RECENT_SECONDS = 3 * DAY
 
 
 def candidate_stories(

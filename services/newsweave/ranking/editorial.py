@@ -11,6 +11,7 @@ from sqlalchemy import func, select
 
 from newsweave.api.access import ADMIN
 from newsweave.api.problems import Refusal
+from newsweave.config.durations import DAY
 from newsweave.runtime.service import Context
 from newsweave.schemas.fields import MAX_ID, Instant, instant
 from newsweave.storage.entries import Entry
@@ -19,7 +20,7 @@ from newsweave.storage.tables.runtime import sequences
 from newsweave.storage.transaction import Transaction
 
 MOST = {"pin": 20, "block": 10_000}
-PIN_SECONDS = 24 * 3600
+PIN_SECONDS = DAY
 Target = Literal["article", "story", "source"]
 Value = Annotated[str, Path(min_length=1, max_length=MAX_ID, pattern=r"^[^\x00-\x1f]*$")]
 

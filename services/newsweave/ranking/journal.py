@@ -8,6 +8,7 @@ from uuid import uuid4
 
 from sqlalchemy import select
 
+from newsweave.config.durations import DAY
 from newsweave.config.settings import Settings
 from newsweave.events.readers import Interacted, ReaderErased, ReaderEvent
 from newsweave.events.selections import FeedServed
@@ -20,7 +21,6 @@ from newsweave.storage.tables.ranking import model_outcomes, mutes, reader_log
 from newsweave.storage.tables.trainer import model_versions
 from newsweave.storage.transaction import Transaction
 
-DAY = 86_400
 OUTCOME_DAYS = 90
 _REQUEST_ID = re.compile(r"v([0-9]{1,9})-[0-9a-f]{32}")
 

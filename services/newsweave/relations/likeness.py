@@ -5,7 +5,8 @@ from math import inf, log, log1p
 
 import numpy as np
 
-from newsweave.fusion.relatedness import DAY, MIN_NAMES_ACROSS_PLACES
+from newsweave.config.durations import DAY
+from newsweave.fusion.relatedness import MIN_NAMES_ACROSS_PLACES
 from newsweave.fusion.relation_model import RelationModel
 from newsweave.relations.rarity import Rarity
 from newsweave.storage.entries import Entry

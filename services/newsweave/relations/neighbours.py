@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from newsweave.fusion.relatedness import DAY
+from newsweave.config.durations import DAY
 from newsweave.storage.entries import Entry
 
 NEIGHBOURS = 10

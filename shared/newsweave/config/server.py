@@ -9,6 +9,7 @@ from pydantic import (
 )
 from pydantic_settings import NoDecode
 
+from newsweave.config.durations import DAY
 from newsweave.config.lists import CommaSeparated
 
 Scope = Literal["publish", "read", "admin"]
@@ -41,5 +42,5 @@ class ServerSettings(BaseModel):
     ] = []
     key_requests_per_minute: Annotated[int, Field(gt=0)] = 600_000
     reader_requests_per_minute: Annotated[int, Field(gt=0)] = 300
-    token_seconds: Annotated[int, Field(gt=0, le=86_400)] = 900
+    token_seconds: Annotated[int, Field(gt=0, le=DAY)] = 900
     allow_private_urls: bool = False

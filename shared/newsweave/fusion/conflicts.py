@@ -1,7 +1,8 @@
 """Tells a figure that has been overtaken from one that is disputed."""
 
+from newsweave.config.durations import DAY
 from newsweave.fusion.novelty import facts_of
-from newsweave.fusion.relatedness import DAY, SAME_INCIDENT
+from newsweave.fusion.relatedness import SAME_INCIDENT
 from newsweave.storage.entries import Entry
 from newsweave.text.figures import figures_in, of_one_place
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
+from newsweave.config.durations import DAY
 from newsweave.fusion.conflicts import Statement, differ
-from newsweave.fusion.relatedness import DAY
 from newsweave.schemas.narrative import Narrative
 from newsweave.text.times import relative_times
 

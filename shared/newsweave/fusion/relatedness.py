@@ -4,12 +4,12 @@ from math import log1p
 
 import numpy as np
 
+from newsweave.config.durations import DAY
 from newsweave.storage.entries import Entry
 from newsweave.text.figures import figures_in
 from newsweave.text.hedges import is_negated
 from newsweave.text.terms import count_shared, overlap, set_elsewhere
 
-DAY = 86_400
 SAME_INCIDENT = 3 * DAY
 FIT_TO_FUSE = 0.35
 FOREIGN_MIN_OVERLAP = 0.25

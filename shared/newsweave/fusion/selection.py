@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from newsweave.config.durations import DAY
 from newsweave.fusion.conflicts import Statement, differ, overtakes
 from newsweave.fusion.datelines import datelines
 from newsweave.fusion.novelty import Facts, facts_in, facts_of
-from newsweave.fusion.relatedness import DAY
 from newsweave.fusion.salience import Salience, closeness, tokens
 from newsweave.storage.entries import Entry
 from newsweave.text.clauses import main_clauses

@@ -6,6 +6,7 @@ import logging
 from pydantic import ValidationError
 from sqlalchemy import ColumnElement, select
 
+from newsweave.config.durations import DAY
 from newsweave.config.settings import Settings
 from newsweave.runtime import jobs
 from newsweave.runtime.metrics import DEAD_LETTERS
@@ -48,7 +49,7 @@ def forget(tx: Transaction, topics: list[str], key: str) -> None:
 
 
 def expire(settings: Settings, tx: Transaction) -> None:
-    tx.execute(dead_letters.delete().where(dead_letters.c.time < tx.now - settings.dead_letter_days * 86_400))
+    tx.execute(dead_letters.delete().where(dead_letters.c.time < tx.now - settings.dead_letter_days * DAY))
     newest_first = select(dead_letters.c.id).order_by(dead_letters.c.id.desc())
     if surplus := tx.value(newest_first.offset(settings.max_dead_letters).limit(1)):
         tx.execute(dead_letters.delete().where(dead_letters.c.id <= surplus))

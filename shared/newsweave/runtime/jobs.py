@@ -8,12 +8,13 @@ from uuid import uuid4
 
 from sqlalchemy import ColumnElement, select
 
+from newsweave.config.durations import DAY
 from newsweave.models.llm import Llm
 from newsweave.storage.tables.runtime import jobs, llm_usage
 from newsweave.storage.transaction import Transaction
 
 LEASE_SECONDS = 300
-LIFE_SECONDS = 24 * 3600
+LIFE_SECONDS = DAY
 
 
 class Kind(IntEnum):

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TypeVar
 
+from newsweave.config.durations import DAY
 from newsweave.config.errors import SetupError
 from newsweave.evaluation.ranking.dataset import Dataset, article, dated, logged
 from newsweave.schemas.article import Article
@@ -14,7 +15,7 @@ from newsweave.scoring.past import LONG_TERM_CLICKS
 
 T = TypeVar("T")
 # MIND's histories come from the weeks before its logs, and carry no times.
-HISTORY_AGE_SECONDS = 7 * 86_400
+HISTORY_AGE_SECONDS = 7 * DAY
 
 
 def read_mind(train: Path | None, test: Path) -> Dataset:

@@ -14,9 +14,9 @@ from fastapi.testclient import TestClient
 from sqlalchemy import func, select
 
 from newsweave.cli.embedded import EmbeddedSystem, open_context
+from newsweave.config.durations import DAY
 from newsweave.config.settings import Settings
 from newsweave.evaluation.stories.datasets import ANSWERS, Record
-from newsweave.fusion.relatedness import DAY
 from newsweave.runtime.jobs import Kind
 from newsweave.storage.tables.runtime import jobs
 
