@@ -10,7 +10,8 @@ unexport PYTHONDONTWRITEBYTECODE
 run: $(INSTALLED)
 	$(BIN)/newsweave up --sample --data-dir sample-data $(ARGS)
 
-test: $(INSTALLED)
+# An environment for Faust that exists is kept up to date.
+test: $(INSTALLED) $(wildcard .servers/faust)
 	$(BIN)/pytest $(ARGS)
 
 cluster: $(INSTALLED) .servers/kafka
