@@ -40,7 +40,7 @@ def routes(context: Context) -> APIRouter:
     router = APIRouter(tags=["delivery"])
     head = _Head(context)
 
-    def starting_position(last_event_id: Annotated[int | None, Header(ge=0, lt=2**62)] = None) -> int:
+    def starting_position(last_event_id: Annotated[int | None, Header(ge=0, lt=2**53)] = None) -> int:
         return head.read() if last_event_id is None else last_event_id
 
     @router.get("/v1/readers/{reader_id:path}/stream", response_class=EventSourceResponse)

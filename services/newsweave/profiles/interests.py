@@ -13,6 +13,7 @@ from newsweave.text.words import content_stems
 
 MAX_INTERESTS = 8
 CANDIDATES = 30
+SHORTEST_ROOT = 4
 WEAKEST_SHARE = 0.2
 
 
@@ -45,11 +46,18 @@ def interests_in_words(clicked: Sequence[Entry], encode: Callable[[list[str]], V
 
     chosen: list[frozenset[str]] = []
     for stems in sorted(candidates, key=strength, reverse=True):
-        if all(map(stems.isdisjoint, chosen)) and (
-            not chosen or strength(stems) >= WEAKEST_SHARE * strength(chosen[0])
-        ):
+        is_new = not any(_overlap(stems, other) for other in chosen)
+        if is_new and (not chosen or strength(stems) >= WEAKEST_SHARE * strength(chosen[0])):
             chosen.append(stems)
     return [terms[stems].text for stems in chosen[:MAX_INTERESTS]]
+
+
+def _overlap(first: frozenset[str], second: frozenset[str]) -> bool:
+    """Whether two terms share a word, counting "Iran" and "Iranian" as one."""
+    pairs = (sorted((one, other)) for one in first for other in second)
+    return any(
+        short == long or (len(short) >= SHORTEST_ROOT and long.startswith(short)) for short, long in pairs
+    )
 
 
 def favourite_categories(clicked: Sequence[Entry]) -> list[str]:

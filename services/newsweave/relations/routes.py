@@ -4,12 +4,13 @@ from fastapi import APIRouter, HTTPException, Query
 from pydantic import BaseModel, Field
 
 from newsweave.api.access import READ
-from newsweave.fusion.relatedness import relatedness
+from newsweave.fusion.relatedness import closeness
 from newsweave.runtime.service import Context
 from newsweave.schemas.article import Article
 from newsweave.storage.entries import load_live_article
 
-RELATED = 0.45
+# A cosine. Related coverage is looser than a story, and reaches back any distance in time.
+RELATED = 0.5
 CANDIDATES = 100
 
 
@@ -44,9 +45,15 @@ def routes(context: Context) -> APIRouter:
             RelatedArticle(article=other.article, story_id=other.story_id, score=score)
             for other in catalog.entries([*article.related_ids, *story, *nearest]).values()
             if other.id != article_id and other.article.is_live(tx.now)
-            if (score := relatedness(entry, other)) >= RELATED or other.id in linked
+            if (score := closeness(entry, other)) >= RELATED or other.id in linked
         ]
-        items.sort(key=lambda item: (item.article.id not in article.related_ids, -item.score))
+        items.sort(
+            key=lambda item: (
+                item.article.id not in article.related_ids,
+                item.article.id not in linked,
+                -item.score,
+            )
+        )
         return Related(story_id=entry.story_id, items=items[:limit])
 
     return router

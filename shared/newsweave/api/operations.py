@@ -61,7 +61,7 @@ class Redrive(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
 
-    ids: Annotated[list[Annotated[int, Field(ge=0, lt=2**63), WHOLE]], Field(max_length=MAX_IDS)] | None = (
+    ids: Annotated[list[Annotated[int, Field(ge=0, lt=2**53), WHOLE]], Field(max_length=MAX_IDS)] | None = (
         None
     )
     consumer: Id | None = None
@@ -126,7 +126,7 @@ def routes(database: Database, health: Health) -> APIRouter:
 
     @router.get("/v1/dead-letters", dependencies=[ADMIN])
     def list_dead_letters(
-        after: Annotated[int, Query(ge=0, lt=2**63)] = 0, limit: Annotated[int, Query(ge=1, le=1000)] = 100
+        after: Annotated[int, Query(ge=0, lt=2**53)] = 0, limit: Annotated[int, Query(ge=1, le=1000)] = 100
     ) -> DeadLetters:
         """Events and jobs that failed, oldest first, each with its reason."""
         query = select(dead_letters).where(dead_letters.c.id > after).order_by(dead_letters.c.id).limit(limit)

@@ -60,12 +60,22 @@ def relatedness(first: Entry, second: Entry) -> float:
     return 0.0 if chance < FIT_ACROSS_PLACES and _in_two_places(first, second) else chance
 
 
+def closeness(first: Entry, second: Entry) -> float:
+    """The encoder's cosine. It finds all text alike in a language that it does not know, so there it is 0
+    unless the words agree too.
+    """
+    return 0.0 if _is_misread(first, second) else float(first.semantic @ second.semantic)
+
+
+def _is_misread(first: Entry, second: Entry) -> bool:
+    return (first.is_foreign or second.is_foreign) and overlap(
+        first.terms.words, second.terms.words
+    ) < FOREIGN_MIN_OVERLAP
+
+
 def ruled_out(first: Entry, second: Entry) -> bool:
     one, other = first.terms, second.terms
-    # An encoder finds all text alike in a language that it does not know, so there the words must agree.
-    if (first.is_foreign or second.is_foreign) and overlap(one.words, other.words) < FOREIGN_MIN_OVERLAP:
-        return True
-    if _are_two_attacks(first, second) or _name_different_things(first, second):
+    if _is_misread(first, second) or _are_two_attacks(first, second) or _name_different_things(first, second):
         return True
     if _in_two_places(first, second):
         # One storm strikes many places, but then the reports share its name.
