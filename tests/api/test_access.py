@@ -63,14 +63,15 @@ def test_every_route_with_every_kind_of_credential(locked):
         "ada": token(locked, "ada"),
         "bo": token(locked, "bo"),
     }
-    locked.context.stopping.set()  # So that a stream ends at once.
     routes = [
         (method.upper(), re.sub(r"\{.*?}", "wire:1", path.replace("{reader_id}", "ada")))
         for path, methods in locked.get("/openapi.json")["paths"].items()
         for method in methods
     ]
     assert len(routes) > 40
-    for method, path in routes:
+    for method, path in sorted(routes, key=lambda route: route[1].endswith("/stream")):
+        if path.endswith("/stream"):
+            locked.context.stopping.set()  # Otherwise it would never end.
         statuses = {
             name: locked.http.request(method, path, json=BODIES.get(path), headers=headers).status_code
             for name, headers in credentials.items()

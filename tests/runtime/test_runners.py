@@ -45,7 +45,8 @@ def start_rig(request):
             settings = request.getfixturevalue("kafka_settings")
             settings = type(settings)(**settings.model_dump(exclude_defaults=True) | changes)
             rig = Rig(request.getfixturevalue("postgresql_database"), settings, runner)
-        request.addfinalizer(rig.close)
+        # On the test, so that the runners stop before the database is emptied and cannot refill it.
+        request.node.addfinalizer(rig.close)
         return rig
 
     return start
