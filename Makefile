@@ -5,7 +5,7 @@ INSTALLED := .venv/.installed
 # Without cached bytecode, every process compiles PyTorch and transformers anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint install lock servers cluster
+.PHONY: run test bench lint install lock servers cluster
 
 run: $(INSTALLED)
 	$(BIN)/newsweave up --sample --data-dir sample-data $(ARGS)
@@ -13,6 +13,9 @@ run: $(INSTALLED)
 # An environment for Faust that exists is kept up to date.
 test: $(INSTALLED) $(wildcard .servers/faust)
 	$(BIN)/pytest $(ARGS)
+
+bench: $(INSTALLED)
+	$(BIN)/python -m benchmarks.speed $(ARGS)
 
 cluster: $(INSTALLED) .servers/kafka
 	$(BIN)/python -m scripts.stack $(ARGS)

@@ -1,0 +1,1 @@
+"""Each path's speed beside its baseline, in one run."""

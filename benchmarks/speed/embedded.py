@@ -1,0 +1,50 @@
+"""`newsweave up` as a child process, and a client light enough not to be what is measured."""
+
+import json
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from http.client import HTTPConnection
+from pathlib import Path
+from typing import Any
+
+from scripts.servers import Process, listens, spare_port
+from scripts.stack import COMMAND, environment
+
+ACCEPTED = (200, 202, 204)
+
+
+class Client:
+    """One connection, kept alive."""
+
+    def __init__(self, port: int) -> None:
+        self._connection = HTTPConnection("127.0.0.1", port, timeout=600)
+
+    def send(self, method: str, path: str, body: bytes | None = None) -> tuple[int, bytes]:
+        self._connection.request(method, path, body, {"Content-Type": "application/json"} if body else {})
+        reply = self._connection.getresponse()
+        return reply.status, reply.read()
+
+    def call(self, path: str, payload: object = None) -> Any:
+        """Posts the payload if there is one. Raises unless the server accepts."""
+        body = None if payload is None else json.dumps(payload).encode()
+        status, answer = self.send("POST" if body else "GET", path, body)
+        if status not in ACCEPTED:
+            raise RuntimeError(f"{path} answered {status}: {answer[:300]!r}")
+        return json.loads(answer)
+
+    def settle(self) -> None:
+        """Waits until every service has handled all that was accepted."""
+        while any(any(self.call("/v1/status")["lag"].values()) for _ in range(2)):
+            time.sleep(0.02)
+
+
+@contextmanager
+def running(folder: Path, command: Sequence[str] = (COMMAND,), **settings: object) -> Iterator[Process]:
+    """Yields once it is ready. The LLM is off unless `settings` say otherwise."""
+    port = spare_port()
+    arguments = [*command, "up", "--data-dir", folder / "data", "--port", port]
+    variables = environment({"llm_enabled": False, **settings})
+    with Process(arguments, port, folder / "newsweave.log", env=variables) as server:
+        server.wait(lambda: listens(port) and Client(port).send("GET", "/readyz")[0] == 200)
+        yield server
