@@ -1,0 +1,49 @@
+"""A model's folder, read without torch."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import ml_dtypes  # noqa: F401  Teaches numpy bfloat16.
+import numpy as np
+from numpy.typing import NDArray
+from safetensors import safe_open
+from tokenizers import Tokenizer
+
+
+class Checkpoint:
+    def __init__(self, folder: str) -> None:
+        self.folder = Path(folder)
+        self.config = self.json("config.json")
+        self._files: dict[str, Path] = {}
+        for path in sorted(self.folder.glob("model*.safetensors")):
+            with safe_open(path, "numpy") as file:
+                self._files |= dict.fromkeys(file.keys(), path)
+
+    def json(self, name: str) -> Any:
+        """Empty if there is no such file."""
+        path = self.folder / name
+        return json.loads(path.read_text("utf-8")) if path.exists() else {}
+
+    def fits(self, weight: str, **config: Any) -> bool:
+        """Whether it has this weight and a tokenizer, and its configuration says nothing but this."""
+        agrees = all(self.config.get(key, value) == value for key, value in config.items())
+        return agrees and weight in self and (self.folder / "tokenizer.json").exists()
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._files
+
+    def __getitem__(self, name: str) -> NDArray[np.float32]:
+        return self.stored(name).astype(np.float32, copy=False)
+
+    def stored(self, name: str) -> NDArray[Any]:
+        """In the file's own type, which may take half the memory."""
+        with safe_open(self._files[name], "numpy") as file:
+            tensor: NDArray[Any] = file.get_tensor(name)
+        return tensor
+
+    def tokenizer(self) -> Tokenizer:
+        tokenizer = Tokenizer.from_file(str(self.folder / "tokenizer.json"))
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        return tokenizer
