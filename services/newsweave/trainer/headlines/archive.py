@@ -12,7 +12,7 @@ from newsweave.storage.tables.ingest import articles
 from newsweave.storage.transaction import Transaction
 
 HELD_OUT_SHARE = 0.1
-MAX_HELD_OUT = 128
+MAX_HELD_OUT = 256
 MAX_STORED = 20_000
 
 

@@ -1,5 +1,7 @@
-"""Fine-tunes the pretrained writer's decoder with LoRA."""
+"""Fine-tunes the pretrained writer with LoRA."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -8,14 +10,45 @@ import torch
 
 from newsweave.models.adapters import with_new_adapter
 from newsweave.models.headlines.pretrained import MAX_TITLE_TOKENS, PretrainedWriter
+from newsweave.text.names import is_title_case
+from newsweave.text.tokens import plain_tokens
+from newsweave.text.words import FUNCTION_WORDS, share_found, stem
 from newsweave.trainer.fitting import Stage, fit, in_batches
 from newsweave.trainer.headlines.archive import Pair
 
 BATCH_SIZE = 16
 LEARNING_RATE = 1e-3
 IGNORED = -100
-# Leaving the encoder alone spares its backward pass.
-DECODER_LAYERS = r".*decoder\..*\.(q|v|o|wo|q_proj|v_proj|out_proj|fc2)"
+MODULES = r".*\.(q|v|o|wo|q_proj|v_proj|out_proj|fc2)"
+# A title that draws less of its words from the text would teach the writer to invent.
+MIN_DRAWN = 0.35
+_LETTERS = re.compile(r"[^\W\d]+")
+
+
+def lessons_from(pairs: Sequence[Pair]) -> list[Pair]:
+    """The titles that their texts bear out, in sentence case, so that a word is copied as it stands."""
+    spellings = Counter(word for pair in pairs for word in _LETTERS.findall(pair.text))
+    return [
+        Pair(pair.text, _in_sentence_case(pair, spellings))
+        for pair in pairs
+        if share_found(_stems(pair.title), _stems(pair.text)) >= MIN_DRAWN
+    ]
+
+
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(stem(token) for token in plain_tokens(text) if token not in FUNCTION_WORDS)
+
+
+def _in_sentence_case(pair: Pair, spellings: Counter[str]) -> str:
+    """A word is spelled as in its own text, or else as in most of the archive."""
+    own = set(_LETTERS.findall(pair.text))
+
+    def recased(match: re.Match[str]) -> str:
+        word, lower = match[0], match[0].lower()
+        is_common = lower in own or (word not in own and spellings[lower] >= spellings[word])
+        return lower if match.start() and word.istitle() and (is_common or lower in FUNCTION_WORDS) else word
+
+    return _LETTERS.sub(recased, pair.title) if is_title_case(pair.title) else pair.title
 
 
 def fine_tune(writer: PretrainedWriter, pairs: Sequence[Pair], epochs: int, folder: Path) -> None:
@@ -34,5 +67,6 @@ def fine_tune(writer: PretrainedWriter, pairs: Sequence[Pair], epochs: int, fold
         return value
 
     stage = Stage("fine-tuning", LEARNING_RATE, folder, writer.model.name_or_path)
-    writer.model = with_new_adapter(writer.model, DECODER_LAYERS, "SEQ_2_SEQ_LM")
-    fit(writer.model, in_batches(pairs, BATCH_SIZE, epochs, lambda pair: len(pair.text)), loss, stage)
+    writer.model = with_new_adapter(writer.model, MODULES, "SEQ_2_SEQ_LM")
+    batches = in_batches(lessons_from(pairs), BATCH_SIZE, epochs, lambda pair: len(pair.text))
+    fit(writer.model, batches, loss, stage)
