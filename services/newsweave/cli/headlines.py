@@ -13,12 +13,11 @@ from newsweave.cli.shelf import Shelf, has_database
 from newsweave.cli.stories import MAX_INTERESTS, Models
 from newsweave.config.settings import Settings
 from newsweave.fusion.extractive import headline
-from newsweave.fusion.headlines.choosing import Headliner
+from newsweave.fusion.headlines.choosing import Headliner, may_retitle
 from newsweave.models.headlines.proposer import HEADLINES, Assignment, load_proposer
 from newsweave.schemas.article import Article
 from newsweave.schemas.fields import Label
 from newsweave.storage.entries import Entry
-from newsweave.text.language import is_foreign
 
 BATCH_SIZE = 8
 
@@ -56,18 +55,12 @@ def _answers(orders: Sequence[Order], settings: Settings) -> Iterator[dict[str, 
         asked = {
             place: Assignment(each.article.text, tuple(filter(None, each.interests)))
             for place, each in enumerate(batch)
-            if _may_retitle(each.article, settings)
+            if may_retitle(each.article, settings)
         }
         lines = dict(zip(asked, headliner().write(list(asked.values())), strict=True)) if asked else {}
         for place, each in enumerate(batch):
             line = lines.get(place)
             yield {"headline": line or _own_headline(each.article), "generated": line is not None}
-
-
-def _may_retitle(article: Article, settings: Settings) -> bool:
-    """An opinion under a plain headline would read as fact."""
-    is_readable = settings.multilingual or not is_foreign(article)
-    return bool(article.text) and article.use == "rewrite" and not article.opinion and is_readable
 
 
 def _own_headline(article: Article) -> str:

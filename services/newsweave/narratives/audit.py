@@ -54,7 +54,8 @@ def _blank(entry: AuditEntry, gone: set[str]) -> None:
         if rejection.source in gone:
             rejection.evidence = REDACTED
     if narrative := entry.narrative:
-        if narrative.sources[0] in gone:
+        titles = {each.title for each in narrative.citations if each.id in gone}
+        if narrative.sources[0] in gone or narrative.headline in titles:
             narrative.headline = narrative.short_text = REDACTED
         for sentence in narrative.sentences:
             if gone.intersection(sentence.sources):

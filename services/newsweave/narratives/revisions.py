@@ -74,6 +74,7 @@ def save(tx: Transaction, catalog: Catalog, current: Current, cause: Cause) -> N
         "revision": narrative.revision,
         "basis": basis(current.references),
         "llm_tried": current.llm_tried,
+        "headline_tried": current.headline_tried,
         "method": narrative.method,
         "document": narrative.model_dump_json(),
         "updated_at": tx.now,

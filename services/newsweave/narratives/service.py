@@ -12,6 +12,7 @@ from newsweave.fusion.checking import Entailment
 from newsweave.fusion.generator.serving import Generator
 from newsweave.narratives import audit, editing, retention, routes
 from newsweave.narratives.generation import generate, is_worth_generating
+from newsweave.narratives.headlines import Retitler, is_worth_retitling
 from newsweave.narratives.revisions import Cause, revise, revise_stories
 from newsweave.narratives.stops import Stops
 from newsweave.runtime.jobs import Job, JobKind, Kind, enqueue
@@ -33,7 +34,7 @@ def build(context: Context) -> Service:
 
         return EntailmentModel(context.settings.checker_model).score
 
-    generator = Generator(context)
+    generator, retitler = Generator(context), Retitler(context)
     router = APIRouter()
     for group in (routes.routes, editing.narrative_routes, editing.stop_routes):
         router.include_router(group(context))
@@ -49,7 +50,8 @@ def build(context: Context) -> Service:
                 Kind.NARRATIVE,
                 lambda tx, job, llm: generate(tx, job, llm, context, checker(), generator),
                 checker,
-            )
+            ),
+            JobKind(Kind.HEADLINE, lambda tx, job, _llm: retitler.retitle(tx, job, checker())),
         ],
         chores=[Chore(3600, retention.expire), Chore(REVIEW_SECONDS, partial(_review, context))],
         routes=router,
@@ -68,6 +70,8 @@ def _meet_demand(context: Context, tx: Transaction, batch: Batch[FeedServed]) ->
             each.narrative for each in current.values() if is_worth_generating(each, stops, context.settings)
         ]
         enqueue(tx, (Job(Kind.NARRATIVE, each.id, each.revision, wanted[each.id]) for each in worthwhile))
+        plain = [key for key, each in current.items() if is_worth_retitling(each, stops, context.settings)]
+        enqueue(tx, (Job(Kind.HEADLINE, key, demand=wanted[key]) for key in plain))
     erased_at = erasure_times(tx, {feed.reader_id for feed in batch.events})
     shown = {
         (feed.reader_id, card.narrative_id): feed.time

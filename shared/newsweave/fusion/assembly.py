@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from newsweave.fusion.extractive import headline
 from newsweave.fusion.references import story_of
 from newsweave.schemas.narrative import (
+    CHOSEN_LABEL,
     GENERATED_LABEL,
     GENERATED_SOURCE_TYPE,
     SHORT_TEXT_CHARACTERS,
@@ -23,6 +24,7 @@ OPINION_LABEL = "Opinion: these are the author's views."
 class Writer:
     model: str
     prompt_version: str
+    only_chose: bool = False
 
 
 def citation(entry: Entry) -> Citation:
@@ -58,15 +60,17 @@ def assemble(
     focal = references[0]
     cited = [entry for entry in references if any(entry.id in sentence.sources for sentence in sentences)]
     title = title or headline(focal)
+    is_generated = writer is not None and not writer.only_chose
+    plain_label = CHOSEN_LABEL if writer else OPINION_LABEL if focal.article.opinion else None
     return Narrative(
         id=narrative_id,
         story_id=story_of(narrative_id),
         revision=revision,
         headline=title,
         short_text=short_text(sentences[0].text, title, focal),
-        method="generated" if writer else "extractive",
-        label=GENERATED_LABEL if writer else OPINION_LABEL if focal.article.opinion else None,
-        digital_source_type=writer and GENERATED_SOURCE_TYPE,
+        method="generated" if is_generated else "extractive",
+        label=GENERATED_LABEL if is_generated else plain_label,
+        digital_source_type=GENERATED_SOURCE_TYPE if is_generated else None,
         model=writer and writer.model,
         prompt_version=writer and writer.prompt_version,
         sources=[entry.id for entry in cited],

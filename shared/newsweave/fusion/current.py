@@ -34,6 +34,7 @@ class Current:
     references: list[Entry]
     is_stored: bool = False
     llm_tried: bool = False
+    headline_tried: bool = False
 
 
 def basis(references: Iterable[Entry]) -> str:
@@ -65,7 +66,11 @@ def current_narratives(tx: Transaction, references: dict[str, list[Entry]]) -> d
         row = stored.get(key)
         if row and row.basis == basis(sources):
             current[key] = Current(
-                dated(Narrative.model_validate_json(row.document), tx.now), sources, True, row.llm_tried
+                dated(Narrative.model_validate_json(row.document), tx.now),
+                sources,
+                True,
+                row.llm_tried,
+                row.headline_tried,
             )
         else:
             revision = row.revision + 1 if row else 1

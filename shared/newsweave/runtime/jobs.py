@@ -21,8 +21,9 @@ class Kind(IntEnum):
     """In order of priority."""
 
     NARRATIVE = 0
-    THEMES = 1
-    PROFILE = 2
+    HEADLINE = 1
+    THEMES = 2
+    PROFILE = 3
 
     @property
     def label(self) -> str:

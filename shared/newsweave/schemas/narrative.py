@@ -5,6 +5,8 @@ from pydantic import BaseModel, Field
 
 SHORT_TEXT_CHARACTERS = 178
 GENERATED_LABEL = "Written by AI from the cited sources, and checked against them."
+HEADLINE_LABEL = "The headline was written by AI from the first source, and checked against it."
+CHOSEN_LABEL = "AI chose these sentences. The words are the sources' own."
 GENERATED_SOURCE_TYPE = "http://cv.iptc.org/newscodes/digitalsourcetype/trainedAlgorithmicMedia"
 
 
@@ -43,9 +45,10 @@ class Narrative(BaseModel):
         description=f"At most {SHORT_TEXT_CHARACTERS} characters, checked or the source's own."
     )
     method: Literal["extractive", "generated"]
-    label: str | None = Field(None, description="A notice to show with generated text, or with an opinion.")
+    label: str | None = Field(None, description="A notice to show with a model's work, or with an opinion.")
     digital_source_type: str | None = Field(None, description="The IPTC term that marks generated text.")
-    model: str | None = Field(None, description="The LLM that wrote a generated narrative.")
+    model: str | None = Field(None, description="The LLM that wrote or chose the sentences.")
+    headline_model: str | None = Field(None, description="The model that wrote a personal headline.")
     prompt_version: str | None = None
     sources: list[str] = Field(description="Ids of the cited articles, the focal one first.")
     sentences: list[Sentence]

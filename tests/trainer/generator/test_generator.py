@@ -17,6 +17,7 @@ from newsweave.models.tuned_llm import TunedLlm
 from newsweave.narratives.generation import generate
 from newsweave.registry.notes import note, with_notes
 from newsweave.runtime.jobs import JobKind, Kind
+from newsweave.schemas.narrative import CHOSEN_LABEL
 from newsweave.trainer.generator import training
 from newsweave.trainer.generator.demand import shown_briefs
 from newsweave.trainer.generator.rewards import Referee
@@ -94,6 +95,13 @@ def test_a_live_adapter_writes_from_the_prompt_that_training_uses(system, brief,
 def test_an_adapters_invention_is_not_served(system, brief, monkeypatch):
     narrative, _ = written(system, monkeypatch, reworded(brief, INVENTED))
     assert "310" in str(texts(narrative)) and "130" not in str(texts(narrative))
+
+
+def test_a_choice_of_sentences_is_not_called_generated(system, brief, monkeypatch):
+    monkeypatch.setattr(serving, "select", lambda _: [])  # Any choice then differs from the usual one.
+    narrative, _ = written(system, monkeypatch, reworded(brief, KEEP))
+    assert (narrative["method"], narrative["digital_source_type"]) == ("extractive", None)
+    assert (narrative["label"], narrative["model"]) == (CHOSEN_LABEL, "newsweave-uift-1")
 
 
 def refuse():

@@ -10,7 +10,8 @@ from newsweave.cli.main import app
 from newsweave.cli.stories import Models
 from newsweave.config.settings import Settings
 from newsweave.models.headlines.network import END, PAD, START, PointerNetwork
-from newsweave.models.headlines.proposer import Assignment, load_proposer
+from newsweave.models.headlines.pointer import PointerWriter
+from newsweave.models.headlines.proposer import Assignment
 from newsweave.trainer.headlines import scoring
 from newsweave.trainer.headlines.archive import Pair, split
 from newsweave.trainer.headlines.pointer_training import policy_loss, support, train_pointer
@@ -93,7 +94,7 @@ def test_the_pointer_heeds_the_interest_and_ignores_padding():
 def test_the_pointer_learns_chinese_and_copies_a_name_that_it_never_saw(encoder, tmp_path, tiny_t5):
     settings = Settings(headline_model=tiny_t5)
     assert (suited_kind(CHINESE, settings), suited_kind(ENGLISH, settings)) == ("pointer", "pretrained")
-    writer = load_proposer(train_pointer(CHINESE, 20, encoder.encode, tmp_path), "", encoder.encode)
+    writer = PointerWriter.restored(train_pointer(CHINESE, 20, encoder.encode, tmp_path), encoder.encode)
     assert writer.propose([Assignment("据报道，港市今天开放了新医院。")])[0][0] == "港市开放新医院"
 
 

@@ -70,9 +70,8 @@ class Bench:
         return Remembered(name, lambda: load_proposer(trained, base, self.encode), self.worklog)
 
     def prompted(self) -> Remembered:
-        return Remembered(
-            self.settings.llm_model, lambda: PromptedWriter(load_llm(self.settings)), self.worklog
-        )
+        name = self.settings.llm_model
+        return Remembered(name, lambda: PromptedWriter(load_llm(self.settings), name), self.worklog)
 
     def served(self, proposer: Proposer, pairs: Sequence[Pair]) -> tuple[list[list[float]], list[str | None]]:
         """Each pair's ROUGE, and its headline if one passed. The writer sees no title."""

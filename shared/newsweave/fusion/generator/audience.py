@@ -32,7 +32,7 @@ class Audience:
         clicked = [each for taste in self.tastes for each in taste.origins if isinstance(each, Entry)]
         clicked.sort(key=lambda entry: -float(entry.semantic @ focal.semantic))
         shareable = (entry for entry in clicked if entry.themes and entry.article.outside_llm)
-        return list(dict.fromkeys(entry.themes[0] for entry in shareable))[:TOPICS]
+        return list(dict.fromkeys(", ".join(entry.themes) for entry in shareable))[:TOPICS]
 
 
 def load_audience(tx: Transaction, catalog: Catalog, narrative_id: str) -> Audience | None:

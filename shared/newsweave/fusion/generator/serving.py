@@ -48,10 +48,10 @@ class Generator:
             log.warning("The base model answered for version %d of the generator. Roll it out.", version)
             return None
         draft = follow(brief, reply, entailment, settings)
-        # A choice of sentences is the model's work too, even if it changed no word.
-        if [each.evidence for each in draft.sentences] != [pick.text for pick in select(references)]:
-            return replace(draft, writer=Writer(reply.model, draft.attempt.prompt_version))
-        return draft
+        told = [each.evidence for each in draft.sentences]
+        if draft.writer or told == [pick.text for pick in select(references)]:
+            return draft
+        return replace(draft, writer=Writer(reply.model, draft.attempt.prompt_version, only_chose=True))
 
     def _load(self, tensors: Tensors) -> Llm:
         settings, name = self._context.settings, note(tensors, "name")

@@ -1,22 +1,25 @@
 """Chooses the headline that a reader gets. Every proposer is served through here."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
+from newsweave.config.models import ModelSettings
 from newsweave.fusion.checking import Entailment, check
 from newsweave.fusion.headlines.form import flaw, tidied
+from newsweave.fusion.headlines.interests import favourite, subjects
 from newsweave.models.headlines.proposer import Assignment, Encode, Proposer
+from newsweave.schemas.article import Article
+from newsweave.text.language import is_foreign
 from newsweave.text.sentences import whole_sentences
 from newsweave.text.tokens import is_unspaced, joined, tokens
 
 READ_CHARACTERS = 2_000
-# Cosines. Below the first, an interest has nothing to do with a text. One word scores low.
-MIN_MATCH = 0.12
-MIN_GAIN = 0.05
-_NEW_SUBJECT = re.compile(r"; |, (?:while|whereas|and separately,?) |(?<=。)")
+
+
+def may_retitle(article: Article, settings: ModelSettings) -> bool:
+    """An opinion under a plain headline would read as fact."""
+    is_readable = settings.multilingual or not is_foreign(article)
+    return bool(article.text) and article.use == "rewrite" and not article.opinion and is_readable
 
 
 @dataclass(frozen=True)
@@ -45,21 +48,11 @@ class Headliner:
 
     def _angle(self, text: str, interests: Sequence[str]) -> str | None:
         """The part of the text that meets an interest."""
-        sentences = whole_sentences(text, READ_CHARACTERS)
-        parts = [part for sentence in sentences for part in _NEW_SUBJECT.split(sentence) if part]
-        return self._favourite(parts, interests)
+        return favourite(subjects(whole_sentences(text, READ_CHARACTERS)), interests, self.encode)
 
     def _liked(self, lines: list[str], assignment: Assignment) -> list[str]:
-        favourite = self._favourite(lines, assignment.interests)
-        return sorted(lines, key=lambda line: line != favourite)
-
-    def _favourite(self, texts: Sequence[str], interests: Sequence[str]) -> str | None:
-        """The text closest to an interest, if the interests clearly tell the texts apart."""
-        if len(texts) < 2 or not interests:
-            return None
-        match = (self.encode(texts) @ self.encode(interests).T).max(axis=1)
-        is_clear = match.max() >= max(MIN_MATCH, np.median(match) + MIN_GAIN)
-        return texts[int(match.argmax())] if is_clear else None
+        best = favourite(lines, assignment.interests, self.encode)
+        return sorted(lines, key=lambda line: line != best)
 
     def _first_sound(self, lines: Sequence[str], text: str) -> str | None:
         source = whole_sentences(text, READ_CHARACTERS)

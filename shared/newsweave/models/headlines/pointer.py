@@ -46,6 +46,8 @@ class Reading:
 class PointerWriter:
     """`shortest` is the fewest tokens that a headline may have, which depends on the script."""
 
+    name = "pointer"
+
     def __init__(self, words: list[str], interest_width: int, shortest: int, encode: Encode) -> None:
         self.words = words
         self.numbers = {word: number for number, word in enumerate(words)}

@@ -1,10 +1,12 @@
 """A pretrained encoder-decoder, as it comes or fine-tuned."""
 
+import json
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import torch
-from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, T5ForConditionalGeneration
 
 from newsweave.models.adapters import with_adapter
 from newsweave.models.device import DEVICE
@@ -25,11 +27,29 @@ def load_tokenizer(name: str) -> Any:
     return AutoTokenizer.from_pretrained(model_folder(name, "headline_model"), split_special_tokens=True)
 
 
+class _UntiedT5(T5ForConditionalGeneration):  # type: ignore[no-untyped-call]
+    """Flan-T5 has an output layer of its own, which transformers expects to be the embeddings."""
+
+    _tied_weights_keys = {  # noqa: RUF012 - as the library declares it
+        f"{stack}.embed_tokens.weight": "shared.weight" for stack in ("encoder", "decoder")
+    }
+
+
+def _load_model(folder: str) -> Any:
+    config = json.loads(Path(folder, "config.json").read_text())
+    if config.get("model_type") != "t5" or config.get("tie_word_embeddings", True):
+        return AutoModelForSeq2SeqLM.from_pretrained(folder, dtype=fastest_dtype())
+    model = _UntiedT5.from_pretrained(folder, dtype=fastest_dtype())
+    model.config.tie_word_embeddings = False  # PEFT goes by this, and T5's config sets it regardless.
+    return model
+
+
 class PretrainedWriter:
     def __init__(self, name: str, adapter: Tensors | None = None) -> None:
         folder = model_folder(name, "headline_model")
+        self.name = name
         self.tokenizer = load_tokenizer(name)
-        model = AutoModelForSeq2SeqLM.from_pretrained(folder, dtype=fastest_dtype())
+        model = _load_model(folder)
         self.model: Any = (with_adapter(model, adapter) if adapter else model).to(DEVICE)
 
     def inputs(self, texts: Sequence[str]) -> Any:

@@ -10,9 +10,10 @@ from newsweave.models.prompts import render_prompt
 MAX_TOKENS = 40
 
 
-@dataclass(frozen=True)
+@dataclass
 class PromptedWriter:
     llm: Llm
+    name: str
 
     def propose(self, assignments: Sequence[Assignment]) -> list[list[str]]:
         prompts = (

@@ -20,12 +20,20 @@ class Assignment:
 
 
 class Proposer(Protocol):
+    name: str
+
     def propose(self, assignments: Sequence[Assignment]) -> list[list[str]]:
         """For each, finished but unchecked headlines, the likeliest first. There may be none."""
 
 
 def load_proposer(trained: Tensors | None, untrained_model: str, encode: Encode) -> Proposer:
     """May download for minutes. Raises `SetupError`."""
+    proposer = _restored(trained, untrained_model, encode)
+    proposer.name = note(trained, "name") if trained else untrained_model
+    return proposer
+
+
+def _restored(trained: Tensors | None, untrained_model: str, encode: Encode) -> Proposer:
     if trained and note(trained, "kind") == "pointer":
         from newsweave.models.headlines.pointer import PointerWriter
 

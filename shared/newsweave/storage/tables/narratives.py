@@ -9,6 +9,7 @@ narratives = table(
     field("revision", BigInteger),
     field("basis"),
     field("llm_tried", Boolean),
+    field("headline_tried", Boolean),
     field("method", optional=True),
     field("document", optional=True),
     field("updated_at", Double, index=True),

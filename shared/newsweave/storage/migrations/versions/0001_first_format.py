@@ -213,6 +213,7 @@ def upgrade() -> None:
         sa.Column("revision", sa.BigInteger(), nullable=False),
         sa.Column("basis", sa.Text(), nullable=False),
         sa.Column("llm_tried", sa.Boolean(), nullable=False),
+        sa.Column("headline_tried", sa.Boolean(), nullable=False),
         sa.Column("method", sa.Text(), nullable=True),
         sa.Column("document", sa.Text(), nullable=True),
         sa.Column("updated_at", sa.Double(), nullable=False),
