@@ -16,8 +16,9 @@ from benchmarks.cluster.workload import Send, Workload
 from newsweave.storage.database import DATABASE_FILE, Database, sqlite_engine
 from newsweave.storage.tables.embedding import vectors
 from newsweave.storage.tables.ingest import articles
-from newsweave.storage.tables.profiles import counters, history
+from newsweave.storage.tables.profiles import counters, readers
 from newsweave.storage.tables.relations import placements
+from newsweave.storage.trails import Trail
 from scripts.servers import Process, spare_port
 from scripts.stack import COMMAND, Stack, environment
 
@@ -50,7 +51,11 @@ def read_outcome(database: Database) -> Outcome:
         live = {row.id for row in stored if row.status == "usable"}
         return Outcome(
             {row.id: (row.revision, json.loads(row.document)) for row in stored},
-            {(row.reader_id, row.article_id): (row.clicks, row.time) for row in tx.rows(select(history))},
+            {
+                (row.reader_id, visit.article_id): (visit.clicks, visit.time)
+                for row in tx.rows(select(readers))
+                for visit in Trail(row.visits).history()
+            },
             {
                 (row[0], row[1]): (row[2], row[3])
                 for row in tx.rows(

@@ -1,7 +1,7 @@
 from sqlalchemy import func, select
 
 from newsweave.profiles.retention import expire
-from newsweave.storage.tables.profiles import counters, history, interests, seen_interactions
+from newsweave.storage.tables.profiles import counters, interactions, interests, readers
 
 
 def trending_clicks(system):
@@ -40,12 +40,35 @@ def test_a_readers_data_is_kept_for_its_time_from_arrival(system):
         system.clock.now += days * 86_400
         with system.context.database.transaction() as tx:
             expire(system.context.settings, tx)
-            return [
-                len(tx.rows(select(table))) for table in (counters, history, interests, seen_interactions)
-            ]
+            return [len(tx.rows(select(table))) for table in (counters, interactions, interests, readers)]
 
     system.http.put("/v1/readers/ada/interests", json={"interests": ["chess"]})
     system.settle()
     system.clock.now += 50 * 86_400
     system.click("ada", "a", time="2001-01-01T00:00:00Z")
     assert [rows_after(89), rows_after(2)] == [[1, 1, 1, 1], [0, 0, 0, 0]]
+
+
+def test_an_active_readers_old_clicks_go_and_the_log_keeps_only_marks_after_training(system):
+    system.click("ada", "old")
+    system.clock.now += 60 * 86_400
+    system.click("ada", "new")
+    system.clock.now += 31 * 86_400
+    with system.context.database.transaction() as tx:
+        while expire(system.context.settings, tx):
+            pass
+    system.click("ada", "new")
+    tables = system.get("/v1/readers/ada/export")["tables"]
+    assert [(row["article_id"], row["clicks"]) for row in tables["history"]] == [("new", 1)]
+    assert tables["interactions"] == []
+
+
+def test_one_reader_can_fill_neither_the_disk_nor_trending(system):
+    lists = [[f"{page}-{number}" for number in range(1_000)] for page in range(60)]
+    shown = [{"type": "impression", "reader_id": "bot", "article_ids": each} for each in lists]
+    system.post("/v1/events", shown)
+    system.post("/v1/events", [each | {"type": "click"} for each in (*shown[:2], *shown[:2])])
+    tables = system.get("/v1/readers/bot/export")["tables"]
+    assert (len(tables["history"]), len(tables["interactions"])) == (1_000, 20)
+    assert 0 < len(tables["shown"]) < 20
+    assert trending_clicks(system) == 1_000

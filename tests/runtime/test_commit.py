@@ -1,4 +1,5 @@
 import threading
+from dataclasses import replace
 
 import pytest
 from sqlalchemy import select
@@ -95,3 +96,15 @@ def test_dead_letters_are_bounded_by_age_and_by_number(database, clock):
         with database.transaction() as tx:
             expire(settings, tx)
         assert sorted(reasons(database)) == left
+
+
+def test_a_caller_waits_only_for_its_own_key_and_ends_a_consumers_lingering(database):
+    runner = EmbeddedRunner(database, [replace(COUNTER, linger=3_600)], threading.Event())
+    runner.start()
+    with database.transaction() as tx:
+        tx.emit(ARTICLES, [event("a")])
+    assert runner.catch_up("counter", 0, key="b")
+    assert state(database)[0] == {}
+    assert runner.catch_up("counter", 60, key="a")
+    assert state(database)[0] == {"a": 1}
+    runner.stop()

@@ -3,14 +3,16 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from sqlalchemy import func, select, text
+from sqlalchemy import NullPool, create_engine, func, select, text
 
 from newsweave.config.errors import SetupError, Unavailable, Unstorable
 from newsweave.events.articles import ARTICLES, ArticleChanged
 from newsweave.storage.database import Database, postgresql_engine
 from newsweave.storage.leadership import Leadership
+from newsweave.storage.prepared import Prepared, among
 from newsweave.storage.schema import check_format, migrate
 from newsweave.storage.tables.runtime import offsets, outbox, sequences
+from newsweave.storage.tables.themes import themes
 from scripts.servers import spare_port
 from tests.support.system import eventually
 
@@ -32,6 +34,20 @@ def test_an_upsert_adds_keeps_and_replaces_and_sums_are_integers(any_database):
         assert repr(tx.value(select(func.sum(offsets.c.position)))) == str(2**41)
         tx.upsert(offsets, [row])
         assert tx.value(select(offsets.c.position)) == 2**40
+
+
+def test_a_prepared_statement_takes_any_number_of_members_and_decodes_json(any_database):
+    names = [f'"ø\\{number}' for number in range(1_003)]
+    rows = [{"article_id": each, "revision": 2**62, "method": "m", "themes": [each]} for each in names]
+    chosen = among(themes.c.article_id, "names"), among(themes.c.revision, "revisions")
+    query = Prepared(select(themes.c.article_id, themes.c.themes).where(*chosen, themes.c.method == "m"))
+    with any_database.transaction() as tx:
+        tx.insert(themes, rows[:3])
+        assert set(tx.insert_new(themes, rows + rows, "article_id")) == set(names[3:])
+        assert dict(tx.run(query, names=names, revisions={2**62})) == {each: [each] for each in names}
+        assert (
+            tx.run(query, names=names, revisions=[2**62 + 1]) == tx.run(query, names=[], revisions=[]) == []
+        )
 
 
 def test_a_read_sees_the_latest_commit_and_nothing_uncommitted(any_database):
@@ -66,6 +82,17 @@ def test_a_value_that_postgresql_refuses_is_not_an_outage(postgresql_database):
 def test_a_lost_connection_or_a_standby_is_an_outage(postgresql_database, fault):
     with pytest.raises(Unavailable), postgresql_database.transaction() as tx:
         tx.execute(text(fault))
+        tx.advance("number")
+    with postgresql_database.transaction() as tx:
+        assert tx.advance("number") == 1
+
+
+def test_a_connection_that_was_lost_while_idle_fails_once_and_is_replaced(postgresql_database):
+    with postgresql_database.transaction() as tx:
+        victim = tx.value(text("SELECT pg_backend_pid()"))
+    with create_engine(postgresql_database.engine.url, poolclass=NullPool).connect() as other:
+        other.execute(text(f"SELECT pg_terminate_backend({victim}, 10000)"))
+    with pytest.raises(Unavailable), postgresql_database.transaction() as tx:
         tx.advance("number")
     with postgresql_database.transaction() as tx:
         assert tx.advance("number") == 1

@@ -1,19 +1,15 @@
-from importlib import import_module
-from pkgutil import iter_modules
-
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from newsweave.config.errors import SetupError
-from newsweave.storage import tables
 from newsweave.storage.schema import migrate
+from newsweave.storage.tables import all_tables
 from newsweave.storage.tables.columns import metadata
 
 
 def test_the_migrations_build_exactly_the_tables_that_the_code_uses(any_database):
-    for module in iter_modules(tables.__path__, f"{tables.__name__}."):
-        import_module(module.name)
+    assert all_tables()
     migrate(any_database.engine)
     with any_database.engine.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []

@@ -76,7 +76,7 @@ spec:
       external:
         metric:
           name: newsweave_lag_events
-          selector: {matchLabels: {consumer: ranking.log}}
+          selector: {matchLabels: {consumer: ranking.feeds}}
         target: {type: AverageValue, averageValue: "10000"}
     - type: Resource
       resource:

@@ -105,9 +105,19 @@ def _with_followed_guids(
 
 
 def _event(interaction: Interaction, now: float) -> Interacted:
-    if interaction.id is None:
-        # Only with its time can a repeated interaction be told from a second one.
-        made = digest(interaction.model_dump_json(exclude_defaults=True)) if interaction.time else uuid4().hex
-        interaction = interaction.model_copy(update={"id": made})
-    time = min(interaction.time.timestamp(), now) if interaction.time else now
-    return Interacted(reader_id=interaction.reader_id, time=time, interaction=interaction)
+    return Interacted(
+        reader_id=interaction.reader_id,
+        time=min(interaction.time.timestamp(), now) if interaction.time else now,
+        id=interaction.id or _made_id(interaction),
+        type=interaction.type,
+        article_ids=interaction.articles,
+        request_id=interaction.request_id,
+        position=interaction.position,
+        narrative_id=interaction.narrative_id,
+        revision=interaction.revision,
+    )
+
+
+def _made_id(interaction: Interaction) -> str:
+    """Only with its time can a repeated interaction be told from a second one."""
+    return digest(interaction.model_dump_json(exclude_defaults=True)) if interaction.time else uuid4().hex

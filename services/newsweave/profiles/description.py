@@ -1,16 +1,17 @@
 """The LLM's view of an active reader (GNR Table 2)."""
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
-from sqlalchemy import select
-
+from newsweave.config.durations import DAY
+from newsweave.events.readers import Interacted
 from newsweave.fusion.extractive import headline
 from newsweave.models.llm import Llm
 from newsweave.models.prompts import render_prompt
+from newsweave.profiles.histories import History
 from newsweave.runtime.jobs import Job, Kind, enqueue
 from newsweave.runtime.service import Context
 from newsweave.storage.readers import Interests, load_reader, save_interests
-from newsweave.storage.tables.profiles import interests
 from newsweave.storage.transaction import Transaction
 from newsweave.text.topics import grounded_topics
 
@@ -18,23 +19,25 @@ MIN_CLICKS = 3
 CLICKS_DESCRIBED = 10
 MAX_TOPICS = 5
 MAX_TOKENS = 60
+ACTIVE_SECONDS = DAY
 FIRST_DELAY_SECONDS = 5
 REFRESH_DELAY_SECONDS = 300
 
 
-def request_descriptions(tx: Transaction, reader_ids: Collection[str]) -> None:
+def request_descriptions(
+    tx: Transaction, events: Sequence[Interacted], histories: Mapping[str, History]
+) -> None:
     """A delay gathers a visit's clicks into one job."""
-    described = set(
-        tx.column(
-            select(interests.c.reader_id).where(
-                interests.c.reader_id.in_(reader_ids), interests.c.origin == "llm"
-            )
-        )
-    )
-    enqueue(
-        tx, (Job(Kind.PROFILE, each) for each in reader_ids if each not in described), FIRST_DELAY_SECONDS
-    )
-    enqueue(tx, (Job(Kind.PROFILE, each) for each in described), REFRESH_DELAY_SECONDS)
+    by_delay: defaultdict[float, list[Job]] = defaultdict(list)
+    for event in events:
+        history = histories[event.reader_id]
+        is_active = event.type == "click" and tx.now - event.time < ACTIVE_SECONDS
+        if is_active and history.described_at <= tx.now and history.trail.visit_count() >= MIN_CLICKS:
+            delay = REFRESH_DELAY_SECONDS if history.described_at else FIRST_DELAY_SECONDS
+            history.described_at = tx.now + delay
+            by_delay[delay].append(Job(Kind.PROFILE, event.reader_id))
+    for seconds, wanted in by_delay.items():
+        enqueue(tx, wanted, seconds)
 
 
 def write_description(context: Context, tx: Transaction, job: Job, llm: Llm) -> None:

@@ -15,7 +15,8 @@ from newsweave.profiles.export import export
 from newsweave.profiles.interests import describe, favourite_categories, interests_in_words
 from newsweave.runtime.service import Context
 from newsweave.schemas.fields import Label, instant
-from newsweave.storage.readers import RECENT_CLICKS, load_reader
+from newsweave.storage.readers import RECENT_CLICKS, load_reader, load_trails
+from newsweave.storage.trails import Trail
 
 MAX_STATED = 20
 
@@ -65,6 +66,7 @@ def routes(context: Context) -> APIRouter:
         """An unknown reader has an empty profile."""
         with database.transaction() as tx:
             reader = load_reader(tx, reader_id)
+            history = load_trails(tx, [reader_id]).get(reader_id, Trail()).history()
         known = context.catalog.entries(reader.recent_ids)
         clicked = [entry for entry in known.values() if entry.article.is_live(tx.now)]
         titles = {entry.id: headline(entry) for entry in clicked}
@@ -82,12 +84,12 @@ def routes(context: Context) -> APIRouter:
             categories=categories,
             description=describe(categories, reader.phrases("llm") or interests[:4]),
             llm_topics=reader.phrases("llm"),
-            clicks=sum(visit.clicks for visit in reader.history),
+            clicks=sum(visit.clicks for visit in history),
             history=[
                 Read(
                     article_id=visit.article_id, title=titles.get(visit.article_id), time=instant(visit.time)
                 )
-                for visit in reader.history[:RECENT_CLICKS]
+                for visit in history[:RECENT_CLICKS]
             ],
         )
 

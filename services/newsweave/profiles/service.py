@@ -2,27 +2,37 @@ from functools import partial
 
 from newsweave.config.durations import DAY
 from newsweave.events.readers import INTERACTIONS, Interacted, InterestsStated, ReaderErased, ReaderEvent
+from newsweave.profiles import journal
+from newsweave.profiles.counting import add_to_counters, add_to_outcomes
 from newsweave.profiles.description import request_descriptions, write_description
 from newsweave.profiles.erasure import erase
-from newsweave.profiles.recording import add_to_counters, add_to_histories, unseen
+from newsweave.profiles.histories import load_histories, save_histories
 from newsweave.profiles.retention import expire
 from newsweave.profiles.routes import routes
 from newsweave.runtime.jobs import JobKind, Kind
 from newsweave.runtime.service import Batch, Chore, Consumer, Context, Service
 from newsweave.storage.readers import Interests, erasure_times, save_interests
+from newsweave.storage.tables.profiles import readers
 from newsweave.storage.transaction import Transaction
 
 UNCOUNTED_AFTER_ERASURE_SECONDS = DAY
-ACTIVE_SECONDS = DAY
+NEVER = float("-inf")
 
 
 def build(context: Context) -> Service:
     return Service(
         consumers=[
-            Consumer("profiles", INTERACTIONS, partial(update, context), batch_size=1_000, parallel=True)
+            Consumer(
+                "profiles",
+                INTERACTIONS,
+                partial(update, context),
+                batch_size=2_000,
+                parallel=True,
+                synced=False,
+            )
         ],
         jobs=[JobKind(Kind.PROFILE, partial(write_description, context))],
-        chores=[Chore(600, partial(expire, context.settings))],
+        chores=[Chore(60, partial(expire, context.settings))],
         prepare=lambda: context.encoder.dimensions,
         routes=routes(context),
     )
@@ -32,30 +42,40 @@ def update(context: Context, tx: Transaction, batch: Batch[ReaderEvent]) -> None
     erasures = [event for event in batch.events if isinstance(event, ReaderErased)]
     erased_at = erasure_times(tx, {event.reader_id for event in batch.events})
     erased_at |= {event.reader_id: event.time for event in erasures}
-
-    def is_kept(event: ReaderEvent) -> bool:
-        return event.time > erased_at.get(event.reader_id, float("-inf"))
-
+    kept = [event for event in batch.events if event.time > erased_at.get(event.reader_id, NEVER)]
+    too_early = [event for event in batch.events if event.time <= erased_at.get(event.reader_id, NEVER)]
     stated = {
         event.reader_id: Interests(event.interests, context.encoder.encode(event.interests))
-        for event in batch.events
-        if isinstance(event, InterestsStated) and is_kept(event)
+        for event in kept
+        if isinstance(event, InterestsStated)
     }
+
+    # Retention rewrites readers' rows too. On SQLite the log's write keeps it out.
+    tx.exclude_replicas(readers.name, shared=True)
     for erasure in erasures:
         erase(tx, erasure)
     for reader_id, interests in stated.items():
         save_interests(tx, reader_id, "stated", interests)
+    nameless = journal.mark_new(tx, _interactions(too_early))
+    new = journal.log_new(tx, _interactions(kept), erased_at)
 
-    new = unseen(tx, [event for event in batch.events if isinstance(event, Interacted)])
-    clicks = [event for event in new if event.interaction.type == "click" and is_kept(event)]
+    histories = load_histories(tx, {event.reader_id for event in new})
     first_clicks = [
-        (article_id, time)
-        for (reader_id, article_id), time in add_to_histories(tx, clicks).items()
+        (article_id, event.time)
+        for event in new
+        for article_id in histories[event.reader_id].add(event, tx.now)
         # Erasing oneself makes every click a first one again.
-        if time > erased_at.get(reader_id, float("-inf")) + UNCOUNTED_AFTER_ERASURE_SECONDS
+        if event.time > erased_at.get(event.reader_id, NEVER) + UNCOUNTED_AFTER_ERASURE_SECONDS
     ]
-    add_to_counters(tx, new, first_clicks, batch.partition)
+    for reader_id, history in histories.items():
+        if history.unlogged:
+            journal.blank(tx, reader_id, history.unlogged)
     if context.settings.llm_enabled:
-        request_descriptions(
-            tx, {click.reader_id for click in clicks if tx.now - click.time < ACTIVE_SECONDS}
-        )
+        request_descriptions(tx, new, histories)
+    save_histories(tx, histories)
+    add_to_counters(tx, new + nameless, first_clicks, batch.partition)
+    add_to_outcomes(tx, new, batch.partition)
+
+
+def _interactions(events: list[ReaderEvent]) -> list[Interacted]:
+    return [event for event in events if isinstance(event, Interacted)]

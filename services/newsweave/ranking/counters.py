@@ -8,6 +8,7 @@ import numpy as np
 from sqlalchemy import bindparam, select
 
 from newsweave.scoring.activity import Activity
+from newsweave.storage.prepared import Prepared, among
 from newsweave.storage.tables.profiles import counters
 from newsweave.storage.tables.runtime import sequences
 from newsweave.storage.transaction import Transaction
@@ -18,18 +19,18 @@ OPEN_MINUTES = 10
 ARTICLES_PER_QUERY = 200
 _UNITS = np.array([1, 1, 1e-6])
 
-_CHANGES = select(sequences).where(sequences.c.name.startswith(f"{counters.name}:"))
-_ROWS = select(
-    *(counters.c[name] for name in ("article_id", "minute", "partition", "readers", "impressions", "chances"))
-).where(counters.c.minute > bindparam("start"))
-_IS_CHANGED = counters.c.partition == bindparam("partition"), counters.c.change > bindparam("seen")
-_CHANGED_OPEN = _ROWS.where(*_IS_CHANGED)
-_CHANGED_LATE = (
-    select(counters.c.article_id)
-    .where(*_IS_CHANGED, counters.c.minute > bindparam("start"), counters.c.minute <= bindparam("closed"))
-    .distinct()
+_CHANGES = Prepared(select(sequences).where(sequences.c.name.startswith(f"{counters.name}:")))
+_ROWS = select(*counters.c["article_id", "minute", "partition", "readers", "impressions", "chances"]).where(
+    counters.c.minute > bindparam("start")
 )
-_OF_ARTICLES = _ROWS.where(counters.c.article_id.in_(bindparam("ids", expanding=True)))
+_IS_CHANGED = counters.c.partition == bindparam("partition"), counters.c.change > bindparam("seen")
+_CHANGED_OPEN = Prepared(_ROWS.where(*_IS_CHANGED))
+_CHANGED_LATE = Prepared(
+    select(counters.c.article_id).where(
+        *_IS_CHANGED, counters.c.minute > bindparam("start"), counters.c.minute <= bindparam("closed")
+    )
+)
+_OF_ARTICLES = Prepared(_ROWS.where(among(counters.c.article_id, "ids")))
 
 
 class Counters:
@@ -45,7 +46,7 @@ class Counters:
             if (closed := int(tx.now // 60) - OPEN_MINUTES) > self._closed:
                 self._closed = closed
                 self._open = {key: counts for key, counts in self._open.items() if key[1] > closed}
-            for name, change in tx.rows(_CHANGES):
+            for name, change in tx.run(_CHANGES):
                 partition = int(name.partition(":")[2])
                 if change != self._seen.get(partition):
                     self._follow(tx, partition)
@@ -56,11 +57,11 @@ class Counters:
         """Reading a row twice does no harm, so rows may change while this runs."""
         window = {"start": self._closed - WINDOW_MINUTES}
         changed = {"partition": partition, "seen": self._seen.get(partition, 0)}
-        late = tx.column(_CHANGED_LATE, changed | window | {"closed": self._closed})
+        late = list({each for (each,) in tx.run(_CHANGED_LATE, **changed, **window, closed=self._closed)})
         for start in range(0, len(late), ARTICLES_PER_QUERY):
-            rows = tx.rows(_OF_ARTICLES, window | {"ids": late[start : start + ARTICLES_PER_QUERY]})
+            rows = tx.run(_OF_ARTICLES, **window, ids=late[start : start + ARTICLES_PER_QUERY])
             self._apply(self._activity.replace, rows, [row[3:] for row in rows])
-        rows = tx.rows(_CHANGED_OPEN, changed | {"start": self._closed})
+        rows = tx.run(_CHANGED_OPEN, **changed, start=self._closed)
         before = [self._open.get(row[:3], (0, 0, 0)) for row in rows]
         self._apply(self._activity.add, rows, np.subtract([row[3:] for row in rows], before))
 

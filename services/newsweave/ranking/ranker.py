@@ -12,12 +12,13 @@ from newsweave.ranking.editorial import Rules
 from newsweave.ranking.mutes import load_mutes
 from newsweave.ranking.ordering import page
 from newsweave.ranking.reasons import reasons
-from newsweave.ranking.situation import Situation, lists_shown
+from newsweave.ranking.situation import Situation
 from newsweave.registry.deployment import RANKER
 from newsweave.registry.serving import Served
 from newsweave.runtime.service import Context
 from newsweave.schemas.narrative import Narrative
 from newsweave.scoring.crowd import Crowd, crowd_at
+from newsweave.scoring.log import Act
 from newsweave.scoring.model import BuiltIn, Model, Trained
 from newsweave.scoring.past import past_of
 from newsweave.storage.entries import Entry
@@ -55,7 +56,7 @@ class Ranker:
         reader, activity = load_reader(tx, reader_id), self._counters.activity(tx)
         find = self._context.catalog.entries
         crowd = self._crowd = crowd_at(tx.now, self._crowd, activity, find)
-        past = past_of(reader, lists_shown(tx, reader_id), find)
+        past = past_of(reader, [Act(time, reader_id, ids) for time, ids in reader.shown], find)
         return Situation(tx.now, activity, crowd, reader, past, *self._models.get(tx, reader_id))
 
     def rank(self, situation: Situation, article_ids: Sequence[str]) -> dict[str, float]:

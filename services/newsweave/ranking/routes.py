@@ -7,7 +7,6 @@ from newsweave.api.access import READ, Reading
 from newsweave.api.parameters import ReaderId
 from newsweave.events.selections import SELECTIONS, FeedServed, ServedCard
 from newsweave.ranking import cursor as cursors
-from newsweave.ranking import journal
 from newsweave.ranking.ranker import Card, Ranker
 from newsweave.registry.deployment import RANKER
 from newsweave.runtime.metrics import SERVED_NARRATIVES
@@ -15,6 +14,7 @@ from newsweave.runtime.service import Context
 from newsweave.schemas.article import Article
 from newsweave.schemas.fields import MAX_IDS, IdOrNumber
 from newsweave.schemas.narrative import Narrative
+from newsweave.scoring.request_ids import new_request_id
 
 MAX_PAGE = 100
 
@@ -80,7 +80,7 @@ def routes(context: Context, ranker: Ranker) -> APIRouter:
         with database.transaction() as tx:
             situation = ranker.situation(tx, reader_id)
             cards, more = ranker.feed(tx, reader_id, situation, limit, shown)
-        request_id = journal.new_request_id(situation.version)
+        request_id = new_request_id(situation.version)
         afterwards.add_task(record, reader_id, request_id, situation.version, tx.now, cards)
         shown |= {cursors.mark(card.narrative.story_id) for card in cards}
         following = cursors.encode(shown) if more and len(shown) < cursors.MAX_STORIES else None
@@ -101,7 +101,7 @@ def routes(context: Context, ranker: Ranker) -> APIRouter:
         best_first = sorted(request.article_ids, key=scores.__getitem__, reverse=True)
         return Ranking(
             items=[RankedArticle(article_id=each, score=scores[each]) for each in best_first],
-            request_id=journal.new_request_id(situation.version),
+            request_id=new_request_id(situation.version),
             model_version=situation.version,
         )
 

@@ -3,7 +3,7 @@ from functools import partial
 from fastapi import APIRouter
 
 from newsweave.events.models import MODELS
-from newsweave.events.readers import ERASURES, INTERACTIONS
+from newsweave.events.readers import ERASURES
 from newsweave.events.selections import SELECTIONS
 from newsweave.ranking import editorial, journal, mutes
 from newsweave.ranking.ranker import Ranker
@@ -25,7 +25,6 @@ def build(context: Context) -> Service:
         router.include_router(each)
     return Service(
         consumers=[
-            Consumer("ranking.log", INTERACTIONS, journal.log_interactions, batch_size=1_000, parallel=True),
             Consumer("ranking.feeds", SELECTIONS, journal.log_feeds),
             Consumer("ranking.erasures", ERASURES, journal.erase_readers),
             Consumer("ranking.models", MODELS, lambda tx, _: ranker.catch_up(tx)),

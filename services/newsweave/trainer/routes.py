@@ -11,7 +11,7 @@ from newsweave.api.problems import Refusal
 from newsweave.registry.deployment import RANKER
 from newsweave.runtime.service import Context
 from newsweave.schemas.fields import WHOLE, instant
-from newsweave.storage.tables.ranking import model_outcomes
+from newsweave.storage.tables.profiles import model_outcomes
 from newsweave.storage.tables.trainer import model_versions, training_runs
 from newsweave.storage.transaction import Transaction
 from newsweave.trainer.releases import Impossible, Releases

@@ -3,14 +3,21 @@ from typing import Annotated, Literal
 from pydantic import Field, TypeAdapter
 
 from newsweave.events.topic import Event, Topic
-from newsweave.schemas.interaction import Interaction
 
 
 class Interacted(Event):
+    """An interaction that ingest has accepted. It names each article once."""
+
     kind: Literal["interacted"] = "interacted"
     reader_id: str
     time: float
-    interaction: Interaction
+    id: str
+    type: Literal["impression", "click"]
+    article_ids: Annotated[tuple[str, ...], Field(min_length=1)]
+    request_id: str | None = None
+    position: int | None = None
+    narrative_id: str | None = None
+    revision: int | None = None
 
 
 class InterestsStated(Event):

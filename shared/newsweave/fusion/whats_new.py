@@ -63,7 +63,7 @@ class ReaderView:
     def __init__(self, tx: Transaction, catalog: Catalog, reader: Reader) -> None:
         self._tx = tx
         self._retracted = retracted_stories(tx)
-        self._click_times = {visit.article_id: visit.time for visit in reader.history}
+        self._click_times = reader.click_times
         self._clicked: dict[str, list[Entry]] = {}
         for entry in catalog.entries(list(self._click_times)[:REMEMBERED_CLICKS]).values():
             self._clicked.setdefault(entry.story_id, []).append(entry)

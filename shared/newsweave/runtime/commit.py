@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from newsweave.config.errors import SetupError, Unavailable
 from newsweave.runtime.dead_letters import set_aside
@@ -12,11 +12,21 @@ from newsweave.runtime.logs import event_id
 from newsweave.runtime.metrics import BATCH_SECONDS, EVENTS, STAGE_SECONDS
 from newsweave.runtime.service import Batch, Consumer
 from newsweave.storage.database import Database
+from newsweave.storage.prepared import Prepared
 from newsweave.storage.tables.runtime import offsets
 from newsweave.storage.transaction import Transaction
 
 log = logging.getLogger(__name__)
 START = -1
+
+_OWN = offsets.c.consumer == bindparam("name"), offsets.c.partition == bindparam("number")
+_PROGRESS = Prepared(select(offsets.c.position, offsets.c.sequence).where(*_OWN))
+_MOVE = Prepared(
+    offsets.update()
+    .where(*_OWN, offsets.c.position == bindparam("old"))
+    .values(position=bindparam("reached"), sequence=bindparam("highest"))
+    .returning(offsets.c.position)
+)
 
 
 class Record(NamedTuple):
@@ -40,8 +50,8 @@ class Fenced(Exception):
 
 def progress(tx: Transaction, consumer: str, partition: int) -> tuple[int, int]:
     """The position and the sequence of the last record that took effect."""
-    query = select(offsets).where(offsets.c.consumer == consumer, offsets.c.partition == partition)
-    return next(((row.position, row.sequence) for row in tx.rows(query)), (START, 0))
+    [(position, sequence)] = tx.run(_PROGRESS, name=consumer, number=partition) or [(START, 0)]
+    return position, sequence
 
 
 def committed(tx: Transaction, consumer: str, partition: int) -> int:
@@ -59,7 +69,7 @@ def process(
     wanted = [record for record in records if record.wanted]
     outer = event_id.set(f"{consumer.topic.name}/{partition}/{records[0].position}")
     try:
-        with BATCH_SECONDS.labels(consumer.name).time(), database.transaction() as tx:
+        with BATCH_SECONDS.labels(consumer.name).time(), database.transaction(synced=consumer.synced) as tx:
             events = [_decode(consumer, record) for record in wanted]
             if not consumer.parallel:
                 tx.exclude_replicas(consumer.name)
@@ -92,13 +102,13 @@ def _decode(consumer: Consumer[Any], record: Record) -> Any:
 
 
 def _move_offset(tx: Transaction, consumer: str, partition: int, old: int, last: Record) -> None:
-    reached = {"position": last.position, "sequence": last.sequence}
-    move = (
-        tx.insert_into(offsets)
-        .values(consumer=consumer, partition=partition, **reached)
-        .on_conflict_do_update(
-            index_elements=offsets.primary_key, set_=reached, where=offsets.c.position == old
-        )
-    )
-    if not tx.rows(move.returning(offsets.c.position)):
+    if tx.run(_MOVE, name=consumer, number=partition, old=old, reached=last.position, highest=last.sequence):
+        return
+    first = {
+        "consumer": consumer,
+        "partition": partition,
+        "position": last.position,
+        "sequence": last.sequence,
+    }
+    if not tx.insert_new(offsets, [first], "position"):
         raise Fenced(consumer)

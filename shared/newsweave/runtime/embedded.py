@@ -1,22 +1,31 @@
 """Runs consumers in one process, a thread each. The outbox is the log, with one partition."""
 
 import threading
-from collections.abc import Sequence
+from collections import Counter, deque
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, func, select
 
 from newsweave.runtime.backlog import Backlog
-from newsweave.runtime.commit import Record, committed, process
+from newsweave.runtime.commit import START, Record, committed, process
 from newsweave.runtime.loops import start_chore, start_loop
 from newsweave.runtime.service import Chore, Consumer
 from newsweave.storage.database import Database
+from newsweave.storage.prepared import Prepared
 from newsweave.storage.tables.runtime import outbox
-from newsweave.storage.transaction import Transaction
+from newsweave.storage.transaction import Emitted, Transaction
 
 PARTITION = 0
 TRIM_SECONDS = 5
+
+_NEXT = Prepared(
+    select(*outbox.c["position", "key", "payload", "time", "only_for"])
+    .where(outbox.c.topic == bindparam("topic"), outbox.c.position > bindparam("after"))
+    .order_by(outbox.c.position)
+    .limit(bindparam("count"))
+)
 
 
 class EmbeddedRunner:
@@ -27,10 +36,17 @@ class EmbeddedRunner:
         self._consumers = consumers
         self.stopping = stopping
         self._threads: list[threading.Thread] = []
-        # Commits that wrote to each consumer's topic, and how many of them it has read to the end.
-        self._progress = threading.Condition()
-        self._announced = {consumer.name: 1 for consumer in consumers}
-        self._finished = {consumer.name: 0 for consumer in consumers}
+        with database.transaction() as tx:
+            self._ends = {each.topic.name: tx.end_of(each.topic.name) for each in consumers}
+            self._reached = {each.name: committed(tx, each.name, PARTITION) for each in consumers}
+        self._topics = {each.name: each.topic.name for each in consumers}
+        # The commits that each consumer has yet to handle, and how many callers wait for it.
+        self._waiting: dict[str, deque[Emitted]] = {each.name: deque() for each in consumers}
+        self._hurried = Counter[str]()
+        guard = threading.RLock()
+        self._progress = threading.Condition(guard)
+        # One for each consumer, so that a commit wakes only the threads that it concerns.
+        self._work = {consumer.name: threading.Condition(guard) for consumer in consumers}
         database.on_emit.append(self._announce)
 
     def start(self) -> None:
@@ -44,20 +60,25 @@ class EmbeddedRunner:
         """Lets the batches in hand commit."""
         self.stopping.set()
         with self._progress:
-            self._progress.notify_all()
+            for work in self._work.values():
+                work.notify()
         for thread in self._threads:
             thread.join()
 
-    def catch_up(self, consumer: str, timeout: float | None) -> bool:
-        """Waits until the consumer has handled what is in the log now."""
+    def catch_up(self, consumer: str, timeout: float | None, key: str | None = None) -> bool:
+        """Waits until the consumer has handled what is in the log now, or only the events with that key."""
         with self._progress:
-            target = self._announced[consumer]
-            return self._progress.wait_for(lambda: self._finished[consumer] >= target, timeout)
+            target = self._ends[self._topics[consumer]]
+            if key is not None:
+                target = max(
+                    (each.end for each in self._waiting[consumer] if key in each.keys), default=START
+                )
+            return self._wait([consumer], lambda: self._reached[consumer] >= target, timeout)
 
     def settle(self, timeout: float) -> bool:
         """Waits until every consumer is idle."""
         with self._progress:
-            return self._progress.wait_for(lambda: self._finished == self._announced, timeout)
+            return self._wait(list(self._topics), lambda: not any(map(self._behind, self._topics)), timeout)
 
     def backlogs(self) -> dict[str, Backlog]:
         found = {}
@@ -80,34 +101,54 @@ class EmbeddedRunner:
             tx.execute(outbox.delete().where(outbox.c.topic == topic, outbox.c.position <= min(reached)))
         tx.execute(outbox.delete().where(outbox.c.topic.not_in(positions)))
 
-    def _announce(self, topics: set[str]) -> None:
+    def _wait(self, consumers: Collection[str], is_done: Callable[[], bool], timeout: float | None) -> bool:
+        if is_done():
+            return True
+        self._hurried.update(consumers)
+        for name in consumers:
+            self._work[name].notify()
+        try:
+            return self._progress.wait_for(is_done, timeout)
+        finally:
+            self._hurried.subtract(consumers)
+
+    def _behind(self, consumer: str) -> int:
+        """No less than the events that wait, since all topics share the positions."""
+        return max(self._ends[self._topics[consumer]] - self._reached[consumer], 0)
+
+    def _announce(self, emitted: Mapping[str, Emitted]) -> None:
         with self._progress:
             for consumer in self._consumers:
-                self._announced[consumer.name] += consumer.topic.name in topics
-            self._progress.notify_all()
+                if new := emitted.get(topic := consumer.topic.name):
+                    waiting = self._waiting[consumer.name]
+                    self._ends[topic] = max(self._ends[topic], new.end)
+                    if new.end > self._reached[consumer.name]:
+                        waiting.append(new)
+                    if len(waiting) == 1 or not self._may_linger(consumer):
+                        self._work[consumer.name].notify()
+
+    def _may_linger(self, consumer: Consumer[Any]) -> bool:
+        is_urgent = self._hurried[consumer.name] or self._behind(consumer.name) >= consumer.batch_size
+        return consumer.linger > 0 and not is_urgent and not self.stopping.is_set()
 
     def _step(self, consumer: Consumer[Any]) -> None:
-        name = consumer.name
+        name, work = consumer.name, self._work[consumer.name]
         with self._progress:
-            self._progress.wait_for(
-                lambda: self._finished[name] < self._announced[name] or self.stopping.is_set()
-            )
-            announced = self._announced[name]
+            work.wait_for(lambda: self._behind(name) or self.stopping.is_set())
+            work.wait_for(lambda: not self._may_linger(consumer), consumer.linger)
+            end = self._ends[consumer.topic.name]
         with self._database.transaction() as tx:
             after = committed(tx, name, PARTITION)
-            rows = tx.rows(
-                select(outbox.c.position, outbox.c.key, outbox.c.payload, outbox.c.time, outbox.c.only_for)
-                .where(outbox.c.topic == consumer.topic.name, outbox.c.position > after)
-                .order_by(outbox.c.position)
-                .limit(consumer.batch_size)
-            )
+            rows = tx.run(_NEXT, topic=consumer.topic.name, after=after, count=consumer.batch_size)
         if rows:
             records = [
                 Record(position, key, payload, time, only_for in (None, name))
                 for position, key, payload, time, only_for in rows
             ]
             process(self._database, consumer, PARTITION, after, records)
-        if len(rows) < consumer.batch_size:
-            with self._progress:
-                self._finished[name] = announced
-                self._progress.notify_all()
+        with self._progress:
+            reached = self._reached[name] = rows[-1][0] if rows else end
+            waiting = self._waiting[name]
+            while waiting and waiting[0].end <= reached:
+                waiting.popleft()
+            self._progress.notify_all()

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable
 
 from newsweave.config.errors import SetupError, Unavailable
@@ -13,6 +14,8 @@ log = logging.getLogger(__name__)
 FIRST_PAUSE_SECONDS = 0.5
 LONGEST_PAUSE_SECONDS = 5
 STANDBY_SECONDS = 1
+# Lets the writers that waited for a chore have their turn.
+YIELD_SECONDS = 0.05
 
 
 class Backoff:
@@ -72,9 +75,12 @@ def start_task(
 
 
 def chore_task(chore: Chore, database: Database) -> Task:
-    def step() -> None:
+    def step() -> bool:
         with database.transaction() as tx:
-            chore.run(tx)
+            unfinished = chore.run(tx) is True
+        if unfinished:
+            time.sleep(YIELD_SECONDS)
+        return unfinished
 
     return Task("Housekeeping", step, chore.seconds, single=True)
 

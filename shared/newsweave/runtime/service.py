@@ -44,6 +44,8 @@ class Consumer(Generic[E]):
     It may be called again with the same events, so whatever else it does must be safe to repeat. If it
     raises `Unavailable` the batch is retried; on any other error the event at fault is dead-lettered.
     Batches never overlap, even across replicas, unless `parallel` lets other partitions run meanwhile.
+    One that makes the same of its events every time need not be `synced`; see `Database.transaction`.
+    In one process, it lets events gather for `linger` seconds, unless its batch is full or a caller waits.
     """
 
     name: str
@@ -51,11 +53,13 @@ class Consumer(Generic[E]):
     handle: Callable[[Transaction, Batch[E]], None]
     batch_size: int = 256
     parallel: bool = False
+    synced: bool = True
+    linger: float = 0
 
 
 @dataclass(frozen=True)
 class Chore:
-    """A short transaction, repeated on one replica of the service."""
+    """A short transaction, repeated on one replica of the service, and at once if it returns True."""
 
     seconds: float
     run: Callable[[Transaction], object]

@@ -8,9 +8,10 @@ from newsweave.scoring.log import Act
 from newsweave.scoring.taste import Taste, taste_of
 from newsweave.storage.entries import Entry
 from newsweave.storage.readers import RECENT_CLICKS, Reader
+from newsweave.storage.trails import MAX_LISTS
 
 LONG_TERM_CLICKS = 200
-REMEMBERED_LISTS = 50
+REMEMBERED_LISTS = MAX_LISTS
 REMEMBERED_OFFERS = 100
 SESSION_SECONDS = 1_800
 # Gives those of the articles that are known.
@@ -29,7 +30,7 @@ class Past:
 
 
 def past_of(reader: Reader, shown: Sequence[Act], find: Finder) -> Past:
-    times = {visit.article_id: visit.time for visit in reader.history[:LONG_TERM_CLICKS]}
+    times = dict(islice(reader.click_times.items(), LONG_TERM_CLICKS))
     offers = list(islice((each for act in shown for each in act.article_ids), REMEMBERED_OFFERS))
     known = find([*times, *offers])
     clicked, offered = ([known[each] for each in ids if each in known] for ids in (times, offers))

@@ -4,6 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
+from typing import NamedTuple
 
 from newsweave.scoring.activity import Activity
 from newsweave.scoring.crowd import crowd_at
@@ -11,9 +12,14 @@ from newsweave.scoring.features import Evidence, gather_evidence
 from newsweave.scoring.log import Act, History, Listing, Log
 from newsweave.scoring.past import LONG_TERM_CLICKS, REMEMBERED_LISTS, past_of
 from newsweave.storage.entries import Entry
-from newsweave.storage.readers import Reader, Visit
+from newsweave.storage.readers import Reader
 
 _TIME = attrgetter("time")
+
+
+class Visit(NamedTuple):
+    article_id: str
+    time: float
 
 
 @dataclass(slots=True)
@@ -28,14 +34,14 @@ class _Memory:
         """Whether it is the reader's first on the article, since only those are counted."""
         others = [visit for visit in self.visits if visit.article_id != article_id]
         is_first = len(others) == len(self.visits)
-        self.visits = [Visit(article_id, time, 1), *others[: LONG_TERM_CLICKS - 1]]
+        self.visits = [Visit(article_id, time), *others[: LONG_TERM_CLICKS - 1]]
         return is_first
 
     def recall(self, history: History | None, now: float) -> None:
         if history is None or history is self.history:
             return
         self.history = history
-        given = [Visit(each, time, 1) for each, time in zip(history.article_ids, history.times, strict=True)]
+        given = [Visit(each, time) for each, time in zip(history.article_ids, history.times, strict=True)]
         latest = {each.article_id: each for each in sorted(given + self.visits, key=_TIME) if each.time < now}
         self.visits = sorted(latest.values(), key=_TIME, reverse=True)[:LONG_TERM_CLICKS]
 
@@ -68,6 +74,6 @@ def replay(
         memory.recall(listing.history, now)
         if listing in remaining and listing.article_ids:
             crowd = crowd_at(now, crowd, activity, find)
-            past = past_of(Reader(memory.visits, {}), list(memory.shown), find)
+            past = past_of(Reader(dict(memory.visits), {}), list(memory.shown), find)
             yield listing, gather_evidence(now, activity, crowd, past, listing.article_ids, entries)
         remaining.discard(listing)

@@ -1,15 +1,18 @@
 import sqlite3
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from sqlalchemy import URL, Engine, create_engine, event, make_url
-from sqlalchemy.exc import ArgumentError, DataError, DBAPIError, InterfaceError, OperationalError
+from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from newsweave.config.errors import SetupError, Unavailable, Unstorable
-from newsweave.storage.transaction import Transaction
+from newsweave.storage.transaction import Emitted, Transaction
+from newsweave.storage.write_turns import WriteTurn
 
 Clock = Callable[[], float]
 DATABASE_FILE = "newsweave.db"
@@ -19,48 +22,71 @@ _SERVER_FAULTS = {"25006", "42501", "42P01", "42703"}
 _LIMIT_EXCEEDED = "54"
 # Both ends notice a dead peer within half a minute, which frees the locks that it held.
 _KEEPALIVES = {"keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 3}
+_PRAGMAS = (
+    "journal_mode=WAL",
+    "synchronous=FULL",
+    "secure_delete=ON",
+    "cache_size=-8000",
+    # In pages of 4 KB. A checkpoint waits for the disk twice, and one large batch fills the default.
+    "wal_autocheckpoint=8000",
+    f"journal_size_limit={64 * 2**20}",
+)
 
 
 class Database:
     def __init__(self, engine: Engine, clock: Clock = time.time) -> None:
         self.engine = engine
         self.clock = clock
-        self.on_emit: list[Callable[[set[str]], None]] = []
+        self.on_emit: list[Callable[[dict[str, Emitted]], None]] = []
+        self._writing = threading.Lock()
+        self._driver: Any = engine.dialect.loaded_dbapi
 
     @contextmanager
-    def transaction(self) -> Iterator[Transaction]:
-        """Commits on leaving. Raises `Unavailable` if the database is down, locked or full."""
+    def transaction(self, *, synced: bool = True) -> Iterator[Transaction]:
+        """Commits on leaving. Raises `Unavailable` if the database is down, locked or full.
+
+        SQLite does not wait for the disk unless it is `synced`. A power cut may then undo the transaction,
+        but only with all that followed it, so this suits work that the outbox would bring again.
+        """
         try:
-            with self.engine.begin() as connection:
-                transaction = Transaction(connection, self.clock())
+            with WriteTurn(self._writing, synced=synced) as turn, self.engine.begin() as connection:
+                transaction = Transaction(connection, self.clock(), partial(turn.take, connection))
                 yield transaction
-        except DBAPIError as error:
-            state = getattr(error.orig, "sqlstate", None) or ""
-            cause = str(error.orig).partition("\n")[0]
-            if isinstance(error, DataError) or state.startswith(_LIMIT_EXCEEDED):
-                raise Unstorable(cause) from error
-            down = isinstance(error, OperationalError | InterfaceError) or error.connection_invalidated
-            if down or state in _SERVER_FAULTS:
-                raise Unavailable(f"The database is unavailable: {cause}") from error
+                announced = transaction.emitted_keys.items() if self.on_emit else ()
+                emitted = {topic: Emitted(transaction.end_of(topic), keys) for topic, keys in announced}
+        except (DBAPIError, self._driver.Error) as error:
+            self._explain(error)
             raise
-        if transaction.emitted:
+        if emitted:
             for listener in self.on_emit:
-                listener(transaction.emitted)
+                listener(emitted)
+
+    def _explain(self, error: Any) -> None:
+        """Raises the errors that callers act on. A prepared statement's is the driver's own, unwrapped."""
+        fault, driver = getattr(error, "orig", error), self._driver
+        state = getattr(fault, "sqlstate", None) or ""
+        cause = str(fault).partition("\n")[0]
+        if isinstance(fault, driver.DataError) or state.startswith(_LIMIT_EXCEEDED):
+            raise Unstorable(cause) from error
+        down = isinstance(fault, driver.OperationalError | driver.InterfaceError)
+        if down or getattr(error, "connection_invalidated", False) or state in _SERVER_FAULTS:
+            raise Unavailable(f"The database is unavailable: {cause}") from error
 
 
 def sqlite_engine(file: Path) -> Engine:
     # The driver begins a transaction at the first write, which gives PostgreSQL's READ COMMITTED.
     engine = create_engine(
         URL.create("sqlite", database=str(file)),
-        connect_args={"isolation_level": "IMMEDIATE", "timeout": 30},
+        connect_args={"isolation_level": "IMMEDIATE", "timeout": 30, "cached_statements": 512},
         pool_size=16,
+        pool_use_lifo=True,
         max_overflow=-1,
         hide_parameters=True,
     )
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _record: object) -> None:
-        for pragma in ("journal_mode=WAL", "synchronous=FULL", "secure_delete=ON"):
+        for pragma in _PRAGMAS:
             connection.execute(f"PRAGMA {pragma}")
 
     return engine

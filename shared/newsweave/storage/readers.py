@@ -1,13 +1,17 @@
 """What is known of a reader. Only profiles writes it."""
 
-from collections.abc import Collection
+import json
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import Text, bindparam, cast, null, select
 
 from newsweave.schemas.fields import digest
-from newsweave.storage.tables.profiles import erased_readers, history, interests
+from newsweave.storage.prepared import Prepared, among
+from newsweave.storage.tables.profiles import erased_readers, interests, readers
+from newsweave.storage.trails import Trail
 from newsweave.storage.transaction import Transaction
 from newsweave.storage.vectors import Vectors, from_bytes, to_bytes
 
@@ -16,19 +20,19 @@ RECENT_CLICKS = 50
 # How much a click counts beside the one after it.
 CLICK_DECAY = 0.9
 
-_HISTORY = (
-    select(history.c.article_id, history.c.time, history.c.clicks)
-    .where(history.c.reader_id == bindparam("reader_id"))
-    .order_by(history.c.time.desc(), history.c.article_id)
+_READER = Prepared(
+    select(readers.c.visits, readers.c.lists, null())
+    .where(readers.c.reader_id == bindparam("reader_id"))
+    .union_all(
+        select(interests.c.origin, cast(interests.c.phrases, Text), interests.c.vectors).where(
+            interests.c.reader_id == bindparam("reader_id")
+        )
+    )
 )
-_INTERESTS = select(interests).where(interests.c.reader_id == bindparam("reader_id"))
-
-
-@dataclass(frozen=True)
-class Visit:
-    article_id: str
-    time: float
-    clicks: int
+_TRAILS = Prepared(
+    select(readers.c.reader_id, readers.c.visits, readers.c.lists).where(among(readers.c.reader_id, "ids"))
+)
+_ERASED = Prepared(select(erased_readers).where(among(erased_readers.c.digest, "digests")))
 
 
 @dataclass(frozen=True)
@@ -39,28 +43,34 @@ class Interests:
 
 @dataclass(frozen=True)
 class Reader:
-    history: list[Visit]
+    """The articles clicked, and the lists shown with their times. Both are newest first."""
+
+    click_times: Mapping[str, float]
     interests: dict[Origin, Interests]
+    shown: Sequence[tuple[float, Sequence[str]]] = ()
 
     @property
     def recent_ids(self) -> list[str]:
-        return [visit.article_id for visit in self.history[:RECENT_CLICKS]]
+        return list(islice(self.click_times, RECENT_CLICKS))
 
     def phrases(self, origin: Origin) -> list[str]:
         return self.interests[origin].phrases if origin in self.interests else []
 
 
 def load_reader(tx: Transaction, reader_id: str) -> Reader:
-    """An unknown reader is an empty one. The history is newest first."""
-    key = {"reader_id": reader_id}
-    return Reader(
-        [Visit(*row) for row in tx.rows(_HISTORY, key)],
-        {
-            row.origin: Interests(row.phrases, from_bytes(row.vectors).reshape(len(row.phrases), -1))
-            for row in tx.rows(_INTERESTS, key)
-            if row.phrases
-        },
-    )
+    """An unknown reader is an empty one."""
+    trail, saved = Trail(), {}
+    for first, second, vectors in tx.run(_READER, reader_id=reader_id):
+        if vectors is None:
+            trail = Trail(first, second)
+        elif phrases := json.loads(second):
+            saved[first] = Interests(phrases, from_bytes(vectors).reshape(len(phrases), -1))
+    return Reader(trail.click_times(), saved, trail.shown())
+
+
+def load_trails(tx: Transaction, reader_ids: Collection[str]) -> dict[str, Trail]:
+    """Of the readers who have one."""
+    return {reader_id: Trail(visits, lists) for reader_id, visits, lists in tx.run(_TRAILS, ids=reader_ids)}
 
 
 def save_interests(tx: Transaction, reader_id: str, origin: Origin, saved: Interests) -> None:
@@ -68,8 +78,7 @@ def save_interests(tx: Transaction, reader_id: str, origin: Origin, saved: Inter
     tx.upsert(interests, [{"reader_id": reader_id, "origin": origin} | row])
 
 
-def erasure_times(tx: Transaction, reader_ids: Collection[str]) -> dict[str, float]:
+def erasure_times(tx: Transaction, reader_ids: Iterable[str]) -> dict[str, float]:
     """When each of the readers was last erased. Nothing from before then may be stored again."""
-    readers = {digest(each): each for each in reader_ids}
-    rows = tx.rows(select(erased_readers).where(erased_readers.c.digest.in_(readers)))
-    return {readers[row.digest]: row.time for row in rows}
+    by_digest = {digest(each): each for each in reader_ids}
+    return {by_digest[mark]: time for mark, time in tx.run(_ERASED, digests=by_digest)}

@@ -70,7 +70,7 @@ class Population:
     def _cases(self, stories: Path, listings: Sequence[Listing]) -> Iterator[Case]:
         """Each story takes the reader whom it suits best, of those still free."""
         histories = {each.reader_id: self.clicked(each) for each in listings}.values()
-        known = (taste_of(Reader([], {}), clicked) for clicked in histories if len(clicked) >= MIN_CLICKS)
+        known = (taste_of(Reader({}, {}), clicked) for clicked in histories if len(clicked) >= MIN_CLICKS)
         tastes = [taste for taste in known if taste]
         vectors = np.array([dual_level(taste.semantic, taste.theme) for taste in tastes])
         taken = np.zeros(len(tastes), bool)

@@ -1,4 +1,4 @@
-"""Reads back what ranking has logged."""
+"""Reads back what profiles and ranking have logged."""
 
 import sys
 from collections import defaultdict
@@ -11,8 +11,8 @@ from newsweave.scoring.listings import Record, log_of
 from newsweave.scoring.log import History, Log
 from newsweave.scoring.past import LONG_TERM_CLICKS
 from newsweave.storage.entries import Entry, load_entries
-from newsweave.storage.readers import erasure_times
-from newsweave.storage.tables.profiles import history
+from newsweave.storage.readers import erasure_times, load_trails
+from newsweave.storage.tables.profiles import interactions
 from newsweave.storage.tables.ranking import reader_log
 from newsweave.storage.transaction import Transaction
 
@@ -22,19 +22,16 @@ KEYS_PER_QUERY = 2_000
 
 def load_log(tx: Transaction) -> Log:
     """The latest records. An erased reader's are left out, even while their deletion is still queued."""
-    latest = select(*(reader_log.c[name] for name in Record._fields)).order_by(reader_log.c.time.desc())
-    records = [
-        Record(row.time, row.kind, row.reader_id, row.request_id, tuple(map(sys.intern, row.article_ids)))
-        for row in tx.rows(latest.limit(MAX_RECORDS))
-    ]
+    records = sorted([*_interactions(tx), *_feeds(tx)], key=lambda each: -each.time)[:MAX_RECORDS]
     start = records[-1].time if records else 0
     erased_at: dict[str, float] = {}
     visits: defaultdict[str, list[tuple[str, float]]] = defaultdict(list)
     for readers in _pages({record.reader_id for record in records}):
         erased_at |= erasure_times(tx, readers)
-        earlier = select(history).where(history.c.reader_id.in_(readers), history.c.time < start)
-        for row in tx.rows(earlier.order_by(history.c.time)):
-            visits[row.reader_id].append((sys.intern(row.article_id), row.time))
+        for reader_id, trail in load_trails(tx, readers).items():
+            for article_id, time in reversed(trail.click_times().items()):
+                if time < start:
+                    visits[reader_id].append((sys.intern(article_id), time))
     return log_of(
         (each for each in records if each.time > erased_at.get(each.reader_id, float("-inf"))),
         {reader: History(*zip(*own[-LONG_TERM_CLICKS:], strict=True)) for reader, own in visits.items()},
@@ -47,6 +44,18 @@ def load_articles_of(tx: Transaction, log: Log) -> dict[str, Entry]:
         each for part in (log.listings, log.clicks, histories) for item in part for each in item.article_ids
     }
     return {each: entry for page in _pages(ids) for each, entry in load_entries(tx, page).items()}
+
+
+def _interactions(tx: Transaction) -> Iterator[Record]:
+    logged = select(*interactions.c[Record._fields]).where(interactions.c.reader_id.is_not(None))
+    latest = logged.order_by(interactions.c.received_at.desc()).limit(MAX_RECORDS)
+    for time, kind, reader_id, request_id, ids in tx.rows(latest):
+        yield Record(time, kind, reader_id, request_id, tuple(map(sys.intern, ids.split("\t"))))
+
+
+def _feeds(tx: Transaction) -> Iterator[Record]:
+    for row in tx.rows(select(reader_log).order_by(reader_log.c.time.desc()).limit(MAX_RECORDS)):
+        yield Record(row.time, "feed", row.reader_id, row.request_id, tuple(map(sys.intern, row.article_ids)))
 
 
 def _pages(keys: Collection[str]) -> Iterator[list[str]]:

@@ -13,7 +13,7 @@ from newsweave.scoring.listings import split_in_time
 from newsweave.scoring.model import BuiltIn, Model, Trained
 from newsweave.scoring.replay import replay
 from newsweave.storage.database import Database
-from newsweave.storage.tables.ranking import reader_log
+from newsweave.storage.tables.profiles import interactions
 from newsweave.storage.transaction import Transaction
 from newsweave.trainer.ranker.journal import load_articles_of, load_log
 from newsweave.trainer.recipe import Candidate, Recipe
@@ -73,7 +73,9 @@ def _as_served(live: Tensors | None) -> Model:
 
 def new_clicks(tx: Transaction, since: float) -> int:
     return int(
-        tx.value(select(func.count()).where(reader_log.c.received_at > since, reader_log.c.kind == "click"))
+        tx.value(
+            select(func.count()).where(interactions.c.received_at > since, interactions.c.kind == "click")
+        )
     )
 
 
