@@ -123,15 +123,18 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("scope", "value"),
     )
     op.create_table(
-        "history",
-        sa.Column("reader_id", sa.Text(), autoincrement=False),
-        sa.Column("article_id", sa.Text(), autoincrement=False),
-        sa.Column("time", sa.Double(), nullable=False),
-        sa.Column("clicks", sa.Integer(), nullable=False),
+        "interactions",
+        sa.Column("reader", sa.BigInteger(), autoincrement=False),
+        sa.Column("mark", sa.BigInteger(), autoincrement=False),
         sa.Column("received_at", sa.Double(), nullable=False),
-        sa.PrimaryKeyConstraint("reader_id", "article_id"),
+        sa.Column("reader_id", sa.Text(), nullable=True),
+        sa.Column("time", sa.Double(), nullable=True),
+        sa.Column("kind", sa.Text(), nullable=True),
+        sa.Column("request_id", sa.Text(), nullable=True),
+        sa.Column("article_ids", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("reader", "mark"),
     )
-    op.create_index(op.f("ix_history_received_at"), "history", ["received_at"])
+    op.create_index(op.f("ix_interactions_received_at"), "interactions", ["received_at"])
     op.create_table(
         "interests",
         sa.Column("reader_id", sa.Text(), autoincrement=False),
@@ -273,16 +276,24 @@ def upgrade() -> None:
     op.create_table(
         "reader_log",
         sa.Column("reader_id", sa.Text(), autoincrement=False),
-        sa.Column("id", sa.Text(), autoincrement=False),
+        sa.Column("request_id", sa.Text(), autoincrement=False),
         sa.Column("time", sa.Double(), nullable=False),
-        sa.Column("received_at", sa.Double(), nullable=False),
-        sa.Column("kind", sa.Text(), nullable=False),
-        sa.Column("request_id", sa.Text(), nullable=True),
         sa.Column("article_ids", sa.JSON(), nullable=False),
-        sa.PrimaryKeyConstraint("reader_id", "id"),
+        sa.PrimaryKeyConstraint("reader_id", "request_id"),
     )
-    op.create_index("ix_reader_log_latest", "reader_log", ["reader_id", "kind", "time"])
-    op.create_index(op.f("ix_reader_log_received_at"), "reader_log", ["received_at"])
+    op.create_index(op.f("ix_reader_log_time"), "reader_log", ["time"])
+    op.create_table(
+        "readers",
+        sa.Column("reader_id", sa.Text(), autoincrement=False),
+        sa.Column("visits", sa.Text(), nullable=False),
+        sa.Column("lists", sa.Text(), nullable=False),
+        sa.Column("first_arrival", sa.Double(), nullable=False),
+        sa.Column("day", sa.Integer(), nullable=False),
+        sa.Column("logged", sa.Integer(), nullable=False),
+        sa.Column("described_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("reader_id"),
+    )
+    op.create_index(op.f("ix_readers_first_arrival"), "readers", ["first_arrival"])
     op.create_table(
         "retractions",
         sa.Column("story_id", sa.Text(), autoincrement=False),
@@ -290,13 +301,6 @@ def upgrade() -> None:
         sa.Column("time", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("story_id"),
     )
-    op.create_table(
-        "seen_interactions",
-        sa.Column("digest", sa.Text(), autoincrement=False),
-        sa.Column("received_at", sa.Double(), nullable=False),
-        sa.PrimaryKeyConstraint("digest"),
-    )
-    op.create_index(op.f("ix_seen_interactions_received_at"), "seen_interactions", ["received_at"])
     op.create_table(
         "sequences",
         sa.Column("name", sa.Text(), autoincrement=False),
