@@ -14,7 +14,7 @@ run: $(INSTALLED)
 test: $(INSTALLED) $(wildcard .servers/faust)
 	$(BIN)/pytest $(ARGS)
 
-bench: $(INSTALLED)
+bench: $(INSTALLED) .servers/faust .servers/kafka
 	$(BIN)/python -m benchmarks.speed $(ARGS)
 
 cluster: $(INSTALLED) .servers/kafka
@@ -56,5 +56,5 @@ $(INSTALLED): requirements.lock pyproject.toml | $(BIN)/uv
 	$(BIN)/uv venv --quiet --python $(BIN)/python $@
 	grep -E '^[a-z]' requirements.lock | sed 's/ \\$$//' \
 		| grep -vE '^(aiokafka|click|huggingface-hub|transformers)==' >$@/constraints.txt
-	$(BIN)/uv pip install --quiet --python $@ -c $@/constraints.txt -e '.[faust]' pytest hypothesis trustme \
+	$(BIN)/uv pip install --quiet --python $@ -c $@/constraints.txt -e '.[faust]' pytest hypothesis trustme rocksdict \
 		|| { rm -rf $@; exit 1; }

@@ -108,7 +108,7 @@ class Stack:
         )
 
     def _environment(self, launch: Launch) -> dict[str, str]:
-        # A killed process leaves its temporary index behind, so it goes where it will be removed.
+        # A killed process leaves its temporary files behind, so they go where they will be removed.
         return environment(self.settings, {**launch.variables, "TMPDIR": str(self.folder)})
 
 

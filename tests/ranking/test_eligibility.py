@@ -74,4 +74,4 @@ def test_mutes_hide_themes_and_sources_from_that_reader_until_erasure(sample):
 )
 def test_a_muted_theme_matches_whole_words_where_a_script_has_them(theme, title, is_hidden):
     entry = Entry(Article(id="a", title=title), 1, [], np.zeros(1), np.zeros(1))
-    assert Mutes(themes=[theme]).hide(entry) == is_hidden
+    assert Mutes(themes=[theme]).hide_themes(entry) == is_hidden

@@ -33,6 +33,8 @@ def main() -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     # Threads that spin make a model several times slower whenever other work shares its cores.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    # Ranking multiplies small matrices, for which waking a second thread takes longer than the work.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     logging.getLogger("newsweave").setLevel(logging.INFO)
 

@@ -6,8 +6,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, cast
 
 from newsweave.cli.services import load_encoder
@@ -21,6 +19,7 @@ from newsweave.schemas.fields import digest
 from newsweave.storage.catalog import Catalog
 from newsweave.storage.database import Database, postgresql_engine
 from newsweave.storage.encoders import stored_encoder
+from newsweave.storage.own_index import OwnIndex
 from newsweave.storage.tables.embedding import encoders
 from newsweave.storage.vector_index import VectorIndex
 
@@ -57,10 +56,11 @@ def open_cluster(settings: Settings) -> Iterator[Context]:
     database = open_database(settings)
     with ExitStack() as stack:
         stack.callback(database.engine.dispose)
-        index = _OnFirstUse(partial(_open_index, settings, database, stack))
+        own = OwnIndex(database)
+        index = _OnFirstUse(partial(_open_index, settings, database, own, stack))
         encoder = _OnFirstUse(partial(_claimed_encoder, settings, database))
         yield Context(
-            settings, database, Catalog(database), cast(VectorIndex, index), cast("Encoder", encoder)
+            settings, database, Catalog(database), own, cast(VectorIndex, index), cast("Encoder", encoder)
         )
 
 
@@ -75,8 +75,8 @@ def patiently(name: str, step: Callable[[], object]) -> None:
             time.sleep(backoff.after(error))
 
 
-def _open_index(settings: Settings, database: Database, stack: ExitStack) -> VectorIndex:
-    index: VectorIndex
+def _open_index(settings: Settings, database: Database, own: OwnIndex, stack: ExitStack) -> VectorIndex:
+    index: VectorIndex = own
     if settings.qdrant_url:
         from newsweave.storage.qdrant_index import QdrantIndex, qdrant_client
 
@@ -86,11 +86,6 @@ def _open_index(settings: Settings, database: Database, stack: ExitStack) -> Vec
         index = QdrantIndex(
             qdrant_client(settings), f"{settings.qdrant_collection}-{digest(encoder, size=4)}"
         )
-    else:
-        from newsweave.storage.following_index import FollowingIndex
-
-        folder = stack.enter_context(TemporaryDirectory(prefix="newsweave-"))
-        index = FollowingIndex(Path(folder) / "vectors", database)
     stack.callback(index.close)
 
     def count() -> float:

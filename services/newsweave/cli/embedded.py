@@ -5,11 +5,11 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from fastapi import APIRouter, Depends
-from fastapi.concurrency import run_in_threadpool
+from fastapi import APIRouter
 from filelock import FileLock, Timeout
 
 from newsweave.api import operations
@@ -30,9 +30,8 @@ from newsweave.runtime.service import Context
 from newsweave.runtime.worker import Worker
 from newsweave.storage.catalog import Catalog
 from newsweave.storage.database import DATABASE_FILE, Clock, Database, sqlite_engine
-from newsweave.storage.edge_index import EdgeIndex
+from newsweave.storage.own_index import OwnIndex
 from newsweave.storage.schema import migrate
-from newsweave.storage.vector_index import rebuild
 
 if TYPE_CHECKING:
     from newsweave.models.encoder import Encoder
@@ -43,6 +42,7 @@ CLICK_WAIT_SECONDS = 0.5
 
 class EmbeddedSystem:
     def __init__(self, context: Context) -> None:
+        context = replace(context, await_clicks=self._await_clicks)
         settings, database = context.settings, context.database
         services = build_services(context)
         self.context = context
@@ -63,8 +63,7 @@ class EmbeddedSystem:
             self.runner.backlogs,
             lambda: self.worker.state if settings.llm_enabled else "off",
         )
-        guards = dict.fromkeys(("profiles", "ranking"), (Depends(self._wait_for_clicks),))
-        guards["ingest"] = (admission(settings, lambda: by_topic(self.runner.backlogs())),)
+        guards = {"ingest": [admission(settings, lambda: by_topic(self.runner.backlogs()))]}
         router = APIRouter()
         for name, service in services.items():
             router.include_router(service.routes, dependencies=guards.get(name))
@@ -84,10 +83,8 @@ class EmbeddedSystem:
             self.worker.start(context.stopping)
         start_loop("Importing", partial(self._import, sources), context.stopping)
 
-    async def _wait_for_clicks(self) -> None:
-        """Lets a click that was just accepted show in the very next feed."""
-        if not self.runner.catch_up("profiles", 0):
-            await run_in_threadpool(self.runner.catch_up, "profiles", CLICK_WAIT_SECONDS)
+    def _await_clicks(self, reader_id: str) -> None:
+        self.runner.catch_up("profiles", CLICK_WAIT_SECONDS, key=reader_id)
 
     def _import(self, sources: Sequence[File | Feed]) -> None:
         # An import goes no faster than embedding, so that a posted article never queues behind all of it.
@@ -106,7 +103,7 @@ class EmbeddedSystem:
 def open_context(
     settings: Settings, encoder: "Encoder | None" = None, clock: Clock = time.time
 ) -> Iterator[Context]:
-    """Locks, migrates and indexes the data folder. Raises `SetupError`."""
+    """Locks and migrates the data folder. Raises `SetupError`."""
     folder = settings.data_dir
     with ExitStack() as stack:
         try:
@@ -127,7 +124,5 @@ def open_context(
         switch_encoder(database, encoder)
         with database.transaction() as tx:
             jobs.release_all(tx)
-        index = EdgeIndex(folder / "newsweave-vectors")
-        stack.callback(index.close)
-        rebuild(index, database)
-        yield Context(settings, database, Catalog(database), index, encoder)
+        index = OwnIndex(database)
+        yield Context(settings, database, Catalog(database), index, index, encoder)

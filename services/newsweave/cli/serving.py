@@ -1,5 +1,6 @@
 """The HTTP server of a process."""
 
+import gc
 import os
 import signal
 import socket
@@ -28,6 +29,9 @@ class Server(uvicorn.Server):
             )
         )
         self._stopping = stopping
+        # A full collection of the libraries' and the roster's objects would stall every request.
+        gc.freeze()
+        gc.set_threshold(20_000, 20, 100)
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         """Ends the event streams too, for which the server would otherwise wait."""

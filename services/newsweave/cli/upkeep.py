@@ -34,4 +34,4 @@ def reindex_cluster(settings: Settings) -> int:
         )
     with open_cluster(settings) as context:
         check_format(context.database)
-        return rebuild(context.index, context.database, shared=True)
+        return rebuild(context.index, context.database)

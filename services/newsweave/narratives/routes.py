@@ -11,7 +11,7 @@ from newsweave.fusion.assembly import citation
 from newsweave.fusion.current import current_narratives, references_now, retracted_stories, successor
 from newsweave.fusion.references import distinct_reports, focal_articles, story_of
 from newsweave.fusion.timeline import developments
-from newsweave.fusion.whats_new import ReaderView
+from newsweave.fusion.whats_new import reading_of
 from newsweave.runtime.service import Context
 from newsweave.schemas.fields import Id
 from newsweave.schemas.narrative import Citation, Development, Narrative
@@ -42,9 +42,13 @@ def routes(context: Context) -> APIRouter:
             key = successor(tx, catalog, narrative_id) or narrative_id
             if current := current_narratives(tx, references_now(catalog, {key})).get(key):
                 story_id = current.narrative.story_id
-                if reader_id and (story := catalog.stories([story_id]).get(story_id)):
-                    view = ReaderView(tx, catalog, load_reader(tx, reader_id))
-                    return view.retold(current.narrative, current.references, story)
+                story = catalog.stories([story_id]).get(story_id) if reader_id else None
+                if (
+                    reader_id
+                    and story
+                    and (reading := reading_of(load_reader(tx, reader_id), story, catalog))
+                ):
+                    return reading.retold(current.narrative, current.references, tx.now)
                 return current.narrative
             if story_of(key) in retracted_stories(tx) or tx.rows(
                 select(narratives.c.id).where(narratives.c.id == key)

@@ -40,7 +40,9 @@ def build(context: Context) -> Service:
         router.include_router(group(context))
     return Service(
         consumers=[
-            Consumer("narratives.demand", SELECTIONS, partial(_meet_demand, context), batch_size=32),
+            Consumer(
+                "narratives.demand", SELECTIONS, partial(_meet_demand, context), batch_size=32, linger=0.25
+            ),
             Consumer("narratives.stories", STORIES, partial(_follow_stories, context)),
             Consumer("narratives.corrections", ARTICLES, partial(_follow_corrections, context)),
             Consumer("narratives.erasures", ERASURES, _erase_demand),

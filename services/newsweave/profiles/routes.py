@@ -64,6 +64,7 @@ def routes(context: Context) -> APIRouter:
     @router.get("/profile")
     def profile(reader_id: ReaderId) -> Profile:
         """An unknown reader has an empty profile."""
+        context.await_clicks(reader_id)
         with database.transaction() as tx:
             reader = load_reader(tx, reader_id)
             history = load_trails(tx, [reader_id]).get(reader_id, Trail()).history()
@@ -104,6 +105,7 @@ def routes(context: Context) -> APIRouter:
     @router.get("/export")
     def export_reader(reader_id: ReaderId) -> Export:
         """All that is stored about the reader."""
+        context.await_clicks(reader_id)
         with database.transaction() as tx:
             return Export(reader_id=reader_id, tables=export(tx, reader_id))
 

@@ -7,16 +7,15 @@ with what it knows of the reader and the article.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from newsweave.config.durations import HOUR
-from newsweave.scoring.activity import CLICKS, HALF_LIVES, IMPRESSIONS, Activity, Reading
+from newsweave.scoring.activity import CLICKS, IMPRESSIONS, SPANS, Activity, Reading
 from newsweave.scoring.features import Evidence
-from newsweave.storage.entries import Entry
+from newsweave.storage.members import Member
 from newsweave.storage.vectors import Vectors
 
 # A signal's weight for a reader with a known taste, and for one without.
@@ -43,7 +42,6 @@ TRENDING_CLICKS = 5
 # The model has half its full say at this many impressions of an article, or clicks by the reader.
 HALF_KNOWN_ARTICLE = 10
 HALF_KNOWN_READER = 20
-_TRENDING = list(HALF_LIVES).index(TRENDING_SPAN)
 
 
 @dataclass(frozen=True)
@@ -54,6 +52,7 @@ class Slate:
     scores: NDArray[np.float64]
     impersonal_scores: NDArray[np.float64]
     impressions: NDArray[np.float64]
+    published: NDArray[np.float64]
 
     def column(self, name: str) -> NDArray[np.float64]:
         return self.signals[:, _COLUMN[name]]
@@ -65,20 +64,21 @@ class Slate:
 class Coverage(NamedTuple):
     """The size and the recent clicks of each article's story, and the most clicks that any article has."""
 
-    reports: NDArray[np.float64]
+    reports: NDArray[np.intp]
     clicks: NDArray[np.float64]
     most_clicks: float
 
 
 def recent_clicks(reading: Reading) -> NDArray[np.float64]:
-    return reading.counts[:, CLICKS, _TRENDING]
+    return reading.counts[:, CLICKS, SPANS[TRENDING_SPAN]]
 
 
-def coverage_of(stories: Sequence[Sequence[Entry]], activity: Activity, now: float) -> Coverage:
+def coverage_of(stories: Sequence[Sequence[Member]], activity: Activity, now: float) -> Coverage:
     counted = [each.id for story in stories for each in story] + activity.most_clicked(1, TRENDING_SPAN)
-    clicks = recent_clicks(activity.read(counted, now))
-    ends = np.array([0, *accumulate(map(len, stories))])
-    return Coverage(np.diff(ends), np.add.reduceat(clicks[: ends[-1]], ends[:-1]), clicks.max())
+    clicks = activity.clicks(counted, TRENDING_SPAN, now)
+    sizes = np.fromiter(map(len, stories), np.intp)
+    ends = sizes.cumsum()
+    return Coverage(sizes, np.add.reduceat(clicks[: ends[-1]], ends - sizes), clicks.max())
 
 
 def appeal(
@@ -93,7 +93,7 @@ def appeal(
         "section_recent": evidence["section_recent"],
         # Measured from the latest news, and with a long tail, so that an archive has fresh articles too.
         "freshness": (1 + np.maximum(latest_news - published, 0) / (24 * HOUR)) ** -0.5,
-        "breaking": 0.5 ** (np.maximum(now - published, 0) / (3 * HOUR)),
+        "breaking": np.exp2(np.minimum(published - now, 0) / (3 * HOUR)),
         "popularity": np.log1p(recent_clicks(evidence.activity)) / most,
         "story_popularity": np.minimum(np.log1p(coverage.clicks) / most, 1),
         "coverage": 1 - 1 / coverage.reports,
@@ -101,6 +101,6 @@ def appeal(
         "model_on_article": opinion * impressions / (impressions + HALF_KNOWN_ARTICLE),
         "model_on_reader": opinion * history**2 / (history**2 + HALF_KNOWN_READER**2),
     }
-    signals = np.column_stack([columns[name] for name in WEIGHTS])
+    signals = np.array([columns[name] for name in WEIGHTS]).T
     scores = signals @ (_PERSONAL if evidence.past.taste else _ANONYMOUS)
-    return Slate(signals, scores, signals @ _IMPERSONAL, impressions)
+    return Slate(signals, scores, signals @ _IMPERSONAL, impressions, published)

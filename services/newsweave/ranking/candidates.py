@@ -2,26 +2,80 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+from cachetools import LRUCache
+from numpy.typing import NDArray
+
 from newsweave.config.durations import DAY
 from newsweave.ranking.situation import Situation
-from newsweave.runtime.service import Context
-from newsweave.storage.entries import Entry
+from newsweave.storage.members import Member
+from newsweave.storage.roster import Roster, Rows
+from newsweave.storage.vectors import Vectors
 
 SINGLE_INTERESTS = 4
 RECENT_SECONDS = 3 * DAY
+# "The latest news" is this far down the list, so that one new article does not age a whole archive.
+LATEST_NEWS_RANK = 10
+# So many times as many as are wanted come from the roster's shortlist, to be compared exactly.
+SHORTLIST = 4
+REMEMBERED_INTERESTS = 50_000
+# Beyond this many new articles, it is quicker to search afresh than to compare each with an interest.
+CAUGHT_UP_ROWS = 500
 
 
-def candidate_stories(
-    context: Context, situation: Situation, latest_news: float, pins: Sequence[str], depth: int
-) -> dict[str, list[Entry]]:
-    """Live stories, drawn from about `depth` articles of each kind."""
-    ids = [*pins, *context.catalog.newest(2 * depth), *situation.activity.most_clicked(depth, "4h")]
-    if taste := situation.past.taste:
-        nearest = context.index.nearest
-        recent = (latest_news - RECENT_SECONDS, situation.now)
-        ids += nearest("semantic", taste.semantic, depth)
-        ids += nearest("semantic", taste.semantic, depth // 2, recent)
-        ids += nearest("theme", taste.theme, depth // 2)
-        for interest in taste.interests[:SINGLE_INTERESTS]:
-            ids += nearest("semantic", interest, depth // 4)
-    return context.catalog.stories(entry.story_id for entry in context.catalog.entries(ids).values())
+class Candidates:
+    """Keeps what many requests share. Call it only while holding the roster."""
+
+    def __init__(self) -> None:
+        self._state: object = None
+        self._newest: dict[int, Rows] = {}
+        self._periods: tuple[float, NDArray[np.bool_], NDArray[np.bool_]] | None = None
+        self._neighbours: LRUCache[object, tuple[int, Rows]] = LRUCache(REMEMBERED_INTERESTS)
+
+    def latest_news(self, roster: Roster, now: float) -> float:
+        last = roster.members(self._latest(roster, LATEST_NEWS_RANK)[-1:])
+        return min([now, *(each.published_at for each in last)])
+
+    def story_ids(self, roster: Roster, situation: Situation, pins: Sequence[str], depth: int) -> list[str]:
+        """Drawn from about `depth` articles of each kind."""
+        popular = situation.activity.most_clicked(depth, "4h")
+        found = [roster.known([*pins, *popular]), self._latest(roster, depth)]
+        if (taste := situation.past.taste) and roster.count:
+            any_time, lately = self._choices(roster, situation.now)
+            shortlists = roster.near(taste.mean, SHORTLIST * depth, any_time, lately)
+            for among, limit in zip(shortlists, (depth, depth // 2), strict=True):
+                found.append(roster.nearest(taste.mean, limit, among))
+            for origin, interest in zip(taste.origins[:SINGLE_INTERESTS], taste.interests, strict=False):
+                found.append(self._near_interest(roster, origin, interest, depth // 3, any_time))
+        return list({each.story_id: None for each in roster.members(np.concatenate(found))})
+
+    def _latest(self, roster: Roster, count: int) -> Rows:
+        if self._state != roster.changes:
+            self._state, self._newest, self._periods = roster.changes, {}, None
+        if count not in self._newest:
+            self._newest[count] = roster.newest(count)
+        return self._newest[count]
+
+    def _choices(self, roster: Roster, now: float) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        start = self.latest_news(roster, now) - RECENT_SECONDS
+        if self._periods is None or self._periods[0] != start:
+            self._periods = start, roster.during(None), roster.during((start, np.inf))
+        return self._periods[1:]
+
+    def _near_interest(
+        self, roster: Roster, origin: object, interest: Vectors, limit: int, in_use: NDArray[np.bool_]
+    ) -> Rows:
+        """Many readers click the same article, and each reader's last clicks serve several feeds."""
+        key = (origin, limit, roster.epoch)
+        searched, rows = self._neighbours.get(key, (-CAUGHT_UP_ROWS, None))
+        if rows is None or roster.end - searched > CAUGHT_UP_ROWS or not in_use[rows].all():
+            [among] = roster.near(interest, 2 * SHORTLIST * limit, in_use)
+        elif searched < roster.end:
+            among = np.concatenate([rows, searched + in_use[searched:].nonzero()[0]])
+        else:
+            return rows
+        rows = roster.nearest(interest, limit, among)
+        # What a reader typed is not kept here, where their erasure would not reach it.
+        if isinstance(origin, Member):
+            self._neighbours[key] = roster.end, rows
+        return rows

@@ -14,17 +14,15 @@ from newsweave.api.problems import Refusal
 from newsweave.config.durations import DAY
 from newsweave.runtime.service import Context
 from newsweave.schemas.fields import MAX_ID, Instant, instant
-from newsweave.storage.entries import Entry
+from newsweave.storage.changes import Marks
+from newsweave.storage.members import Member
 from newsweave.storage.tables.ranking import editorial_rules as rules
-from newsweave.storage.tables.runtime import sequences
 from newsweave.storage.transaction import Transaction
 
 MOST = {"pin": 20, "block": 10_000}
 PIN_SECONDS = DAY
 Target = Literal["article", "story", "source"]
 Value = Annotated[str, Path(min_length=1, max_length=MAX_ID, pattern=r"^[^\x00-\x1f]*$")]
-
-_CHANGE = select(sequences.c.value).filter_by(name=rules.name)
 
 
 @dataclass(frozen=True)
@@ -36,16 +34,13 @@ class Rules:
     change: int | None = None
     valid_until: float = float("inf")
 
-    def blocks_out(self, entry: Entry) -> bool:
-        if not self.blocks:
-            return False
-        source = (entry.article.source or "").casefold()
+    def blocks_out(self, member: Member) -> bool:
         return not self.blocks.isdisjoint(
-            [("article", entry.id), ("story", entry.story_id), ("source", source)]
+            [("article", member.id), ("story", member.story_id), ("source", member.source)]
         )
 
-    def refreshed(self, tx: Transaction) -> "Rules":
-        change = tx.value(_CHANGE)
+    def refreshed(self, tx: Transaction, marks: Marks) -> "Rules":
+        change = marks.get(rules.name)
         if change == self.change and tx.now < self.valid_until:
             return self
         found = _in_force(tx)

@@ -13,6 +13,7 @@ from newsweave.api.parameters import ReaderId
 from newsweave.runtime.service import Context
 from newsweave.schemas.fields import Label
 from newsweave.storage.entries import OPENING_CHARACTERS, Entry
+from newsweave.storage.prepared import Prepared
 from newsweave.storage.tables.ranking import mutes
 from newsweave.storage.transaction import Transaction
 from newsweave.text.words import content_stems
@@ -24,7 +25,7 @@ Phrases = Annotated[
     AfterValidator(lambda given: list(dict.fromkeys(filter(None, given)))),
 ]
 
-_MUTES = select(mutes.c.themes, mutes.c.sources).where(mutes.c.reader_id == bindparam("reader_id"))
+_MUTES = Prepared(select(mutes.c.themes, mutes.c.sources).where(mutes.c.reader_id == bindparam("reader_id")))
 # Thai, Japanese and Chinese put no space between words, and Korean none before its particles.
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _stems = lru_cache(maxsize=5_000)(content_stems)
@@ -40,15 +41,17 @@ class Mutes(BaseModel):
     def _sources(self) -> set[str]:
         return {source.casefold() for source in self.sources}
 
-    def hide(self, entry: Entry) -> bool:
+    def hide_source(self, casefolded: str) -> bool:
+        return casefolded in self._sources
+
+    def hide_themes(self, entry: Entry) -> bool:
         """A theme matches if all its words stand in the article's category, themes or opening."""
         article = entry.article
-        if self.sources and article.source and article.source.casefold() in self._sources:
-            return True
-        if not self.themes:
-            return False
         text = "\n".join([article.category or "", *entry.themes, article.opening(OPENING_CHARACTERS)])
         return any(_mentions(text, theme) for theme in self.themes)
+
+
+_NONE = Mutes()
 
 
 def _mentions(text: str, theme: str) -> bool:
@@ -61,8 +64,8 @@ def _mentions(text: str, theme: str) -> bool:
 
 
 def load_mutes(tx: Transaction, reader_id: str) -> Mutes:
-    rows = tx.rows(_MUTES, {"reader_id": reader_id})
-    return Mutes(themes=rows[0].themes, sources=rows[0].sources) if rows else Mutes()
+    rows = tx.run(_MUTES, reader_id=reader_id)
+    return Mutes(themes=rows[0][0], sources=rows[0][1]) if rows else _NONE
 
 
 def routes(context: Context) -> APIRouter:

@@ -1,6 +1,5 @@
 """From scores to a page: pins, the reader's best, what matters to everyone, and something new."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
 
@@ -9,7 +8,7 @@ from numpy.typing import NDArray
 
 from newsweave.config.ranking import RankingSettings
 from newsweave.ranking.appeal import Slate
-from newsweave.storage.entries import Entry
+from newsweave.storage.members import Member
 
 Slot = Literal["pinned", "personal", "impersonal", "exploring"]
 # An article is explored while it is under a day behind the latest news, and has had fewer impressions.
@@ -20,11 +19,11 @@ REPEAT_COST = 0.1
 
 
 def page(
-    entries: Sequence[Entry], slate: Slate, pins: Sequence[str], limit: int, settings: RankingSettings
+    focals: Sequence[Member], slate: Slate, pins: Sequence[str], limit: int, settings: RankingSettings
 ) -> dict[int, Slot]:
     """Places in the slate, in the order shown, one a story."""
-    chosen = _Page(entries, limit, settings.diversity)
-    places = {entry.id: place for place, entry in enumerate(entries)}
+    chosen = _Page(focals, slate.published, limit, settings.diversity)
+    places = {focal.id: place for place, focal in enumerate(focals)} if pins else {}
     for pin in pins:
         if pin in places:
             chosen.add(places[pin], "pinned")
@@ -32,56 +31,61 @@ def page(
     impersonal = int(limit * settings.impersonal_share)
     chosen.fill(slate.scores, limit - exploring - impersonal, "personal")
     chosen.fill(slate.impersonal_scores, limit - exploring, "impersonal")
-    for place in _least_seen(entries, slate):
+    for place in _least_seen(slate):
+        if len(chosen.slots) == limit:
+            break
         chosen.add(place, "exploring")
     chosen.fill(slate.scores, limit, "personal")
     return chosen.slots
 
 
-def _least_seen(entries: Sequence[Entry], slate: Slate) -> list[int]:
+def _least_seen(slate: Slate) -> list[int]:
     """The new articles that few have seen, and this reader has not. Ties go to the newest."""
     is_new = (slate.column("freshness") >= EXPLORED_FRESHNESS) & (slate.impressions < EXPLORED_IMPRESSIONS)
-    places: list[int] = np.flatnonzero(is_new & (slate.column("times_shown") == 0)).tolist()
-    seen = slate.impressions.tolist()
-    return sorted(places, key=lambda place: (round(seen[place]), -entries[place].published_at))
+    places = (is_new & (slate.column("times_shown") == 0)).nonzero()[0]
+    ordered: list[int] = places[
+        np.lexsort((-slate.published[places], slate.impressions[places].round()))
+    ].tolist()
+    return ordered
 
 
 class _Page:
-    def __init__(self, entries: Sequence[Entry], limit: int, diversity: float) -> None:
+    def __init__(
+        self, focals: Sequence[Member], published: NDArray[np.float64], limit: int, diversity: float
+    ) -> None:
         self.slots: dict[int, Slot] = {}
-        self._entries = entries
+        self._focals = focals
+        self._published = published
         self._limit = limit
         self._cost = REPEAT_COST * diversity / max(1 - diversity, 1e-3)
         self._stories: set[str] = set()
-        self._repeats: Counter[tuple[str, str]] = Counter()
+        self._sections: dict[str, int] = {}
+        self._sources: dict[str, int] = {}
 
     def add(self, place: int, slot: Slot) -> None:
-        entry = self._entries[place]
-        if len(self.slots) < self._limit and entry.story_id not in self._stories:
+        focal = self._focals[place]
+        if len(self.slots) < self._limit and focal.story_id not in self._stories:
             self.slots[place] = slot
-            self._stories.add(entry.story_id)
-            self._repeats.update(_kinds(entry))
+            self._stories.add(focal.story_id)
+            for repeats, name in ((self._sections, focal.section), (self._sources, focal.source)):
+                if name:
+                    repeats[name] = repeats.get(name, 0) + 1
 
     def fill(self, scores: NDArray[np.float64], size: int, slot: Slot) -> None:
         """Adds the best, less the cost of what they repeat, until the page has `size` cards."""
-        entries, values, cost = self._entries, scores.tolist(), self._cost * np.ptp(scores)
-        ranked = sorted(
-            range(len(entries)), key=lambda at: (values[at], entries[at].published_at), reverse=True
-        )
+        if len(self.slots) >= size:
+            return
+        ranked, values = np.lexsort((-self._published, -scores)).tolist(), scores.tolist()
+        cost = self._cost * (values[ranked[0]] - values[ranked[-1]])
         while len(self.slots) < size:
             best, best_value = None, -np.inf
             for place in ranked:
                 if values[place] <= best_value:
                     break
-                if entries[place].story_id not in self._stories:
-                    value = values[place] - cost * sum(self._repeats[kind] for kind in _kinds(entries[place]))
-                    if value > best_value:
+                if (focal := self._focals[place]).story_id not in self._stories:
+                    repeats = self._sections.get(focal.section, 0) + self._sources.get(focal.source, 0)
+                    if (value := values[place] - cost * repeats) > best_value:
                         best, best_value = place, value
             if best is None:
                 return
             self.add(best, slot)
-
-
-def _kinds(entry: Entry) -> list[tuple[str, str]]:
-    kinds = {"section": (entry.article.category or "").partition("/")[0], "source": entry.article.source}
-    return [(kind, name) for kind, name in kinds.items() if name]

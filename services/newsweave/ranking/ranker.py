@@ -1,42 +1,50 @@
 """The steps of a feed, in order. It reads the view and the tables, and calls no other service."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
 
-from newsweave.fusion.whats_new import ReaderView
-from newsweave.ranking import cursor
-from newsweave.ranking.appeal import appeal, coverage_of
-from newsweave.ranking.candidates import candidate_stories
+from newsweave.ranking.appeal import Slate, appeal, coverage_of
+from newsweave.ranking.candidates import Candidates
 from newsweave.ranking.counters import Counters
 from newsweave.ranking.editorial import Rules
+from newsweave.ranking.eligibility import Eligibility
 from newsweave.ranking.mutes import load_mutes
 from newsweave.ranking.ordering import page
-from newsweave.ranking.reasons import reasons
+from newsweave.ranking.reasons import interests_met, reasons
 from newsweave.ranking.situation import Situation
+from newsweave.ranking.stories import Stories, Story
+from newsweave.ranking.texts import Text, Texts
 from newsweave.registry.deployment import RANKER
 from newsweave.registry.serving import Served
 from newsweave.runtime.service import Context
-from newsweave.schemas.narrative import Narrative
 from newsweave.scoring.crowd import Crowd, crowd_at
-from newsweave.scoring.log import Act
 from newsweave.scoring.model import BuiltIn, Model, Trained
 from newsweave.scoring.past import past_of
-from newsweave.storage.entries import Entry
+from newsweave.storage.changes import read_marks
+from newsweave.storage.members import Member
 from newsweave.storage.readers import load_reader
+from newsweave.storage.roster import Roster
 from newsweave.storage.transaction import Transaction
 
-DEPTHS = (50, 400, 3_200)
-# "The latest news" is this far down the list, so that one new article does not age a whole archive.
-LATEST_NEWS_RANK = 10
+# For each card of a page, so many articles of each kind are candidates; more only if too few are eligible.
+DEPTHS = (3, 40, 320)
+SMALLEST_PAGE = 10
+DEEPEST = 3_200
 
 
-@dataclass(frozen=True)
-class Card:
-    entry: Entry
+class Card(NamedTuple):
+    focal: Member
     score: float
     signals: dict[str, float]
     reasons: list[str]
-    narrative: Narrative
+    text: Text
+
+
+class Page(NamedTuple):
+    cards: list[Card]
+    has_more: bool
+    model_version: int
 
 
 class Ranker:
@@ -46,74 +54,68 @@ class Ranker:
         self._crowd: Crowd | None = None
         self._rules = Rules()
         self._models = Served[Model](context.settings, context.database, RANKER, Trained, BuiltIn())
+        self._candidates = Candidates()
+        self._stories = Stories()
+        self._texts = Texts(context.catalog)
 
     def catch_up(self, tx: Transaction) -> None:
-        """Loads the counts and models that a request would otherwise wait for."""
+        """Loads the articles, counts and models that a request would otherwise wait for."""
         self._counters.activity(tx)
         self._models.get(tx)
+        with self._context.own_index.roster(tx, read_marks(tx)):
+            pass
 
-    def situation(self, tx: Transaction, reader_id: str) -> Situation:
-        reader, activity = load_reader(tx, reader_id), self._counters.activity(tx)
-        find = self._context.catalog.entries
-        crowd = self._crowd = crowd_at(tx.now, self._crowd, activity, find)
-        past = past_of(reader, [Act(time, reader_id, ids) for time, ids in reader.shown], find)
-        return Situation(tx.now, activity, crowd, reader, past, *self._models.get(tx, reader_id))
+    @contextmanager
+    def situation(self, tx: Transaction, reader_id: str) -> Iterator[tuple[Situation, Roster]]:
+        """Other requests wait for the roster until this one leaves."""
+        reader, model, marks = load_reader(tx, reader_id), self._models.get(tx, reader_id), read_marks(tx)
+        activity, self._rules = self._counters.activity(tx), self._rules.refreshed(tx, marks)
+        with self._context.own_index.roster(tx, marks) as roster:
+            crowd = self._crowd = crowd_at(tx.now, self._crowd, activity, roster)
+            yield Situation(tx.now, activity, crowd, reader, past_of(reader, roster), *model), roster
 
-    def rank(self, situation: Situation, article_ids: Sequence[str]) -> dict[str, float]:
-        """A score for every id, known or not."""
-        if not (ids := list(dict.fromkeys(article_ids))):
-            return {}
-        evidence = situation.evidence(ids, self._context.catalog.entries(ids))
-        return dict(zip(ids, situation.model.score(evidence).tolist(), strict=True))
+    def rank(
+        self, tx: Transaction, reader_id: str, article_ids: Sequence[str]
+    ) -> tuple[dict[str, float], int]:
+        """A score for every id, known or not, and the model's version."""
+        ids = list(dict.fromkeys(article_ids))
+        with self.situation(tx, reader_id) as (situation, roster):
+            if not ids:
+                return {}, situation.version
+            evidence = situation.evidence(roster, ids)
+        return dict(zip(ids, situation.model.score(evidence).tolist(), strict=True)), situation.version
 
-    def feed(
-        self, tx: Transaction, reader_id: str, situation: Situation, limit: int, shown: frozenset[bytes]
-    ) -> tuple[list[Card], bool]:
-        """A page of cards from stories not yet shown, and whether there are more."""
+    def feed(self, tx: Transaction, reader_id: str, limit: int, shown: frozenset[bytes]) -> Page:
+        """Cards from stories not yet shown."""
         context, mutes = self._context, load_mutes(tx, reader_id)
-        rules = self._rules = self._rules.refreshed(tx)
-        view = ReaderView(tx, context.catalog, situation.reader)
-        newest = context.catalog.entries(context.catalog.newest(LATEST_NEWS_RANK)).values()
-        latest_news = min([tx.now, *(entry.published_at for entry in newest)])
-        for depth in DEPTHS:
-            stories = candidate_stories(context, situation, latest_news, rules.pins, depth)
-            stories = _eligible(stories, shown, lambda entry: rules.blocks_out(entry) or mutes.hide(entry))
-            focal = {
-                entry.id: entry
-                for story in stories.values()
-                for entry in _pinned(story, rules.pins, situation) or view.focals(story)
-            }
-            if more := len({entry.story_id for entry in focal.values()}) > limit:
-                break
-        if not focal:
-            return [], False
+        with self.situation(tx, reader_id) as (situation, roster):
+            rules = self._rules
+            eligibility = Eligibility(tx, context.catalog, situation, rules, mutes, shown)
+            for each in DEPTHS:
+                depth = min(each * max(limit, SMALLEST_PAGE) + len(shown), DEEPEST)
+                story_ids = self._candidates.story_ids(roster, situation, rules.pins, depth)
+                stories = eligibility.focals(self._stories.now(roster, story_ids, tx.now))
+                if has_more := len({focal.story_id for focal in stories}) > limit:
+                    break
+            if not stories:
+                return Page([], False, situation.version)
+            focals, slate = list(stories), self._slate(roster, situation, stories)
+            slots = page(focals, slate, rules.pins, limit, context.settings)
+            chosen = {focals[place]: stories[focals[place]] for place in slots}
+            duals = roster.sheet(roster.rows(focal.id for focal in chosen)).dual()
 
-        entries, evidence = list(focal.values()), situation.evidence(list(focal), focal)
-        members = [stories[entry.story_id] for entry in entries]
-        coverage = coverage_of(members, situation.activity, tx.now)
-        slate = appeal(tx.now, latest_news, evidence, coverage, situation.model.score(evidence))
-        slots = page(entries, slate, rules.pins, limit, context.settings)
-        texts = view.narratives([entries[place] for place in slots], stories)
+        texts = self._texts.of(tx, chosen, eligibility.readings)
+        met = interests_met(situation, duals, context.catalog)
         cards = []
-        for place, slot in slots.items():
-            entry, signals = entries[place], slate.signals_of(place)
-            if narrative := texts.get(entry.id):
-                why = reasons(entry, slot, signals, members[place], narrative, situation)
-                cards.append(Card(entry, float(slate.scores[place]), signals, why, narrative))
-        return cards, more
+        for (place, slot), interest in zip(slots.items(), met, strict=True):
+            focal, signals = focals[place], slate.signals_of(place)
+            if text := texts.get(focal):
+                why = reasons(slot, signals, interest, text.whats_new, chosen[focal].reports)
+                cards.append(Card(focal, float(slate.scores[place]), signals, why, text))
+        return Page(cards, has_more, situation.version)
 
-
-def _eligible(
-    stories: dict[str, list[Entry]], shown: frozenset[bytes], is_barred: Callable[[Entry], bool]
-) -> dict[str, list[Entry]]:
-    """The one filter, after every source of candidates. A barred article is not even quoted."""
-    return {
-        story_id: allowed
-        for story_id, story in stories.items()
-        if not (shown and cursor.mark(story_id) in shown)
-        if (allowed := [entry for entry in story if not is_barred(entry)])
-    }
-
-
-def _pinned(story: Sequence[Entry], pins: Sequence[str], situation: Situation) -> list[Entry]:
-    return [entry for entry in story if entry.id in pins and entry.id not in situation.past.click_times]
+    def _slate(self, roster: Roster, situation: Situation, stories: dict[Member, Story]) -> Slate:
+        now, evidence = situation.now, situation.evidence(roster, [focal.id for focal in stories])
+        coverage = coverage_of([story.members for story in stories.values()], situation.activity, now)
+        latest_news = self._candidates.latest_news(roster, now)
+        return appeal(now, latest_news, evidence, coverage, situation.model.score(evidence))

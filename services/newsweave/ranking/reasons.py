@@ -1,13 +1,14 @@
 """Why a card is in the feed, in words."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from functools import lru_cache
 
 from newsweave.fusion.extractive import headline
-from newsweave.fusion.references import distinct_reports
 from newsweave.ranking.ordering import Slot
 from newsweave.ranking.situation import Situation
-from newsweave.schemas.narrative import Narrative
+from newsweave.storage.catalog import Catalog
 from newsweave.storage.entries import Entry
+from newsweave.storage.vectors import Vectors
 from newsweave.text.sentences import shorten
 
 CLOSE = 0.35
@@ -16,30 +17,42 @@ BREAKING = 0.7
 FRESH = 0.5
 
 
+def interests_met(situation: Situation, articles: Vectors, catalog: Catalog) -> list[str | None]:
+    """For each dual-level vector, the reader's interest that it is close to, if there is one."""
+    if not (taste := situation.past.taste):
+        return [None] * len(articles)
+    matches = articles @ taste.interests.T
+    origins = [
+        taste.origins[best] if match >= CLOSE else None
+        for best, match in zip(matches.argmax(axis=1).tolist(), matches.max(axis=1).tolist(), strict=True)
+    ]
+    ids = {each.id for each in origins if each and not isinstance(each, str)}
+    entries = catalog.entries(ids).values() if ids else ()
+    read = {each.id: _because(each) for each in entries if each.article.is_live(situation.now)}
+    return [
+        f"You follow “{each}”" if isinstance(each, str) else each and read.get(each.id) for each in origins
+    ]
+
+
 def reasons(
-    entry: Entry,
-    slot: Slot,
-    signals: Mapping[str, float],
-    story: Sequence[Entry],
-    narrative: Narrative,
-    situation: Situation,
+    slot: Slot, signals: Mapping[str, float], interest: str | None, whats_new: bool, reports: int
 ) -> list[str]:
-    taste = situation.past.taste
     found = ["Editors' pick"] if slot == "pinned" else []
-    if taste and signals["closest_match"] >= CLOSE:
-        origin = taste.origins[int((taste.interests @ entry.dual).argmax())]
-        if isinstance(origin, str):
-            found.append(f"You follow “{origin}”")
-        elif origin.article.is_live(situation.now):
-            found.append(f"Because you read “{shorten(headline(origin), 60)}”")
-    if narrative.whats_new:
+    if interest:
+        found.append(interest)
+    if whats_new:
         found.append("New in a story you read")
     if signals["story_popularity"] >= TRENDING:
         found.append("Trending now")
     if signals["breaking"] >= BREAKING:
         found.append("Just in")
-    if len(story) > 2 and (reports := len(distinct_reports(story))) > 2:
+    if reports > 2:
         found.append(f"Developing story, {reports} reports")
     return found or [
         "Among the latest news" if signals["freshness"] >= FRESH else "More from earlier coverage"
     ]
+
+
+@lru_cache(maxsize=1_000)
+def _because(clicked: Entry) -> str:
+    return f"Because you read “{shorten(headline(clicked), 60)}”"

@@ -1,15 +1,14 @@
 from typing import Annotated
 
-from fastapi import APIRouter, BackgroundTasks, Query
+from fastapi import APIRouter, BackgroundTasks, Query, Response
 from pydantic import BaseModel, Field
+from pydantic_core import to_json
 
 from newsweave.api.access import READ, Reading
 from newsweave.api.parameters import ReaderId
-from newsweave.events.selections import SELECTIONS, FeedServed, ServedCard
 from newsweave.ranking import cursor as cursors
+from newsweave.ranking.demand import Announcer
 from newsweave.ranking.ranker import Card, Ranker
-from newsweave.registry.deployment import RANKER
-from newsweave.runtime.metrics import SERVED_NARRATIVES
 from newsweave.runtime.service import Context
 from newsweave.schemas.article import Article
 from newsweave.schemas.fields import MAX_IDS, IdOrNumber
@@ -55,75 +54,47 @@ def routes(context: Context, ranker: Ranker) -> APIRouter:
     router = APIRouter(tags=["ranking"])
     database = context.database
 
-    def record(reader_id: str, request_id: str, version: int, time: float, cards: list[Card]) -> None:
-        for card in cards:
-            SERVED_NARRATIVES.labels(card.narrative.method).inc()
-        event = FeedServed(
-            reader_id=reader_id,
-            request_id=request_id,
-            time=time,
-            model=f"{RANKER}:{version}",
-            cards=list(map(_served, cards)),
-        )
-        with database.transaction() as tx:
-            tx.emit(SELECTIONS, [event])
+    announcer = Announcer(database)
 
-    @router.get("/v1/readers/{reader_id:path}/feed", dependencies=[READ])
+    @router.get("/v1/readers/{reader_id:path}/feed", dependencies=[READ], response_model=Feed)
     def feed(
         reader_id: ReaderId,
         afterwards: BackgroundTasks,
         limit: Annotated[int, Query(ge=1, le=MAX_PAGE)] = 10,
         cursor: Annotated[str, Query(max_length=cursors.MAX_CHARACTERS, pattern=cursors.PATTERN)] = "",
-    ) -> Feed:
+    ) -> Response:
         """One card a story, best first. Never waits for the LLM."""
         shown = cursors.decode(cursor)
+        context.await_clicks(reader_id)
         with database.transaction() as tx:
-            situation = ranker.situation(tx, reader_id)
-            cards, more = ranker.feed(tx, reader_id, situation, limit, shown)
-        request_id = new_request_id(situation.version)
-        afterwards.add_task(record, reader_id, request_id, situation.version, tx.now, cards)
-        shown |= {cursors.mark(card.narrative.story_id) for card in cards}
-        following = cursors.encode(shown) if more and len(shown) < cursors.MAX_STORIES else None
-        return Feed(
-            items=list(map(_item, cards)),
-            cursor=following,
-            request_id=request_id,
-            model_version=situation.version,
-        )
+            page = ranker.feed(tx, reader_id, limit, shown)
+        request_id = new_request_id(page.model_version)
+        afterwards.add_task(announcer.announce, reader_id, request_id, tx.now, page)
+        shown |= {cursors.mark(card.focal.story_id) for card in page.cards}
+        following = cursors.encode(shown) if page.has_more and len(shown) < cursors.MAX_STORIES else None
+        rest = to_json({"request_id": request_id, "model_version": page.model_version, "cursor": following})
+        return _json(b'%b,"items":[%b]}' % (rest[:-1], b",".join(map(_item, page.cards))))
 
-    @router.post("/v1/rank")
-    def rank(request: RankRequest, caller: Reading) -> Ranking:
+    @router.post("/v1/rank", response_model=Ranking)
+    def rank(request: RankRequest, caller: Reading) -> Response:
         """Scores every given article, whether or not it is known, live or already read."""
         caller.check_reader(request.reader_id)
+        context.await_clicks(request.reader_id)
         with database.transaction() as tx:
-            situation = ranker.situation(tx, request.reader_id)
-        scores = ranker.rank(situation, request.article_ids)
+            scores, version = ranker.rank(tx, request.reader_id, request.article_ids)
         best_first = sorted(request.article_ids, key=scores.__getitem__, reverse=True)
-        return Ranking(
-            items=[RankedArticle(article_id=each, score=scores[each]) for each in best_first],
-            request_id=new_request_id(situation.version),
-            model_version=situation.version,
-        )
+        items = [{"article_id": each, "score": scores[each]} for each in best_first]
+        request_id = new_request_id(version)
+        return _json(to_json({"request_id": request_id, "model_version": version, "items": items}))
 
     return router
 
 
-def _item(card: Card) -> FeedItem:
-    entry = card.entry
-    return FeedItem(
-        article=entry.article,
-        story_id=entry.story_id,
-        score=card.score,
-        reasons=card.reasons,
-        narrative=card.narrative,
-    )
+def _item(card: Card) -> bytes:
+    """A `FeedItem`, around the parts that are already JSON."""
+    own = to_json({"story_id": card.focal.story_id, "score": card.score, "reasons": card.reasons})
+    return b'{"article":%b,%b,"narrative":%b}' % (card.text.article, own[1:-1], card.text.narrative)
 
 
-def _served(card: Card) -> ServedCard:
-    return ServedCard(
-        article_id=card.entry.id,
-        narrative_id=card.narrative.id,
-        revision=card.narrative.revision,
-        score=card.score,
-        features=card.signals,
-    )
+def _json(body: bytes) -> Response:
+    return Response(body, media_type="application/json")

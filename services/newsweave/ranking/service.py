@@ -25,7 +25,7 @@ def build(context: Context) -> Service:
         router.include_router(each)
     return Service(
         consumers=[
-            Consumer("ranking.feeds", SELECTIONS, journal.log_feeds),
+            Consumer("ranking.feeds", SELECTIONS, journal.log_feeds, linger=0.25, synced=False),
             Consumer("ranking.erasures", ERASURES, journal.erase_readers),
             Consumer("ranking.models", MODELS, lambda tx, _: ranker.catch_up(tx)),
         ],

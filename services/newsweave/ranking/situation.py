@@ -1,6 +1,6 @@
 """All that one request's scores depend on, besides the articles."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from newsweave.scoring.activity import Activity
@@ -8,8 +8,8 @@ from newsweave.scoring.crowd import Crowd
 from newsweave.scoring.features import Evidence, gather_evidence
 from newsweave.scoring.model import Model
 from newsweave.scoring.past import Past
-from newsweave.storage.entries import Entry
 from newsweave.storage.readers import Reader
+from newsweave.storage.roster import Roster
 
 
 @dataclass(frozen=True)
@@ -22,5 +22,5 @@ class Situation:
     version: int
     model: Model
 
-    def evidence(self, article_ids: Sequence[str], known: Mapping[str, Entry]) -> Evidence:
-        return gather_evidence(self.now, self.activity, self.crowd, self.past, article_ids, known)
+    def evidence(self, roster: Roster, article_ids: Sequence[str]) -> Evidence:
+        return gather_evidence(self.now, self.activity, self.crowd, self.past, article_ids, roster)

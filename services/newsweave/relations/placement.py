@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from newsweave.relations.angles import Part, part_in
 from newsweave.relations.likeness import Group, Likeness
 from newsweave.schemas.fields import digest
-from newsweave.storage.catalog import MEMBERS_PER_STORY
 from newsweave.storage.entries import Entry
+from newsweave.storage.members import MEMBERS_PER_STORY
 
 STORY_ID_BYTES = 8
 CANDIDATES = 6

@@ -8,6 +8,7 @@ from newsweave.fusion.relatedness import closeness
 from newsweave.runtime.service import Context
 from newsweave.schemas.article import Article
 from newsweave.storage.entries import load_live_article
+from newsweave.storage.vector_index import Probe
 
 # A cosine. Related coverage is looser than a story, and reaches back any distance in time.
 RELATED = 0.5
@@ -39,7 +40,7 @@ def routes(context: Context) -> APIRouter:
         if not (entry := catalog.entries([article_id]).get(article_id)):
             return Related(story_id=None, items=[])
         story = [each.id for each in catalog.stories([entry.story_id]).get(entry.story_id, [])]
-        nearest = context.index.nearest("semantic", entry.semantic, CANDIDATES)
+        [nearest] = context.index.nearest([Probe(entry.semantic)], CANDIDATES)
         linked = {*article.related_ids, *story}
         items = [
             RelatedArticle(article=other.article, story_id=other.story_id, score=score)

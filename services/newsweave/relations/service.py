@@ -19,7 +19,7 @@ from newsweave.runtime.service import Batch, Chore, Consumer, Context, Service
 from newsweave.storage.entries import Entry, load_entries
 from newsweave.storage.tables.relations import placements
 from newsweave.storage.transaction import Transaction
-from newsweave.storage.vector_index import WRITER, Point
+from newsweave.storage.vector_index import WRITER, Point, Probe
 
 
 def build(context: Context) -> Service:
@@ -53,7 +53,7 @@ def relate(
     placer = _place(context, tx, likeness, arrivals)
 
     # The index is written first: if the commit is lost, the batch comes again and repeats these writes.
-    context.index.upsert([Point(each.id, each.published_at, each.semantic, each.theme) for each in current])
+    context.index.upsert([Point(each.id, each.published_at, each.semantic) for each in current])
     context.index.delete(list(withdrawn))
 
     change = tx.advance(placements.name)
@@ -72,16 +72,11 @@ def relate(
 
 
 def _place(context: Context, tx: Transaction, likeness: Likeness, arrivals: Sequence[Entry]) -> Placer:
-    nearby = {
-        article_id
-        for entry in arrivals
-        for article_id in context.index.nearest(
-            "semantic",
-            entry.semantic,
-            NEIGHBOURS,
-            (entry.published_at - STORY_SPAN, entry.published_at + STORY_SPAN),
-        )
-    }
+    probes = [
+        Probe(each.semantic, (each.published_at - STORY_SPAN, each.published_at + STORY_SPAN))
+        for each in arrivals
+    ]
+    nearby = set().union(*context.index.nearest(probes, NEIGHBOURS))
     known = list(context.catalog.entries(sorted(nearby - {entry.id for entry in arrivals})).values())
     story_ids = {entry.story_id for entry in (*known, *arrivals)}
     stories = context.catalog.stories(story_ids, live_only=False)

@@ -7,7 +7,7 @@ it was written from. Otherwise the reader gets fresh extracts, whatever the LLM'
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from sqlalchemy import bindparam, func, select
+from sqlalchemy import func, select
 
 from newsweave.fusion.assembly import assemble
 from newsweave.fusion.datelines import dated
@@ -17,14 +17,21 @@ from newsweave.schemas.fields import digest
 from newsweave.schemas.narrative import Narrative
 from newsweave.storage.catalog import Catalog
 from newsweave.storage.entries import Entry
+from newsweave.storage.prepared import Prepared, among
 from newsweave.storage.stories import resolve_story
 from newsweave.storage.tables.narratives import narratives, retractions
 from newsweave.storage.tables.relations import story_aliases
 from newsweave.storage.transaction import Transaction
 
-_STORED = select(narratives).where(narratives.c.id.in_(bindparam("ids", expanding=True)))
-_RETRACTED = select(func.coalesce(story_aliases.c.story_id, retractions.c.story_id)).select_from(
-    retractions.outerjoin(story_aliases, story_aliases.c.id == retractions.c.story_id)
+_STORED = Prepared(
+    select(*(narratives.c[name] for name in ("id", "basis", "revision", "llm_tried", "document"))).where(
+        among(narratives.c.id, "ids")
+    )
+)
+_RETRACTED = Prepared(
+    select(func.coalesce(story_aliases.c.story_id, retractions.c.story_id)).select_from(
+        retractions.outerjoin(story_aliases, story_aliases.c.id == retractions.c.story_id)
+    )
 )
 
 
@@ -53,30 +60,24 @@ def references_now(catalog: Catalog, ids: Collection[str]) -> dict[str, list[Ent
 
 def retracted_stories(tx: Transaction) -> frozenset[str]:
     """The stories that an editor has taken down. A story's narratives share sentences, so all go."""
-    return frozenset(tx.column(_RETRACTED))
+    return frozenset(row[0] for row in tx.run(_RETRACTED))
 
 
 def current_narratives(tx: Transaction, references: dict[str, list[Entry]]) -> dict[str, Current]:
     """One that an editor has retracted is left out."""
-    stored = {row.id: row for row in tx.rows(_STORED, {"ids": list(references)})}
+    stored = {key: row for key, *row in tx.run(_STORED, ids=references)}
     current, retracted = {}, retracted_stories(tx)
     for key, sources in references.items():
         if story_of(key) in retracted:
             continue
-        row = stored.get(key)
-        if row and row.basis == basis(sources):
+        written_from, revision, llm_tried, document = stored.get(key, ("", 0, False, ""))
+        if written_from == basis(sources):
             current[key] = Current(
-                dated(Narrative.model_validate_json(row.document), tx.now),
-                sources,
-                True,
-                row.llm_tried,
-                row.headline_tried,
+                dated(Narrative.model_validate_json(document), tx.now), sources, True, llm_tried
             )
         else:
-            revision = row.revision + 1 if row else 1
-            current[key] = Current(
-                dated(assemble(key, revision, extracts(sources), sources), tx.now), sources
-            )
+            extractive = assemble(key, revision + 1, extracts(sources), sources)
+            current[key] = Current(dated(extractive, tx.now), sources)
     return current
 
 

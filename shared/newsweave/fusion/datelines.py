@@ -39,11 +39,16 @@ def datelines(statements: Sequence[Statement], updates: Collection[Statement] = 
     return lines
 
 
+def dated_from(narrative: Narrative) -> float:
+    moment = narrative.citations[0].published_at
+    return moment.timestamp() + DAY if moment else float("inf")
+
+
 def dated(narrative: Narrative, now: float) -> Narrative:
     """Once the sources are old, "on Sunday" gets their date. The revision stays, as no fact changes."""
     first, *rest = narrative.sentences
     moment = narrative.citations[0].published_at
-    if not moment or now - moment.timestamp() < DAY or _day(moment) in first.text:
+    if now < dated_from(narrative) or _day(moment) in first.text:
         return narrative
     if not any(relative_times(sentence.text) for sentence in narrative.sentences):
         return narrative

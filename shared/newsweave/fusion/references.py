@@ -5,14 +5,17 @@ its interest group, so the LLM's cost follows stories and not readers.
 """
 
 from collections.abc import Sequence
+from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from newsweave.fusion.relatedness import FIT_TO_FUSE, relatedness
 from newsweave.storage.entries import Entry
+from newsweave.storage.members import Member
 from newsweave.storage.vectors import Vectors
 
+Placed = TypeVar("Placed", Entry, Member)
 MAX_SOURCES = 4
 JUDGED = 8
 # A source this much less likely than the best, in probability, is more often a lookalike event.
@@ -21,7 +24,7 @@ WORSE_THAN_BEST = 0.2
 _judged: WeakKeyDictionary[Entry, dict[tuple[str, int], float]] = WeakKeyDictionary()
 
 
-def narrative_id(entry: Entry) -> str:
+def narrative_id(entry: Entry | Member) -> str:
     return f"{entry.story_id}-{entry.angle}"
 
 
@@ -29,15 +32,15 @@ def story_of(narrative_id: str) -> str:
     return narrative_id.rpartition("-")[0]
 
 
-def distinct_reports(story: Sequence[Entry]) -> list[Entry]:
+def distinct_reports(story: Sequence[Placed]) -> list[Placed]:
     """Of each set of syndicated copies, only the first published. `story` is newest first."""
     return list({entry.report or entry.id: entry for entry in story}.values())
 
 
-def focal_articles(story: Sequence[Entry]) -> dict[str, Entry]:
+def focal_articles(story: Sequence[Placed]) -> dict[str, Placed]:
     """The newest report of each angle, by narrative id. `story` is newest first."""
     first = {entry.report or entry.id: entry for entry in story}
-    focal: dict[str, Entry] = {}
+    focal: dict[str, Placed] = {}
     for entry in story:
         if first[entry.report or entry.id] is entry:
             focal.setdefault(narrative_id(entry), entry)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from sqlalchemy import bindparam, select
 
 from newsweave.schemas.fields import digest
+from newsweave.storage.prepared import Prepared
 from newsweave.storage.tables.trainer import deployments
 from newsweave.storage.transaction import Transaction
 
@@ -12,8 +13,10 @@ RANKER = "ranker"
 # The version that comes with Newsweave and has no file.
 BUILT_IN = 0
 
-_DEPLOYMENT = select(deployments.c.live, deployments.c.challenger, deployments.c.percent).where(
-    deployments.c.name == bindparam("name"), deployments.c.encoder == bindparam("encoder")
+_DEPLOYMENT = Prepared(
+    select(deployments.c.live, deployments.c.challenger, deployments.c.percent).where(
+        deployments.c.name == bindparam("name"), deployments.c.encoder == bindparam("encoder")
+    )
 )
 
 
@@ -37,5 +40,5 @@ class Deployment:
 
 
 def load_deployment(tx: Transaction, name: str, encoder: str) -> Deployment:
-    rows = tx.rows(_DEPLOYMENT, {"name": name, "encoder": encoder})
+    rows = tx.run(_DEPLOYMENT, name=name, encoder=encoder)
     return Deployment(*rows[0]) if rows else Deployment()

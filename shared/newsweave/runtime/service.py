@@ -12,6 +12,7 @@ from newsweave.events.topic import E, Topic
 from newsweave.runtime.jobs import JobKind
 from newsweave.storage.catalog import Catalog
 from newsweave.storage.database import Database
+from newsweave.storage.own_index import OwnIndex
 from newsweave.storage.transaction import Transaction
 from newsweave.storage.vector_index import VectorIndex
 
@@ -26,9 +27,12 @@ class Context:
     settings: Settings
     database: Database
     catalog: Catalog
+    own_index: OwnIndex
     index: VectorIndex
     encoder: "Encoder"
     stopping: threading.Event = field(default_factory=threading.Event)
+    # Returns once the reader's accepted events are in their profile, where that can be known.
+    await_clicks: Callable[[str], object] = lambda _reader_id: None
 
 
 @dataclass(frozen=True)

@@ -1,3 +1,4 @@
+from math import inf
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -6,6 +7,7 @@ from newsweave.schemas.fields import MAX_ABSTRACT, MAX_BODY, MAX_IDS, MAX_TITLE,
 
 Status = Literal["usable", "withheld", "canceled"]
 Use = Literal["link", "quote", "rewrite"]
+_ALWAYS = (-inf, inf)
 
 
 class Article(BaseModel):
@@ -49,10 +51,15 @@ class Article(BaseModel):
         """The title and the start of the text."""
         return f"{self.title}\n{self.text[:characters]}".strip()
 
+    @property
+    def live_span(self) -> tuple[float, float]:
+        """From the end of its embargo to its expiry."""
+        if self.embargo_until is None and self.expires_at is None:
+            return _ALWAYS
+        start = self.embargo_until.timestamp() if self.embargo_until else -inf
+        return start, self.expires_at.timestamp() if self.expires_at else inf
+
     def is_live(self, now: float) -> bool:
         """The one eligibility check: whether the article may be served or cited at `now`."""
-        return (
-            self.status == "usable"
-            and (self.embargo_until is None or self.embargo_until.timestamp() <= now)
-            and (self.expires_at is None or now < self.expires_at.timestamp())
-        )
+        start, end = self.live_span
+        return self.status == "usable" and start <= now < end

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 HALF_LIVES = {"5m": 5, "15m": 15, "1h": 60, "4h": 240, "24h": 1_440}
 # `CHANCES` is the clicks that an article would get if each list got one, at random.
 CLICKS, IMPRESSIONS, CHANCES = range(3)
+SPANS = {name: place for place, name in enumerate(HALF_LIVES)}
 REBASE_MINUTES = 600
 FADED = 1e-3
 _MINUTES = np.array(list(HALF_LIVES.values()), np.float64)
@@ -35,6 +37,8 @@ class Activity:
         self._counts = np.zeros((1, 3, len(HALF_LIVES)))
         self._totals = np.zeros((3, len(HALF_LIVES)))
         self._last_click = np.zeros(1)
+        # Counts only grow, so the most clicked are among the last answer and what was clicked since.
+        self._contenders: dict[tuple[int, str], set[int]] = {}
 
     def add(self, article_ids: Sequence[str], minutes: ArrayLike, amounts: ArrayLike) -> None:
         """`minutes` and the three `amounts` are given once for all the articles, or for each."""
@@ -47,20 +51,34 @@ class Activity:
             rows = self._find(set(article_ids))
             self._totals = np.maximum(self._totals - self._counts[rows].sum(axis=0), 0)
             self._counts[rows] = 0
+            self._contenders.clear()
             self._add(article_ids, minutes, amounts)
 
     def read(self, article_ids: Iterable[str], now: float) -> Reading:
         with self._lock:
             rows, fading = self._find(article_ids), self._fading(now // 60)
             since = np.maximum(now // 60 - self._last_click[rows], 0)
-            return Reading(self._counts[rows] * fading, self._totals * fading, since)
+            return Reading(self._counts.take(rows, axis=0) * fading, self._totals * fading, since)
+
+    def clicks(self, article_ids: Iterable[str], half_life: str, now: float) -> NDArray[np.float64]:
+        """One column of `read`."""
+        with self._lock:
+            span = SPANS[half_life]
+            faded: NDArray[np.float64] = (
+                self._counts[self._find(article_ids), CLICKS, span] * self._fading(now // 60)[span]
+            )
+            return faded
 
     def most_clicked(self, count: int, half_life: str) -> list[str]:
         """Most clicked first."""
         with self._lock:
-            clicks = self._counts[: len(self._ids), CLICKS, list(HALF_LIVES).index(half_life)]
-            rows = np.argpartition(-clicks, min(count, len(clicks) - 1))[:count]
-            return [self._ids[row] for row in rows[np.argsort(-clicks[rows])].tolist() if clicks[row] > 0]
+            contenders = self._contenders.get((count, half_life))
+            rows = np.arange(len(self._ids)) if contenders is None else np.array(sorted(contenders), np.intp)
+            clicks = self._counts[rows, CLICKS, SPANS[half_life]]
+            best = np.argsort(-clicks, kind="stable")[:count]
+            leaders = rows[best[clicks[best] > 0]].tolist()
+            self._contenders[count, half_life] = set(leaders)
+            return [self._ids[row] for row in leaders]
 
     def _add(self, article_ids: Sequence[str], minutes: ArrayLike, amounts: ArrayLike) -> None:
         if not article_ids:
@@ -74,12 +92,15 @@ class Activity:
         np.add.at(self._counts, rows, weighted)
         np.maximum.at(self._last_click, rows, np.where(amount[:, CLICKS] > 0, when, 0))
         self._totals += weighted.sum(axis=0)
+        clicked = rows[weighted[:, CLICKS, -1] > 0].tolist()
+        for contenders in self._contenders.values():
+            contenders.update(clicked)
 
     def _fading(self, minute: float) -> NDArray[np.float64]:
         return 0.5 ** (max(minute - self._base, 0) / _MINUTES)
 
     def _find(self, article_ids: Iterable[str]) -> NDArray[np.intp]:
-        return np.array([self._rows.get(each, _UNSEEN) for each in article_ids], np.intp)
+        return np.fromiter(map(self._rows.get, article_ids, repeat(_UNSEEN)), np.intp)
 
     def _make_rows(self, article_ids: Sequence[str]) -> NDArray[np.intp]:
         for each in article_ids:
@@ -102,4 +123,5 @@ class Activity:
             self._totals * fading,
         )
         self._ids = [self._ids[row] for row in kept]
+        self._contenders.clear()
         self._rows = {each: row for row, each in enumerate(self._ids) if row != _UNSEEN}

@@ -1,71 +1,85 @@
 """The features that compare articles with a reader's interests."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.typing import ArrayLike
 
-from newsweave.scoring.categories import LEVELS, category_codes, same_category
 from newsweave.scoring.crowd import Crowd
 from newsweave.scoring.past import SESSION_SECONDS, Past
-from newsweave.storage.entries import Entry, dual_level
+from newsweave.storage.categories import LEVELS, Codes, same_category
 from newsweave.storage.readers import CLICK_DECAY
+from newsweave.storage.sheet import Sheet
 from newsweave.storage.vectors import Vectors, unit
 
+_OF_CATEGORIES = [
+    f"{level}_{name}"
+    for level in LEVELS
+    for name in ("share", "recent", "last", "session", "offered", "lift")
+]
 AFFINITIES = [
     *(f"{name}_match" for name in ("overall", "closest", "long_term", "top", "last", "session")),
     *(f"{name}_match" for name in ("distinctive", "recent_distinctive", "offered", "crowd")),
-    *(
-        f"{level}_{name}"
-        for level in LEVELS
-        for name in ("share", "recent", "last", "session", "offered", "lift")
-    ),
+    *_OF_CATEGORIES,
 ]
 TOP_MATCHES = 5
+Columns = dict[str, ArrayLike]
 
 
-def affinities(
-    now: float, past: Past, crowd: Crowd, entries: Sequence[Entry | None], semantic: Vectors, theme: Vectors
-) -> dict[str, ArrayLike]:
+def affinities(now: float, past: Past, crowd: Crowd, sheet: Sheet) -> Columns:
     """A feature that is left out is zero."""
-    columns: dict[str, ArrayLike] = {}
-    count = len(past.clicked)
-    ages = np.maximum(now - np.array([past.click_times[entry.id] for entry in past.clicked]), 0)
-    # Four spans of attention, as weights on the clicks: all of them, recent ones, the last, this session's.
-    recent, session = CLICK_DECAY ** np.arange(count), 0.5 ** (ages / SESSION_SECONDS)
-    spans = np.array(
-        [np.ones(count), recent / (recent.sum() + 1), np.arange(count) == 0, session / (session.sum() + 0.5)],
-        np.float32,
-    )
-    if past.taste:
-        dual = dual_level(semantic, theme)
+    spans, semantic, codes = _spans(now, past), sheet.semantic, sheet.codes
+    columns: Columns = {}
+    if past.taste and semantic.size:
+        dual = sheet.dual()
         columns["overall_match"] = past.taste.overall(dual)
-        columns["closest_match"] = (dual @ past.taste.interests.T).max(axis=1)
-    if count:
-        clicked = np.array([entry.semantic for entry in past.clicked])
-        matches = clicked @ semantic.T
-        total, _, columns["last_match"], columns["session_match"] = spans @ matches
-        columns["long_term_match"] = total / count
-        columns["top_match"] = np.sort(matches, axis=0)[-TOP_MATCHES:].mean(axis=0)
-        leanings = unit(spans[:2] @ clicked - spans[:2].sum(axis=1, keepdims=True) * crowd.semantic)
-        columns["distinctive_match"], columns["recent_distinctive_match"] = (
-            leanings @ (semantic - crowd.semantic).T
-        )
-    if past.offered:
-        columns["offered_match"] = semantic @ np.mean([entry.semantic for entry in past.offered], axis=0)
-    if semantic.size:
-        columns["crowd_match"] = (semantic * crowd.semantic).sum(axis=1)
+        columns["closest_match"] = (past.taste.interests @ dual.T).max(axis=0)
+    if past.clicked:
+        columns |= _click_matches(spans, past.sheet.semantic, crowd, semantic)
+    if past.offered.size:
+        columns["offered_match"] = semantic @ past.offered.semantic.sum(axis=0) / past.offered.size
+    if crowd.semantic is not None:
+        columns["crowd_match"] = semantic @ crowd.semantic
+    if codes.any():
+        return columns | _category_shares(spans, past, crowd, codes)
+    # Without categories, every article has the same shares.
+    return columns | _category_shares(spans, past, crowd, codes[:, :1])
 
-    codes = category_codes(entries)
-    read = spans @ same_category(category_codes(past.clicked), codes)
-    offered = same_category(category_codes(past.offered), codes).sum(axis=1)
+
+def _spans(now: float, past: Past) -> Vectors:
+    """Four spans of attention, as weights on the clicks: all, recent ones, the last, this session's."""
+    times = np.array([past.click_times[each.id] for each in past.clicked])
+    recent = CLICK_DECAY ** np.arange(len(times))
+    session = np.exp2(np.minimum(times - now, 0) / SESSION_SECONDS)
+    spans = np.zeros((4, len(times)), np.float32)
+    spans[0], spans[1], spans[2, :1] = 1, recent / (recent.sum() + 1), 1
+    spans[3] = session / (session.sum() + 0.5)
+    return spans
+
+
+def _click_matches(spans: Vectors, clicked: Vectors, crowd: Crowd, semantic: Vectors) -> Columns:
+    matches = semantic @ clicked.T
+    total, _, last, session = spans @ matches.T
+    top = np.sort(matches, axis=1)[:, -TOP_MATCHES:]
+    usual = np.zeros_like(clicked[0]) if crowd.semantic is None else crowd.semantic
+    leanings = unit(spans[:2] @ (clicked - usual))
+    distinctive, recent_distinctive = leanings @ semantic.T - (leanings @ usual)[:, None]
+    return {
+        "long_term_match": total / len(clicked),
+        "top_match": top.sum(axis=1) / top.shape[1],
+        "last_match": last,
+        "session_match": session,
+        "distinctive_match": distinctive,
+        "recent_distinctive_match": recent_distinctive,
+    }
+
+
+def _category_shares(spans: Vectors, past: Past, crowd: Crowd, codes: Codes) -> Columns:
+    shares = np.empty((len(LEVELS), 6, codes.shape[1]), np.float32)
+    shares[:, :4] = spans @ same_category(past.sheet.codes, codes)
+    shares[:, 0] = _log_share(shares[:, 0], past.sheet.size)
+    shares[:, 4] = _log_share(same_category(past.offered.codes, codes).sum(axis=1), past.offered.size)
     everyones = crowd.clicks @ same_category(crowd.categories, codes)
-    for row, level in enumerate(LEVELS):
-        total, columns[f"{level}_recent"], columns[f"{level}_last"], columns[f"{level}_session"] = read[row]
-        columns[f"{level}_share"] = share = _log_share(total, count)
-        columns[f"{level}_offered"] = _log_share(offered[row], len(past.offered))
-        columns[f"{level}_lift"] = share - _log_share(everyones[row], crowd.clicks.sum())
-    return columns
+    shares[:, 5] = np.subtract(shares[:, 0], _log_share(everyones.astype(np.float32), crowd.clicks.sum()))
+    return dict(zip(_OF_CATEGORIES, shares.reshape(len(_OF_CATEGORIES), -1), strict=True))
 
 
 def _log_share(part: Vectors, whole: float) -> Vectors:

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsweave.scoring.activity import CLICKS, Activity
-from newsweave.scoring.categories import Codes, category_codes
-from newsweave.scoring.past import Finder
+from newsweave.storage.categories import Codes
+from newsweave.storage.roster import Roster
 from newsweave.storage.vectors import Vectors
 
 ARTICLES = 400
@@ -21,19 +21,20 @@ class Crowd:
     """`clicks` are those of each of the `categories`."""
 
     time: float
-    semantic: Vectors | float
+    semantic: Vectors | None
     categories: Codes
     clicks: NDArray[np.float64]
 
 
-def crowd_at(now: float, known: Crowd | None, activity: Activity, find: Finder) -> Crowd:
+def crowd_at(now: float, known: Crowd | None, activity: Activity, roster: Roster) -> Crowd:
     """The `known` one, while it is fresh."""
     if known and abs(now - known.time) < LIFE_SECONDS:
         return known
-    entries = find(activity.most_clicked(ARTICLES, "24h"))
-    clicks = activity.read(entries, now).counts[:, CLICKS, -1]
+    rows = roster.known(activity.most_clicked(ARTICLES, "24h"))
+    sheet = roster.sheet(rows)
+    clicks = activity.read([each.id for each in roster.members(rows)], now).counts[:, CLICKS, -1]
     # The root keeps the day's one big story from standing for everyone's taste.
     weights = (np.sqrt(clicks) / (np.sqrt(clicks).sum() + UNCERTAINTY)).astype(np.float32)
-    semantic = weights @ np.array([entry.semantic for entry in entries.values()]) if entries else 0.0
-    categories, places = np.unique(category_codes(list(entries.values())), axis=1, return_inverse=True)
+    semantic = weights @ sheet.semantic if sheet.size else None
+    categories, places = np.unique(sheet.codes, axis=1, return_inverse=True)
     return Crowd(now, semantic, categories, np.bincount(places.reshape(-1), clicks).astype(np.float64))

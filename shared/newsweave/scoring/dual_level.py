@@ -16,15 +16,14 @@ class DualLevelScorer:
     def score(self, evidence: Evidence) -> Vectors:
         """Equation 2's ŷ."""
         reader = self._tensors["anyone"]
-        if clicked := evidence.past.clicked[:RECENT_CLICKS]:
-            semantic = self._pool("semantic", np.array([entry.semantic for entry in clicked]))
-            theme = self._pool("theme", np.array([entry.theme for entry in clicked]))
+        if (clicked := evidence.past.sheet.first(RECENT_CLICKS)).size:
+            semantic, theme = self._pool("semantic", clicked.semantic), self._pool("theme", clicked.theme)
         else:
             semantic = theme = np.zeros_like(reader)
         reader = reader + self._fuse("reader", semantic, theme)
-        if not evidence.semantic.size:
+        if not evidence.sheet.semantic.size:
             return np.zeros(len(evidence.features), np.float32)
-        views = self._linear("semantic", evidence.semantic), self._linear("theme", evidence.theme)
+        views = self._linear("semantic", evidence.sheet.semantic), self._linear("theme", evidence.sheet.theme)
         scores: Vectors = self._fuse("article", *views) @ reader
         return scores
 

@@ -1,21 +1,24 @@
 """The one place where features are computed. It is given only the past, so it can use nothing else."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import repeat
+from math import log, log1p
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from newsweave.scoring.activity import CHANCES, CLICKS, HALF_LIVES, IMPRESSIONS, Activity, Reading
-from newsweave.scoring.affinity import AFFINITIES, affinities
+from newsweave.config.durations import HOUR
+from newsweave.scoring.activity import CHANCES, CLICKS, IMPRESSIONS, SPANS, Activity, Reading
+from newsweave.scoring.affinity import AFFINITIES, Columns, affinities
 from newsweave.scoring.crowd import Crowd
 from newsweave.scoring.past import SESSION_SECONDS, Past
-from newsweave.scoring.taste import Taste
-from newsweave.storage.entries import Entry
-from newsweave.storage.vectors import Vectors
+from newsweave.storage.roster import BLANK, Roster
+from newsweave.storage.sheet import Sheet
 
+_FADING = [f"{name}_{span}" for name in ("clicks", "impressions", "click_rate", "lift") for span in SPANS]
 FEATURES = [
-    *(f"{name}_{span}" for name in ("clicks", "impressions", "click_rate", "lift") for span in HALF_LIVES),
+    *_FADING,
     *("since_any_click", "usual_list_length", "age", "title_length", "text_length", "typical_of_list"),
     *AFFINITIES,
     *("read", "since_read", "times_shown", "shown_lately", "in_last_list", "since_shown", "chances_had"),
@@ -23,11 +26,10 @@ FEATURES = [
     *("list_length", "history_length", "since_last_list", "since_last_click", "traffic"),
 ]
 COLUMN = {name: column for column, name in enumerate(FEATURES)}
-MINUTE, HOUR = 60, 3_600
+MINUTE = 60
 # Anything further back counts as this long ago.
 LONG_AGO = 72 * HOUR
 OLDEST = 30 * 24 * HOUR
-Columns = dict[str, ArrayLike]
 
 
 @dataclass(frozen=True)
@@ -35,8 +37,7 @@ class Evidence:
     """What a model is given: a row of features and two vectors for each article, and the reader."""
 
     features: NDArray[np.float32]
-    semantic: Vectors
-    theme: Vectors
+    sheet: Sheet
     published: NDArray[np.float64]
     past: Past
     activity: Reading
@@ -46,115 +47,109 @@ class Evidence:
 
 
 def gather_evidence(
-    now: float,
-    activity: Activity,
-    crowd: Crowd,
-    past: Past,
-    article_ids: Sequence[str],
-    known: Mapping[str, Entry],
+    now: float, activity: Activity, crowd: Crowd, past: Past, article_ids: Sequence[str], roster: Roster
 ) -> Evidence:
-    """For at least one article. One that is not `known` has only its counts and this reader's exposure."""
-    entries = [known.get(each) for each in article_ids]
-    semantic, theme = _vectors(entries, [*past.clicked, *past.offered], past.taste)
-    published = np.array([entry.published_at if entry else now - LONG_AGO for entry in entries])
-    reading = activity.read(article_ids, now)
-    columns = (
-        _live_signals(reading)
-        | _article(now, entries, published, semantic)
-        | affinities(now, past, crowd, entries, semantic, theme)
-        | _exposure(now, past, article_ids)
-        | _visits(now, past, published)
-    )
-    features = np.zeros((len(FEATURES), len(entries)), np.float32)
-    for name, values in columns.items():
-        features[COLUMN[name]] = values
-    return Evidence(features.T, semantic, theme, published, past, reading)
+    """For at least one article. One that is not in the roster has only its counts and its exposure."""
+    rows = roster.rows(article_ids)
+    sheet, reading = roster.sheet(rows), activity.read(article_ids, now)
+    published = np.where(rows == BLANK, now - LONG_AGO, sheet.facts["published"])
+    features = np.zeros((len(FEATURES), len(rows)), np.float32)
+    features[: len(_FADING)] = _fading_signals(reading)
+    for columns in (
+        _live_signals(reading),
+        _article(now, sheet, published),
+        affinities(now, past, crowd, sheet),
+        _reads(now, past, article_ids),
+        _exposure(now, past, article_ids),
+        _visits(now, past, published),
+    ):
+        for name, values in columns.items():
+            features[COLUMN[name]] = values
+    return Evidence(features.T, sheet, published, past, reading)
 
 
-def _vectors(
-    entries: Sequence[Entry | None], others: Sequence[Entry], taste: Taste | None
-) -> tuple[Vectors, Vectors]:
-    some = next(filter(None, [*entries, *others]), None) or taste
-    blank = np.zeros(len(some.semantic) if some else 0, np.float32)
-    return (
-        np.array([entry.semantic if entry else blank for entry in entries]),
-        np.array([entry.theme if entry else blank for entry in entries]),
-    )
+def _fading_signals(reading: Reading) -> NDArray[np.float64]:
+    """A row for each of `_FADING`."""
+    clicks, impressions, chances = np.ascontiguousarray(reading.counts.transpose(1, 2, 0))
+    day = reading.totals[:, -1].tolist()
+    # Rates are set against the whole site's, and shrink towards it while an article has few impressions.
+    click_rate = (clicks + 1) / (impressions * ((day[CLICKS] + 1) / (day[IMPRESSIONS] + 15)) + 1)
+    lift = (clicks + 1) / (chances * ((day[CLICKS] + 1) / (day[CHANCES] + 1)) + 1)
+    signals: NDArray[np.float64] = np.log(np.concatenate([clicks + 0.1, impressions + 0.3, click_rate, lift]))
+    return signals
 
 
 def _live_signals(reading: Reading) -> Columns:
-    clicks, impressions, chances = reading.counts.transpose(1, 2, 0)
-    day = reading.totals[:, -1]
-    # Rates are set against the whole site's, and shrink towards it while an article has few impressions.
-    signals = {
-        "clicks": np.log(clicks + 0.1),
-        "impressions": np.log(impressions + 0.3),
-        "click_rate": np.log((clicks + 1) / (impressions * (day[CLICKS] + 1) / (day[IMPRESSIONS] + 15) + 1)),
-        "lift": np.log((clicks + 1) / (chances * (day[CLICKS] + 1) / (day[CHANCES] + 1) + 1)),
-    }
-    columns: Columns = {
-        f"{name}_{span}": row
-        for name, rows in signals.items()
-        for span, row in zip(HALF_LIVES, rows, strict=True)
-    }
-    return columns | {
-        "since_any_click": _elapsed(reading.minutes_since_click * MINUTE),
-        "usual_list_length": np.log((impressions[-2] + 1) / (chances[-2] + 0.1)),
-        "traffic": np.log1p(reading.totals[IMPRESSIONS, 1]),
-    }
-
-
-def _article(
-    now: float, entries: Sequence[Entry | None], published: NDArray[np.float64], semantic: Vectors
-) -> Columns:
-    articles = [entry and entry.article for entry in entries]
+    hours = reading.counts[:, :, SPANS["4h"]]
     return {
-        "age": np.log1p(np.clip(now - published, 0, OLDEST) / MINUTE),
-        "title_length": np.log1p([len(each.title) if each else 0 for each in articles]),
-        "text_length": np.log1p([len(each.abstract) + len(each.body) if each else 0 for each in articles]),
-        "typical_of_list": semantic @ semantic.mean(axis=0),
-        "list_length": np.log(len(entries)),
+        "since_any_click": _elapsed(reading.minutes_since_click * MINUTE),
+        "usual_list_length": np.log((hours[:, IMPRESSIONS] + 1) / (hours[:, CHANCES] + 0.1)),
+        "traffic": log1p(reading.totals[IMPRESSIONS, SPANS["15m"]]),
     }
+
+
+def _article(now: float, sheet: Sheet, published: NDArray[np.float64]) -> Columns:
+    return {
+        "age": np.log1p((now - published).clip(0, OLDEST) / MINUTE),
+        "title_length": np.log1p(sheet.facts["title_length"]),
+        "text_length": np.log1p(sheet.facts["text_length"]),
+        "typical_of_list": sheet.semantic
+        @ (np.full(sheet.size, 1 / sheet.size, np.float32) @ sheet.semantic),
+        "list_length": log(sheet.size),
+    }
+
+
+def _reads(now: float, past: Past, article_ids: Sequence[str]) -> Columns:
+    if past.click_times.keys().isdisjoint(article_ids):
+        return {"since_read": _NEVER}
+    read_at = np.fromiter(map(past.click_times.get, article_ids, repeat(-np.inf)), np.float64)
+    return {"read": np.isfinite(read_at), "since_read": _elapsed(now - read_at)}
 
 
 def _exposure(now: float, past: Past, article_ids: Sequence[str]) -> Columns:
-    lists = [frozenset(act.article_ids) for act in past.shown]
+    asked = set(article_ids)
+    met = [
+        (place, ids, common)
+        for place, (_, ids) in enumerate(past.shown)
+        if (common := asked.intersection(ids))
+    ]
+    if not met:
+        return {"since_shown": _NEVER}
     places = {each: place for place, each in enumerate(article_ids)}
-    shown = np.zeros((len(lists), len(article_ids)))
-    for row, listed in zip(shown, lists, strict=True):
-        for each in listed.intersection(places):
-            row[places[each]] = 1
-    shown = shown[:, [places[each] for each in article_ids]]
-    ages = np.maximum(now - np.array([act.time for act in past.shown]), 0)
-    read_at = np.array([past.click_times.get(each, -np.inf) for each in article_ids])
+    shown = np.zeros((len(met), len(article_ids)))
+    shown.put(
+        [row * len(article_ids) + places[each] for row, (*_, common) in enumerate(met) for each in common], 1
+    )
+    if len(places) < len(article_ids):
+        shown = shown[:, [places[each] for each in article_ids]]
+    ages = np.array([max(now - past.shown[place][0], 0) for place, *_ in met])
     return {
-        "read": np.isfinite(read_at),
-        "since_read": _elapsed(now - read_at),
         "times_shown": np.log1p(shown.sum(axis=0)),
-        "shown_lately": np.log1p(0.5 ** (ages / (10 * MINUTE)) @ shown),
-        "in_last_list": shown[:1].sum(axis=0),
-        "since_shown": _elapsed(np.where(shown, ages[:, None], LONG_AGO).min(axis=0, initial=LONG_AGO)),
-        "chances_had": np.array([1 / max(len(listed), 1) for listed in lists]) @ shown,
+        "shown_lately": np.log1p(np.exp2(ages / (-10 * MINUTE)) @ shown),
+        "in_last_list": shown[0] if met[0][0] == 0 else 0,
+        "since_shown": _elapsed(np.where(shown, ages[:, None], LONG_AGO).min(axis=0)),
+        "chances_had": np.array([1 / len(set(ids)) for _, ids, _ in met]) @ shown,
     }
 
 
 def _visits(now: float, past: Past, published: NDArray[np.float64]) -> Columns:
-    clicks = np.sort(np.fromiter(past.click_times.values(), np.float64))
-    lists = np.sort([act.time for act in past.shown])
-    both = np.concatenate([clicks, lists])
+    clicks, lists = sorted(past.click_times.values()), sorted(time for time, _ in past.shown)
+    visit = max((time for time in (*clicks, *lists) if time < now - SESSION_SECONDS), default=0)
+    last_read = past.clicked[0].published_at if past.clicked else published
     return {
-        "new_since_visit": published > both[both < now - SESSION_SECONDS].max(initial=0),
-        "clicks_since_published": np.log1p(len(clicks) - clicks.searchsorted(published, "right")),
-        "lists_since_published": np.log1p(len(lists) - lists.searchsorted(published, "right")),
-        "newer_than_last_click": np.tanh((published - past.clicked[0].published_at) / (2 * HOUR))
-        if past.clicked
-        else 0,
-        "history_length": np.log1p(len(clicks)),
-        "since_last_list": _elapsed(now - lists.max(initial=-np.inf)),
-        "since_last_click": _elapsed(now - clicks.max(initial=-np.inf)),
+        "new_since_visit": published > visit,
+        "clicks_since_published": np.log1p(len(clicks) - np.array(clicks).searchsorted(published, "right")),
+        "lists_since_published": np.log1p(len(lists) - np.array(lists).searchsorted(published, "right")),
+        "newer_than_last_click": np.tanh((published - last_read) / (2 * HOUR)),
+        "history_length": log1p(len(clicks)),
+        "since_last_list": _elapsed(now - lists[-1]) if lists else _NEVER,
+        "since_last_click": _elapsed(now - clicks[-1]) if clicks else _NEVER,
     }
 
 
 def _elapsed(seconds: ArrayLike) -> NDArray[np.float64]:
     scaled: NDArray[np.float64] = np.log1p(np.minimum(np.maximum(seconds, 0), LONG_AGO) / 10)
     return scaled
+
+
+_NEVER = _elapsed(LONG_AGO)

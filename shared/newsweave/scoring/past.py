@@ -1,37 +1,36 @@
 """All that a score knows of a reader."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
-from newsweave.scoring.log import Act
-from newsweave.scoring.taste import Taste, taste_of
-from newsweave.storage.entries import Entry
+from newsweave.scoring.taste import Taste, taste_from
+from newsweave.storage.members import Member
 from newsweave.storage.readers import RECENT_CLICKS, Reader
-from newsweave.storage.trails import MAX_LISTS
+from newsweave.storage.roster import Roster
+from newsweave.storage.sheet import Sheet
 
 LONG_TERM_CLICKS = 200
-REMEMBERED_LISTS = MAX_LISTS
 REMEMBERED_OFFERS = 100
 SESSION_SECONDS = 1_800
-# Gives those of the articles that are known.
-Finder = Callable[[Sequence[str]], Mapping[str, Entry]]
 
 
 @dataclass(frozen=True)
 class Past:
-    """Each part is newest first. `offered` are the articles of the latest lists `shown`."""
+    """Each part is newest first. `sheet` has the `clicked`, and `offered` those of the latest lists."""
 
     click_times: Mapping[str, float]
-    clicked: Sequence[Entry]
-    shown: Sequence[Act]
-    offered: Sequence[Entry]
+    clicked: Sequence[Member]
+    sheet: Sheet
+    shown: Sequence[tuple[float, Sequence[str]]]
+    offered: Sheet
     taste: Taste | None
 
 
-def past_of(reader: Reader, shown: Sequence[Act], find: Finder) -> Past:
+def past_of(reader: Reader, roster: Roster) -> Past:
     times = dict(islice(reader.click_times.items(), LONG_TERM_CLICKS))
-    offers = list(islice((each for act in shown for each in act.article_ids), REMEMBERED_OFFERS))
-    known = find([*times, *offers])
-    clicked, offered = ([known[each] for each in ids if each in known] for ids in (times, offers))
-    return Past(times, clicked, shown, offered, taste_of(reader, clicked[:RECENT_CLICKS]))
+    offers = islice(chain.from_iterable(ids for _, ids in reader.shown), REMEMBERED_OFFERS)
+    rows = roster.known(times)
+    clicked, sheet = roster.members(rows), roster.sheet(rows)
+    taste = taste_from(reader, clicked[:RECENT_CLICKS], sheet.first(RECENT_CLICKS))
+    return Past(times, clicked, sheet, reader.shown, roster.sheet(roster.known(offers)), taste)

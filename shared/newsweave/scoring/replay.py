@@ -9,10 +9,12 @@ from typing import NamedTuple
 from newsweave.scoring.activity import Activity
 from newsweave.scoring.crowd import crowd_at
 from newsweave.scoring.features import Evidence, gather_evidence
-from newsweave.scoring.log import Act, History, Listing, Log
-from newsweave.scoring.past import LONG_TERM_CLICKS, REMEMBERED_LISTS, past_of
+from newsweave.scoring.log import History, Listing, Log
+from newsweave.scoring.past import LONG_TERM_CLICKS, past_of
 from newsweave.storage.entries import Entry
 from newsweave.storage.readers import Reader
+from newsweave.storage.roster import Roster
+from newsweave.storage.trails import MAX_LISTS
 
 _TIME = attrgetter("time")
 
@@ -27,7 +29,7 @@ class _Memory:
     """One reader's rows of the tables, each newest first."""
 
     visits: list[Visit] = field(default_factory=list)
-    shown: deque[Act] = field(default_factory=lambda: deque(maxlen=REMEMBERED_LISTS))
+    shown: deque[tuple[float, Sequence[str]]] = field(default_factory=lambda: deque(maxlen=MAX_LISTS))
     history: History | None = None
 
     def click(self, article_id: str, time: float) -> bool:
@@ -52,10 +54,7 @@ def replay(
     """Only what happened strictly before a list is visible to it."""
     activity, readers = Activity(), defaultdict[str, _Memory](_Memory)
     impressions, clicks = (deque(sorted(acts, key=_TIME)) for acts in (log.impressions, log.clicks))
-    remaining, crowd = set(wanted), None
-
-    def find(article_ids: Sequence[str]) -> dict[str, Entry]:
-        return {each: entries[each] for each in article_ids if each in entries}
+    remaining, crowd, roster = set(wanted), None, Roster(entries.values())
 
     for listing in sorted(log.listings, key=_TIME):
         if not remaining:
@@ -63,7 +62,7 @@ def replay(
         now = listing.time
         while impressions and impressions[0].time < now:
             act = impressions.popleft()
-            readers[act.reader_id].shown.appendleft(act)
+            readers[act.reader_id].shown.appendleft((act.time, act.article_ids))
             seen = list(dict.fromkeys(act.article_ids))
             activity.add(seen, act.time // 60, (0, 1, 1 / max(len(seen), 1)))
         while clicks and clicks[0].time < now:
@@ -73,7 +72,7 @@ def replay(
         memory = readers[listing.reader_id]
         memory.recall(listing.history, now)
         if listing in remaining and listing.article_ids:
-            crowd = crowd_at(now, crowd, activity, find)
-            past = past_of(Reader(dict(memory.visits), {}), list(memory.shown), find)
-            yield listing, gather_evidence(now, activity, crowd, past, listing.article_ids, entries)
+            crowd = crowd_at(now, crowd, activity, roster)
+            past = past_of(Reader(dict(memory.visits), {}, list(memory.shown)), roster)
+            yield listing, gather_evidence(now, activity, crowd, past, listing.article_ids, roster)
         remaining.discard(listing)

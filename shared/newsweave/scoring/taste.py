@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from newsweave.storage.entries import Entry, dual_level
+from newsweave.storage.members import Member
 from newsweave.storage.readers import CLICK_DECAY, Reader
+from newsweave.storage.sheet import Sheet
 from newsweave.storage.vectors import Vectors, unit
 
 # Short phrases lie further from articles than articles do from each other.
@@ -17,30 +19,38 @@ LLM_TOPICS_WEIGHT = 0.5
 
 @dataclass(frozen=True)
 class Taste:
-    """One vector a view, and one for each single interest, which the mean would blur."""
+    """The dual-level mean, and a vector for each single interest, which the mean would blur."""
 
-    semantic: Vectors
-    theme: Vectors
+    mean: Vectors
     interests: Vectors
-    origins: list[str | Entry]
+    origins: list[str | Entry | Member]
 
     def overall(self, articles: Vectors) -> Vectors:
         """GNR equation 2."""
-        return articles @ dual_level(self.semantic, self.theme)
+        return articles @ self.mean
 
 
 def taste_of(reader: Reader, clicked: Sequence[Entry]) -> Taste | None:
     """None for a reader of whom nothing is known. `clicked` is newest first."""
-    stated = list(reader.interests["stated"].vectors) if "stated" in reader.interests else []
-    if not (stated or clicked):
+    return taste_from(reader, clicked, Sheet.of(clicked) if clicked else None)
+
+
+def taste_from(reader: Reader, clicked: Sequence[Entry | Member], sheet: Sheet | None) -> Taste | None:
+    """As `taste_of`, where the clicked articles' vectors are already in a sheet."""
+    means: Vectors | None = None
+    interests = []
+    if stated := reader.interests.get("stated"):
+        means = np.tile(stated.vectors.sum(axis=0), (2, 1))
+        interests.append(STATED_WEIGHT * stated.vectors)
+    if sheet and sheet.size:
+        recency = CLICK_DECAY ** np.arange(sheet.size, dtype=np.float32)
+        read = (recency @ sheet.views.reshape(sheet.size, -1)).reshape(2, -1)
+        means = read if means is None else means + read
+        interests.append((OLDEST_CLICK_WEIGHT + (1 - OLDEST_CLICK_WEIGHT) * recency)[:, None] * sheet.dual())
+    if means is None:
         return None
-    recency = CLICK_DECAY ** np.arange(len(clicked), dtype=np.float32)
-    weights = np.concatenate([np.ones(len(stated), np.float32), recency])
-    semantic = unit(weights @ np.array(stated + [entry.semantic for entry in clicked]))
-    theme = unit(weights @ np.array(stated + [entry.theme for entry in clicked]))
+    semantic, theme = unit(means)
     if "llm" in reader.interests:
         theme = unit(theme + LLM_TOPICS_WEIGHT * unit(reader.interests["llm"].vectors.sum(axis=0)))
-    strength = OLDEST_CLICK_WEIGHT + (1 - OLDEST_CLICK_WEIGHT) * weights
-    strength[: len(stated)] = STATED_WEIGHT
-    interests = strength[:, None] * np.array(stated + [entry.dual for entry in clicked])
-    return Taste(semantic, theme, interests, [*reader.phrases("stated"), *clicked])
+    origins: list[str | Entry | Member] = [*reader.phrases("stated"), *clicked]
+    return Taste(dual_level(semantic, theme), np.concatenate(interests), origins)

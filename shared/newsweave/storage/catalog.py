@@ -6,21 +6,18 @@ from collections.abc import Iterable
 from cachetools import LRUCache
 from sqlalchemy import select
 
+from newsweave.storage.changes import Marks, changed_articles, placed_articles, read_marks
 from newsweave.storage.database import Database
 from newsweave.storage.entries import Entry, load_entries
-from newsweave.storage.tables.ingest import articles
+from newsweave.storage.members import MEMBERS_PER_STORY
 from newsweave.storage.tables.relations import placements
-from newsweave.storage.tables.runtime import sequences
 from newsweave.storage.transaction import Transaction
 
 MAX_BYTES = 256 * 2**20
 ENTRY_OVERHEAD_BYTES = 10_000
 MAX_STORIES = 50_000
-MEMBERS_PER_STORY = 64
-NEWEST = 200
 IDS_PER_QUERY = 5_000
 
-_CHANGES = select(sequences).where(sequences.c.name.in_([articles.name, placements.name]))
 _PLACED = (
     select(placements.c.article_id, placements.c.story_id)
     .where(~placements.c.withdrawn)
@@ -38,12 +35,11 @@ class Catalog:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._lock = threading.Lock()
-        # A feed looks up thousands, so this is a plain dict, and the longest held makes room.
+        # A plain dict is quicker than an LRU cache. The longest held makes room.
         self._entries: dict[str, Entry] = {}
         self._bytes = 0
         self._members: LRUCache[str, list[str]] = LRUCache(MAX_STORIES)
-        self._newest: list[str] = []
-        self._seen: dict[str, int] | None = None
+        self._seen: Marks | None = None
 
     def entries(self, ids: Iterable[str]) -> dict[str, Entry]:
         """Those articles that are in a story and not withdrawn, live or not, in the order asked."""
@@ -64,28 +60,15 @@ class Catalog:
                     stories.setdefault(story_id, []).append(entry)
         return stories
 
-    def newest(self, count: int = NEWEST) -> list[str]:
-        """Ids of the latest articles, newest first."""
-        with self._lock, self._database.transaction() as tx:
-            self._follow(tx)
-            if len(self._newest) < count:
-                self._newest = tx.column(_PLACED.limit(count))
-            return self._newest[:count]
-
     def _follow(self, tx: Transaction) -> None:
-        latest = {name: value for name, value in tx.rows(_CHANGES)}  # noqa: C416 - rows are not pairs to mypy
-        if self._seen is not None and latest != self._seen:
-            corrected = select(articles.c.id).where(articles.c.change > self._seen.get(articles.name, 0))
-            for article_id in tx.column(corrected):
+        marks = read_marks(tx)
+        if self._seen is not None:
+            for article_id in changed_articles(tx, self._seen, marks):
                 self._forget(article_id)
-            placed = select(placements.c.article_id, placements.c.story_id).where(
-                placements.c.change > self._seen.get(placements.name, 0)
-            )
-            for article_id, story_id in tx.rows(placed):
+            for article_id, story_id in placed_articles(tx, self._seen, marks).items():
                 self._forget(article_id)
                 self._members.pop(story_id, None)
-                self._newest = []
-        self._seen = latest
+        self._seen = marks
 
     def _load(self, tx: Transaction, ids: Iterable[str]) -> dict[str, Entry]:
         found = {each: self._entries.get(each) for each in ids}

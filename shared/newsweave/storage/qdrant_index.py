@@ -10,8 +10,7 @@ from qdrant_client.http.exceptions import ApiException, UnexpectedResponse
 
 from newsweave.config.errors import Unavailable
 from newsweave.config.settings import Settings
-from newsweave.storage.vector_index import Period, Point, View, point_id
-from newsweave.storage.vectors import Vectors
+from newsweave.storage.vector_index import Point, Probe, point_id
 
 TIMEOUT_SECONDS = 10
 SCROLL = 5_000
@@ -38,7 +37,7 @@ class QdrantIndex:
         converted = [
             models.PointStruct(
                 id=point_id(point.article_id),
-                vector={"semantic": point.semantic.tolist(), "theme": point.theme.tolist()},
+                vector={"semantic": point.semantic.tolist()},
                 payload={"article_id": point.article_id, "published_at": point.published_at},
             )
             for point in points
@@ -54,18 +53,13 @@ class QdrantIndex:
                 chosen = models.PointIdsList(points=[point_id(each) for each in article_ids])
                 self._client.delete(self._collection, chosen, wait=True)
 
-    def nearest(self, view: View, vector: Vectors, limit: int, during: Period | None = None) -> list[str]:
-        period = None
-        if during:
-            within = models.Range(gte=during[0], lte=during[1])
-            period = models.Filter(must=[models.FieldCondition(key="published_at", range=within)])
+    def nearest(self, probes: Sequence[Probe], limit: int) -> list[list[str]]:
         with self._outages():
-            if not (limit and self._exists()):
-                return []
-            found = self._client.query_points(
-                self._collection, vector.tolist(), using=view, query_filter=period, limit=limit
-            )
-        return [hit.payload["article_id"] for hit in found.points if hit.payload]
+            if not (probes and limit and self._exists()):
+                return [[] for _ in probes]
+            requests = [_request(probe, limit) for probe in probes]
+            answers = self._client.query_batch_points(self._collection, requests)
+        return [[hit.payload["article_id"] for hit in each.points if hit.payload] for each in answers]
 
     def article_ids(self) -> set[str]:
         found: set[str] = set()
@@ -90,7 +84,7 @@ class QdrantIndex:
 
     def _create(self, dimensions: int) -> None:
         view = models.VectorParams(size=dimensions, distance=models.Distance.DOT)
-        self._client.create_collection(self._collection, {"semantic": view, "theme": view})
+        self._client.create_collection(self._collection, {"semantic": view})
         self._client.create_payload_index(self._collection, "published_at", models.PayloadSchemaType.FLOAT)
 
     @contextmanager
@@ -104,3 +98,13 @@ class QdrantIndex:
             raise Unavailable(f"Qdrant answered {error.status_code}: {detail}") from error
         except (ApiException, QdrantException) as error:
             raise Unavailable(f"Qdrant is unavailable: {error}") from error
+
+
+def _request(probe: Probe, limit: int) -> models.QueryRequest:
+    period = None
+    if probe.during:
+        within = models.Range(gte=probe.during[0], lte=probe.during[1])
+        period = models.Filter(must=[models.FieldCondition(key="published_at", range=within)])
+    return models.QueryRequest(
+        query=probe.vector.tolist(), using="semantic", filter=period, limit=limit, with_payload=True
+    )

@@ -3,26 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Literal, Protocol
+from typing import NamedTuple, Protocol
 from uuid import UUID
 
 from sqlalchemy import select
 
 from newsweave.schemas.fields import digest
 from newsweave.storage.database import Database
+from newsweave.storage.roster import Period
 from newsweave.storage.tables.embedding import vectors
 from newsweave.storage.tables.relations import placements
 from newsweave.storage.transaction import Transaction
 from newsweave.storage.vectors import Vectors, from_bytes
 
-View = Literal["semantic", "theme"]
-Period = tuple[float, float]
 PAGE = 500
 # The consumer that writes to the index.
 WRITER = "relations"
 
 _PLACED = select(placements.c.article_id).where(~placements.c.withdrawn)
-_POINTS = _PLACED.add_columns(placements.c.published_at, vectors.c.semantic, vectors.c.theme).join(
+_POINTS = _PLACED.add_columns(placements.c.published_at, vectors.c.semantic).join(
     vectors, placements.c.article_id == vectors.c.article_id
 )
 
@@ -32,18 +31,22 @@ class Point:
     article_id: str
     published_at: float
     semantic: Vectors
-    theme: Vectors
+
+
+class Probe(NamedTuple):
+    vector: Vectors
+    during: Period | None = None
 
 
 class VectorIndex(Protocol):
-    """A write shows in the next search. Any call may raise `Unavailable`."""
+    """A write shows in the next search after its placement commits. Any call may raise `Unavailable`."""
 
     def upsert(self, points: Sequence[Point]) -> None: ...
 
     def delete(self, article_ids: Sequence[str]) -> None: ...
 
-    def nearest(self, view: View, vector: Vectors, limit: int, during: Period | None = None) -> list[str]:
-        """Article ids, nearest first."""
+    def nearest(self, probes: Sequence[Probe], limit: int) -> list[list[str]]:
+        """For each probe, article ids, nearest first."""
 
     def article_ids(self) -> set[str]: ...
 
@@ -61,30 +64,27 @@ def placed_ids(tx: Transaction) -> set[str]:
     return set(tx.column(_PLACED))
 
 
-def copy_points(
-    index: VectorIndex, database: Database, article_ids: set[str], *, shared: bool = False
-) -> None:
-    """Makes the index agree with SQL on these articles. A `shared` index's writer waits for each page."""
-    remaining = iter(article_ids)
-    while page := set(islice(remaining, PAGE)):
-        with database.transaction() as tx:
-            if shared:
-                tx.exclude_replicas(WRITER)
-            rows = tx.rows(_POINTS.where(placements.c.article_id.in_(page)))
-            index.upsert([Point(row[0], row[1], from_bytes(row[2]), from_bytes(row[3])) for row in rows])
-            index.delete(list(page - {row[0] for row in rows}))
-
-
-def rebuild(index: VectorIndex, database: Database, *, shared: bool = False) -> int:
+def rebuild(index: VectorIndex, database: Database) -> int:
     """Writes every placed article to the index and removes all else. Returns how many belong there."""
     with database.transaction() as tx:
         placed = placed_ids(tx)
-    copy_points(index, database, placed | index.article_ids(), shared=shared)
+    _copy_points(index, database, placed | index.article_ids())
     return len(placed)
 
 
 def repair(index: VectorIndex, database: Database) -> None:
-    """Writes to a shared index only what it lacks, and removes what it should not have."""
+    """Writes to the index only what it lacks, and removes what it should not have."""
     with database.transaction() as tx:
         placed = placed_ids(tx)
-    copy_points(index, database, placed ^ index.article_ids(), shared=True)
+    _copy_points(index, database, placed ^ index.article_ids())
+
+
+def _copy_points(index: VectorIndex, database: Database, article_ids: set[str]) -> None:
+    """Makes the index agree with SQL on these articles. Its writer waits for each page."""
+    remaining = iter(article_ids)
+    while page := set(islice(remaining, PAGE)):
+        with database.transaction() as tx:
+            tx.exclude_replicas(WRITER)
+            rows = tx.rows(_POINTS.where(placements.c.article_id.in_(page)))
+            index.upsert([Point(row[0], row[1], from_bytes(row[2])) for row in rows])
+            index.delete(list(page - {row[0] for row in rows}))

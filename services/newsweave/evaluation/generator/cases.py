@@ -20,7 +20,7 @@ from newsweave.fusion.writing import is_worth_writing
 from newsweave.relations.offline import embed
 from newsweave.scoring.log import Listing
 from newsweave.scoring.taste import Taste, taste_of
-from newsweave.storage.entries import Entry, dual_level
+from newsweave.storage.entries import Entry
 from newsweave.storage.readers import RECENT_CLICKS, Reader
 from newsweave.storage.vectors import Vectors
 
@@ -72,7 +72,7 @@ class Population:
         histories = {each.reader_id: self.clicked(each) for each in listings}.values()
         known = (taste_of(Reader({}, {}), clicked) for clicked in histories if len(clicked) >= MIN_CLICKS)
         tastes = [taste for taste in known if taste]
-        vectors = np.array([dual_level(taste.semantic, taste.theme) for taste in tastes])
+        vectors = np.array([taste.mean for taste in tastes])
         taken = np.zeros(len(tastes), bool)
         for number, record in enumerate(records(stories)):
             try:

@@ -85,6 +85,6 @@ class Field:
     def _as_in_a_feed(self, listing: Listing, evidence: Evidence) -> Vectors:
         """Each article stands as a story of its own."""
         clicks = recent_clicks(evidence.activity)
-        coverage = Coverage(np.ones(len(clicks)), clicks, clicks.max())
+        coverage = Coverage(np.ones(len(clicks), np.intp), clicks, clicks.max())
         slate = appeal(listing.time, listing.time, evidence, coverage, self.default.score(evidence))
         return slate.scores.astype(np.float32)

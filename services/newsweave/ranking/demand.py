@@ -1,0 +1,59 @@
+"""Announces the feeds that were served. Gathering them for a moment saves a commit for each."""
+
+import asyncio
+from collections import Counter
+
+from fastapi.concurrency import run_in_threadpool
+
+from newsweave.events.selections import SELECTIONS, FeedServed, ServedCard
+from newsweave.ranking.ranker import Card, Page
+from newsweave.registry.deployment import RANKER
+from newsweave.runtime.metrics import SERVED_NARRATIVES
+from newsweave.storage.database import Database
+
+GATHER_SECONDS = 0.02
+
+
+class Announcer:
+    """For the event loop's thread only."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._waiting: list[tuple[str, str, float, Page]] = []
+
+    async def announce(self, reader_id: str, request_id: str, time: float, page: Page) -> None:
+        self._waiting.append((reader_id, request_id, time, page))
+        if len(self._waiting) == 1:
+            try:
+                await asyncio.sleep(GATHER_SECONDS)
+            finally:
+                gathered, self._waiting = self._waiting, []
+            await run_in_threadpool(self._emit, gathered)
+
+    def _emit(self, gathered: list[tuple[str, str, float, Page]]) -> None:
+        events = [
+            FeedServed(
+                reader_id=reader_id,
+                request_id=request_id,
+                time=time,
+                model=f"{RANKER}:{page.model_version}",
+                cards=list(map(_served, page.cards)),
+            )
+            for reader_id, request_id, time, page in gathered
+        ]
+        for method, count in Counter(
+            card.text.method for *_, page in gathered for card in page.cards
+        ).items():
+            SERVED_NARRATIVES.labels(method).inc(count)
+        with self._database.transaction(synced=False) as tx:
+            tx.emit(SELECTIONS, events)
+
+
+def _served(card: Card) -> ServedCard:
+    return ServedCard(
+        article_id=card.focal.id,
+        narrative_id=card.text.narrative_id,
+        revision=card.text.revision,
+        score=card.score,
+        features=card.signals,
+    )

@@ -1,0 +1,54 @@
+"""Each story as it stands now, for feeds."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from math import inf
+
+from newsweave.fusion.references import distinct_reports, focal_articles
+from newsweave.storage.members import Member
+from newsweave.storage.roster import Roster
+
+
+@dataclass(frozen=True, slots=True)
+class Story:
+    """Its live articles, newest first, and those of them that may head a card."""
+
+    members: tuple[Member, ...]
+    focals: Sequence[Member]
+    reports: int
+
+    @classmethod
+    def of(cls, members: Iterable[Member]) -> "Story":
+        kept = tuple(members)
+        return cls(kept, tuple(focal_articles(kept).values()), len(distinct_reports(kept)))
+
+    def without(self, is_barred: Callable[[Member], bool]) -> "Story":
+        """A barred article is not even quoted."""
+        allowed = [each for each in self.members if not is_barred(each)]
+        return self if len(allowed) == len(self.members) else Story.of(allowed)
+
+
+class Stories:
+    """Remembers each story until an article of it changes, expires or leaves its embargo."""
+
+    def __init__(self) -> None:
+        self._known: dict[str, tuple[tuple[Member, ...], float, Story]] = {}
+        self._epoch = 0
+
+    def now(self, roster: Roster, story_ids: Iterable[str], now: float) -> dict[str, Story]:
+        if roster.epoch != self._epoch:
+            self._known = {each: kept for each, kept in self._known.items() if roster.story(each)}
+            self._epoch = roster.epoch
+        found = {}
+        for story_id in story_ids:
+            members, known = roster.story(story_id), self._known.get(story_id)
+            if known is None or known[0] != members or now >= known[1]:
+                known = self._known[story_id] = (members, *_live(members, now))
+            found[story_id] = known[2]
+        return found
+
+
+def _live(members: Sequence[Member], now: float) -> tuple[float, Story]:
+    """Also gives the time at which that next changes."""
+    until = min((moment for each in members for moment in each.span if moment > now), default=inf)
+    return until, Story.of(each for each in members if each.span[0] <= now < each.span[1])

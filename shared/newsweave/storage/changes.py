@@ -1,0 +1,41 @@
+"""Which articles have changed since a view in memory last looked."""
+
+from collections.abc import Mapping
+
+from sqlalchemy import bindparam, select
+
+from newsweave.storage.prepared import Prepared
+from newsweave.storage.tables.ingest import articles
+from newsweave.storage.tables.relations import placements
+from newsweave.storage.tables.runtime import sequences
+from newsweave.storage.transaction import Transaction
+
+Marks = Mapping[str, int]
+
+_MARKS = Prepared(select(sequences.c.name, sequences.c.value))
+_CHANGED = Prepared(select(articles.c.id).where(articles.c.change > bindparam("seen")))
+_PLACED = Prepared(
+    select(placements.c.article_id, placements.c.story_id).where(placements.c.change > bindparam("seen"))
+)
+
+
+def read_marks(tx: Transaction) -> Marks:
+    """Every change number, in one read. A writer raises its own in the transaction that it writes in."""
+    return dict(tx.run(_MARKS))
+
+
+def changed_articles(tx: Transaction, seen: Marks, marks: Marks) -> list[str]:
+    """Those that arrived, or were corrected or withdrawn."""
+    since = seen.get(articles.name, 0)
+    return [] if marks.get(articles.name, 0) <= since else [row[0] for row in tx.run(_CHANGED, seen=since)]
+
+
+def placed_articles(tx: Transaction, seen: Marks, marks: Marks) -> dict[str, str]:
+    """The story of each article that was placed, moved or embedded again."""
+    since = seen.get(placements.name, 0)
+    return {} if marks.get(placements.name, 0) <= since else dict(tx.run(_PLACED, seen=since))
+
+
+def furthest(seen: Marks, marks: Marks) -> Marks:
+    """Another thread may have followed further than these marks."""
+    return {name: max(seen.get(name, 0), marks.get(name, 0)) for name in (articles.name, placements.name)}

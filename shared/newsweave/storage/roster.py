@@ -1,0 +1,145 @@
+"""Every placed article in memory: its vectors, its story, and a search over them. Not thread-safe."""
+
+from collections.abc import Iterable, KeysView, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsweave.storage.entries import Entry
+from newsweave.storage.members import MEMBERS_PER_STORY, Member
+from newsweave.storage.sheet import FACTS, Sheet
+from newsweave.storage.sign_search import Signs, shortlist
+from newsweave.storage.vectors import Vectors
+
+Period = tuple[float, float]
+Rows = NDArray[np.intp]
+# The row of zeros, which stands for any article that is not known.
+BLANK = 0
+ROWS_MOVED_AT_ONCE = 2_000
+
+
+class Roster:
+    """Rows are only added. One that is replaced or removed stays, unused, until the next `epoch`."""
+
+    def __init__(self, entries: Iterable[Entry] = ()) -> None:
+        self.epoch = 0
+        self.changes = 0
+        self._members: list[Member | None] = [None]
+        self._rows: dict[str, int] = {}
+        self._stories: dict[str, tuple[Member, ...]] = {}
+        self._sheet = Sheet(np.zeros((1, 2, 0), np.float32), np.zeros(1, FACTS))
+        # Of each row. One that is unused has none, and so lies in no period.
+        self._published = np.full(1, np.nan)
+        self._signs = Signs(np.zeros(0, np.float32), 1)
+        self.add(list(entries))
+
+    @property
+    def ids(self) -> KeysView[str]:
+        return self._rows.keys()
+
+    @property
+    def story_ids(self) -> Iterable[str]:
+        return self._stories.keys()
+
+    @property
+    def count(self) -> int:
+        return len(self._rows)
+
+    @property
+    def end(self) -> int:
+        """The row that the next article gets."""
+        return len(self._members)
+
+    def add(self, entries: Sequence[Entry]) -> None:
+        if not entries:
+            return
+        self.remove([entry.id for entry in entries])
+        added = Sheet.of(entries)
+        if self.end + added.size > self._sheet.size or added.views.shape[2] != self._sheet.views.shape[2]:
+            self._repack(added)
+        self._write(self.end, added)
+        for member in map(Member.of, entries):
+            self._rows[member.id] = self.end
+            self._members.append(member)
+            if member.story_id:
+                story = (*self._stories.get(member.story_id, ()), member)
+                self._stories[member.story_id] = tuple(sorted(story, key=_age, reverse=True))
+        self.changes += 1
+
+    def remove(self, article_ids: Iterable[str]) -> None:
+        for member in self.members(self.known(dict.fromkeys(article_ids))):
+            row = self._rows.pop(member.id)
+            self._members[row], self._published[row] = None, np.nan
+            if rest := tuple(each for each in self._stories.pop(member.story_id, ()) if each is not member):
+                self._stories[member.story_id] = rest
+            self.changes += 1
+
+    def rows(self, article_ids: Iterable[str]) -> Rows:
+        find = self._rows.get
+        return np.array([find(each, BLANK) for each in article_ids], np.intp)
+
+    def known(self, article_ids: Iterable[str]) -> Rows:
+        """The rows of those that are known, in the order given."""
+        return np.array(list(filter(None, map(self._rows.get, article_ids))), np.intp)
+
+    def members(self, rows: Rows) -> list[Member]:
+        return list(filter(None, map(self._members.__getitem__, rows.tolist())))
+
+    def sheet(self, rows: Rows) -> Sheet:
+        return self._sheet.take(rows)
+
+    def story(self, story_id: str) -> tuple[Member, ...]:
+        """Its latest articles, live or not, newest first."""
+        return self._stories.get(story_id, ())[:MEMBERS_PER_STORY]
+
+    def newest(self, count: int) -> Rows:
+        """Newest first."""
+        rows = self.during(None).nonzero()[0]
+        if len(rows) > count:
+            times = self._published[rows]
+            rows = rows[times >= np.partition(times, -count)[-count]]
+        return rows[np.argsort(self._published[rows], kind="stable")[::-1][:count]]
+
+    def during(self, period: Period | None) -> NDArray[np.bool_]:
+        """Which rows hold an article that was published then, or at any time."""
+        published = self._published[: self.end]
+        return (published >= period[0]) & (published <= period[1]) if period else published == published
+
+    def near(self, vector: Vectors, size: int, *choices: NDArray[np.bool_]) -> list[Rows]:
+        """For each choice of rows, about `size` that are likely to hold its nearest. See `nearest`."""
+        if not self._rows:
+            return [self.rows(())] * len(choices)
+        distances = self._signs.distances(vector, self.end)
+        return [shortlist(distances, allowed, size) for allowed in choices]
+
+    def nearest(self, vector: Vectors, limit: int, among: Rows) -> Rows:
+        """Exactly, and nearest first."""
+        if not len(among):
+            return among
+        return among[np.argsort(-(self._sheet.semantic[among] @ vector), kind="stable")[:limit]]
+
+    def _write(self, start: int, added: Sheet) -> None:
+        rows = slice(start, start + added.size)
+        self._sheet.views[rows], self._sheet.facts[rows] = added
+        self._published[rows] = added.facts["published"]
+        self._signs.put(start, added.semantic)
+
+    def _repack(self, coming: Sheet) -> None:
+        """Drops unused rows, and makes room. Memory that is not yet written to costs nothing."""
+        old, kept = self._sheet, np.flatnonzero(self.during(None))
+        capacity = 2 + 3 * (len(kept) + coming.size) // 2
+        sample = old.semantic[kept[:: 1 + len(kept) // ROWS_MOVED_AT_ONCE]] if len(kept) else coming.semantic
+        views = np.zeros((capacity, *coming.views.shape[1:]), np.float32)
+        self._sheet = Sheet(views, np.zeros(capacity, FACTS))
+        self._published = np.full(capacity, np.nan)
+        self._signs = Signs(sample.mean(axis=0), capacity)
+        for start in range(0, len(kept), ROWS_MOVED_AT_ONCE):
+            self._write(1 + start, old.take(kept[start : start + ROWS_MOVED_AT_ONCE]))
+        members = self.members(kept)
+        self._members = [None, *members]
+        self._rows = {member.id: row for row, member in enumerate(members, start=1)}
+        self.epoch += 1
+
+
+def _age(member: Member) -> tuple[float, str]:
+    return member.published_at, member.id
