@@ -45,8 +45,8 @@ class Rig:
                     self.start_relay()
         else:
             runner = self._gauge = EmbeddedRunner(self.database, consumers, threading.Event())
-        runner.start()
         self.runners.append(runner)
+        runner.start()
         return runner
 
     def start_relay(self):

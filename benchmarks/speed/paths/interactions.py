@@ -1,0 +1,47 @@
+"""Interactions to durable profiles and counters, beside a Faust agent with RocksDB tables."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+
+from benchmarks.speed.comparison import Comparison
+from benchmarks.speed.embedded import running
+from benchmarks.speed.traffic.events import interactions
+from benchmarks.speed.traffic.http import posted_cost
+from benchmarks.speed.traffic.kafka import Pipeline, faust_cost
+from scripts.stack import backing_servers
+
+READERS = 20_000
+CLICK_SHARES = {"clicks": 1.0, "40% clicks, 60% lists of five": 0.4}
+EVENTS = 60_000
+# The baseline is slower, and fewer events leave its tables smaller, which is in its favour.
+BASELINE_EVENTS = 12_000
+BATCHES = (100, 5_000)
+WARM_UP = 1_000
+
+
+def measure(news: Path) -> Iterator[Comparison]:
+    baselines = {}
+    with backing_servers() as (folder, postgres, kafka), ExitStack() as stack:
+        for mix, share in CLICK_SHARES.items():
+            baselines[mix] = faust_cost(folder, kafka, interactions(BASELINE_EVENTS, READERS, share, 0))
+        pipeline = Pipeline(folder, postgres, kafka, stack)
+        pipeline.cpu_seconds(interactions(WARM_UP, READERS, 0.5, 0))
+        for seed, (mix, share) in enumerate(CLICK_SHARES.items(), 1):
+            spent = pipeline.cpu_seconds(interactions(EVENTS, READERS, share, seed))
+            each = ", ".join(f"{name} {seconds / EVENTS * 1e6:.0f}" for name, seconds in spent.items())
+            print(f"CPU microseconds an event, {mix}: {each}", file=sys.stderr)
+            ours, theirs = EVENTS / sum(spent.values()), BASELINE_EVENTS / baselines[mix].cpu_seconds
+            yield Comparison("Interactions on Kafka", mix, ours, theirs, "a CPU-second", at_least=3)
+        stack.close()
+        kafka.stop()
+
+        with running(folder) as server:
+            posted_cost(server, "/v1/events", interactions(WARM_UP, READERS, 0.5, 0), WARM_UP)
+            for seed, (mix, share) in enumerate(CLICK_SHARES.items(), 1):
+                for batch in BATCHES:
+                    events = interactions(min(EVENTS, 200 * batch), READERS, share, seed * batch)
+                    ours = len(events) / posted_cost(server, "/v1/events", events, batch).seconds
+                    theirs, given = BASELINE_EVENTS / baselines[mix].seconds, f"{mix}; {batch:,} a request"
+                    yield Comparison("Interactions over HTTP", given, ours, theirs, "a second", at_least=3)

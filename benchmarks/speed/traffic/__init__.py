@@ -1,0 +1,1 @@
+"""Readers' traffic for the speed benchmark, and the Faust agent that is its baseline."""
