@@ -17,6 +17,9 @@ from newsweave.ingest.formats.dates import read_date
         ("5 de março de 2024", "2024-03-05 00:00"),
         ("5. März 2024 10:00 MEZ", "2024-03-05 09:00"),
         ("March 5th, 2024 at 3:30 pm", "2024-03-05 15:30"),
+        ("2024-07-05 10:00 Europe/Berlin", "2024-07-05 08:00"),
+        ("5 March 2024, 10:00 (America/Argentina/Buenos_Aires)", "2024-03-05 13:00"),
+        ("2024-10-27T02:30:00+01:00[Europe/Berlin]", "2024-10-27 01:30"),
         ("05.03.2024", "2024-03-05 00:00"),
         ("25/03/2024", "2024-03-25 00:00"),
         ("2024/03/05", "2024-03-05 00:00"),
@@ -37,7 +40,7 @@ def test_what_would_be_a_guess_is_refused_with_the_fix(value):
         read_date(value)
 
 
-@pytest.mark.parametrize("zone", ["XYZ", "IST"])
+@pytest.mark.parametrize("zone", ["XYZ", "IST", "Europe/Atlantis"])
 def test_an_exact_reading_refuses_a_doubtful_zone(zone):
     with pytest.raises(ValueError, match="not a date"):
         read_date(f"5 March 2024 10:00 {zone}", exact=True)

@@ -80,3 +80,30 @@ def test_prose_that_resembles_a_note_stays(form, paragraph):
 )
 def test_a_mark_ends_a_wire_story(mark):
     assert read(wire, f"One.\n\n{mark}\n\nCall Ann.").text == "One."
+
+
+@every_form
+@pytest.mark.parametrize(
+    "notice",
+    [
+        "EMBARGOED UNTIL 10:00 GMT, Tuesday 5 March 2030\n\n",
+        "***Strictly embargoed until 5 a.m. ET, March 5, 2030***\n\n",
+        "Embargo: 2030-03-05 11:00 Europe/Berlin. ",
+    ],
+)
+def test_an_embargo_at_the_head_of_the_text_is_honoured(form, notice):
+    article = read(form, f"{notice}The river rose. It fell again.")
+    assert (article.status, article.text) == ("usable", "The river rose. It fell again.")
+    assert article.embargo_until.isoformat() == "2030-03-05T10:00:00+00:00"
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ("EMBARGOED UNTIL DELIVERY\n\nThe river rose.", "withheld"),
+        ("Embargoed until 2015, the cigars are now on sale.", "usable"),
+        ("EMBARGO: The river ports stay shut.", "usable"),
+    ],
+)
+def test_an_embargo_without_a_time_withholds_but_news_of_one_does_not(text, status):
+    assert read(wire, text).status == status

@@ -34,7 +34,7 @@ EDITORS_NOTE = re.compile(
 # Looser forms, which are safe only at the head of a wire story or as a paragraph of their own.
 DESK_NOTE = re.compile(
     rf"(?i)\((?:[^()]{{0,60}}\b)?{CHANGES}[^()]{{0,500}}\)(?! ?(?-i:[a-z,]))\s*"
-    r"|\*{3}[^*\n]{1,200}\*{3}\s*"
+    r"|\*{3}(?! ?(?:strictly |under )?embargo)[^*\n]{1,200}\*{3}\s*"
 )
 SIGN_OFF = re.compile(
     r"\s?\((?:Additional reporting|Reporting|Writing|Editing|Compiled) by [^()]{1,600}\)\s*$"

@@ -35,6 +35,8 @@ NUMERIC = re.compile(r"(\d{1,2})([-/.])(\d{1,2})\2(?:\d{4}|\d{2})(?!\d)")
 WEEKDAY = re.compile(r"^[^\W\d]+(?:-feira)?\.?,\s*")
 # dateutil reads GMT+2 as POSIX does, two hours west; publishers mean east.
 NAMED_OFFSET = re.compile(r"(?:GMT|UTC)\s*(?=[+-]\d)")
+# After the time: Europe/Berlin, or [Europe/Berlin] as Java and RFC 9557 write it.
+PLACE_ZONE = re.compile(r"[ \[(]([A-Z][A-Za-z]+(?:/[A-Za-z][A-Za-z_-]+){1,2}|UTC(?=]))[\])]?$")
 ORDINAL_DOT = re.compile(r"(?<=\d)\.(?=\s+[^\W\d])")
 
 
@@ -100,19 +102,29 @@ def _parse(value: str, day_first: bool, exact: bool) -> datetime:
         return datetime.fromtimestamp(float(value), UTC)
     if re.fullmatch(r"1\d{12}", value):
         return datetime.fromtimestamp(int(value) / 1000, UTC)
+    local: tzinfo | None = UTC
+    if place := PLACE_ZONE.search(value):
+        value, local = value[: place.start()].strip(), tz.gettz(place[1])
+    if local is None and exact:
+        raise ValueError("unknown zone")
     try:
-        return datetime.fromisoformat(value)
+        moment = datetime.fromisoformat(value)
+        return moment if moment.tzinfo else moment.replace(tzinfo=local)
     except ValueError:
         spelled = ORDINAL_DOT.sub("", NAMED_OFFSET.sub("", WEEKDAY.sub("", value)))
     # dateutil fills what is missing from a default, so two defaults disagree on a partial date.
-    parse = partial(_PARSER.parse, spelled, dayfirst=day_first, tzinfos=partial(_zone, exact=exact))
-    moment = parse(default=datetime(2000, 1, 1, tzinfo=UTC))
-    if moment != parse(default=datetime(2004, 3, 2, tzinfo=UTC)):
+    parse = partial(
+        _PARSER.parse, spelled, dayfirst=day_first, tzinfos=partial(_zone, exact=exact, local=local)
+    )
+    moment = parse(default=datetime(2000, 1, 1, tzinfo=local))
+    if moment != parse(default=datetime(2004, 3, 2, tzinfo=local)):
         raise ValueError("no day, month or year")
     return moment
 
 
-def _zone(name: str | None, offset: int | None, *, exact: bool) -> tzinfo:
+def _zone(name: str | None, offset: int | None, *, exact: bool, local: tzinfo | None) -> tzinfo | None:
+    if name is None and offset is None:
+        return local
     if offset is not None:
         return timezone(timedelta(seconds=offset))
     if name in REGIONS and (region := tz.gettz(REGIONS[name])):

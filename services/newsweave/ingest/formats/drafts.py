@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from newsweave.ingest.formats.dates import read_date
+from newsweave.ingest.formats.embargoes import embargo_notice
 from newsweave.ingest.formats.genres import is_opinion
 from newsweave.ingest.formats.links import clean_url
 from newsweave.ingest.formats.outcomes import UNDECODED, Reading, Refused, check_decoded
@@ -104,6 +105,7 @@ def _article(draft: Draft, day_first: bool | None) -> Article:
                 raise Refused(str(error), name) from None
     if fields["status"] != "canceled":  # The text of a cancellation is a note to editors.
         fields |= {"title": draft.title, "abstract": draft.abstract, "body": draft.body}
+        _obey_notices(fields, day_first)
     elif not draft.id:
         raise Refused("a cancellation needs the id of the article", "id")
     for name in ("source", "category", "language"):
@@ -121,6 +123,19 @@ def _article(draft: Draft, day_first: bool | None) -> Article:
         opinion=guessed if draft.opinion is None else draft.opinion,
         **fields,
     )
+
+
+def _obey_notices(fields: dict[str, Any], day_first: bool | None) -> None:
+    """The publisher's own field outranks a notice, which may be left over from a lifted embargo."""
+    if fields.get("embargo_until"):
+        return
+    for name in ("abstract", "body"):
+        if notice := embargo_notice(fields[name], day_first):
+            fields[name] = notice.text
+            if notice.until:
+                fields["embargo_until"] = notice.until
+            elif not fields.get("embargo_until"):
+                fields["status"] = "withheld"
 
 
 def _date(draft: Draft, name: str, day_first: bool | None) -> datetime | None:
