@@ -51,3 +51,11 @@ def test_the_clock_rules_embargo_and_expiry(system):
 def test_an_expiry_that_stands_for_never_is_taken(system):
     system.publish({"id": "a", "title": "Budget published", "expires_at": "9999-12-31T23:59:59-05:00"})
     assert system.feed_ids() == ["a"]
+
+
+def test_an_id_may_end_like_a_route(system):
+    system.publish(
+        {"id": "news/related", "title": "Ferry sails"}, {"id": "news", "title": "Ferry sails late"}
+    )
+    assert system.article("news/related")["title"] == "Ferry sails"
+    assert system.related("news/related") == ["news"]

@@ -162,3 +162,17 @@ def test_a_feed_that_hangs_stalls_no_other_and_equal_guids_do_not_collide(start_
         released.set()
         eventually(lambda: states() == ["ok"] * 3)
     assert system.get("/v1/status")["articles"] == 3
+
+
+def test_a_key_in_a_feeds_path_is_neither_logged_nor_listed(start_system, publisher, caplog):
+    system = start_system(allow_private_urls=True)
+    url = f"{publisher.url}/hunter2/0f3a9c1d7be24a6f8e51.xml"
+    listed = system.http.post("/v1/subscriptions", json={"url": url}).json()
+    publisher.answers.append((500, {}, b""))
+    with system.context.database.transaction() as tx:
+        [feed] = lease_due(tx, 1)
+    poll(system.context, feed)
+    ours = " ".join(each.getMessage() for each in caplog.records if each.name.startswith("newsweave"))
+    assert listed["id"] in ours
+    assert "hunter2" not in ours
+    assert listed["url"].endswith("/hunter2/….xml")

@@ -10,7 +10,7 @@ from benchmarks.speed.comparison import Comparison
 from benchmarks.speed.embedded import running
 from benchmarks.speed.traffic.articles import items_of_a_sentence, titles_with_leads, whole_articles
 from benchmarks.speed.traffic.events import Item, as_lines
-from benchmarks.speed.traffic.http import posted_cost
+from benchmarks.speed.traffic.posted import posted_cost
 from newsweave.config.settings import Settings
 from newsweave.ingest.formats import read_articles
 from newsweave.models.article_texts import article_texts

@@ -8,8 +8,8 @@ from pathlib import Path
 from benchmarks.speed.comparison import Comparison
 from benchmarks.speed.embedded import running
 from benchmarks.speed.traffic.events import interactions
-from benchmarks.speed.traffic.http import posted_cost
-from benchmarks.speed.traffic.kafka import Pipeline, faust_cost
+from benchmarks.speed.traffic.posted import posted_cost
+from benchmarks.speed.traffic.streamed import Pipeline, faust_cost
 from scripts.stack import backing_servers
 
 READERS = 20_000

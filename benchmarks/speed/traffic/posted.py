@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from benchmarks.cluster.timings import cpu_seconds
 from benchmarks.speed.embedded import Client
 from benchmarks.speed.traffic.events import Item, as_lines
-from benchmarks.speed.traffic.kafka import Cost
+from benchmarks.speed.traffic.streamed import Cost
 from scripts.servers import Process
 
 

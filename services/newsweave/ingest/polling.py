@@ -2,12 +2,14 @@
 
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
+from urllib.parse import urlsplit
 
 from sqlalchemy import Row, select
 
-from newsweave.api.outbound import Answer, FetchFailed, fetch, without_secrets
+from newsweave.api.outbound import Answer, FetchFailed, fetch
 from newsweave.api.pool import Pool
 from newsweave.config.durations import DAY
 from newsweave.config.settings import Settings
@@ -79,7 +81,7 @@ def poll(context: Context, feed: Subscription) -> None:
         answer = fetch_feed(settings, feed.url, feed.validators, trusted=feed.origin == "settings")
         reading = None if answer.response.status_code == 304 else read_feed(settings, answer)
     except (FetchFailed, Unreadable) as error:
-        log.warning("%s: %s", without_secrets(feed.url), error)
+        log.warning("%s: %s", _name(feed), error)
         with context.database.transaction() as tx:
             backoff = min(
                 settings.poll_seconds * 2 ** min(feed.failures, 30),
@@ -121,4 +123,11 @@ def poll(context: Context, feed: Subscription) -> None:
         }
         tx.execute(this.values(validators=validators, receipt=receipt.model_copy(update=kept).model_dump()))
     if receipt.accepted or receipt.updated or not feed.succeeded_at:
-        log.info("%s: %s", without_secrets(feed.url), receipt)
+        log.info("%s: %s", _name(feed), receipt)
+
+
+def _name(feed: Subscription) -> str:
+    """For the log. Any part of the address but its host may hold a key."""
+    with suppress(ValueError):
+        return f"{feed.id} at {urlsplit(feed.url).hostname}"
+    return str(feed.id)

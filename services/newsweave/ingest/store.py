@@ -8,11 +8,12 @@ from sqlalchemy import ColumnElement, select
 from newsweave.events.articles import ARTICLES, ArticleChanged
 from newsweave.ingest.versions import Stored
 from newsweave.schemas.article import Article
+from newsweave.storage.prepared import Prepared, among
 from newsweave.storage.tables.ingest import articles
 from newsweave.storage.transaction import Transaction
 
 RETIRED = "retired"
-IDS_PER_QUERY = 5_000
+_REVISIONS = Prepared(select(articles.c.id, articles.c.revision).where(among(articles.c.id, "ids")))
 
 
 def load_stored(
@@ -33,11 +34,11 @@ def load_stored(
 
 
 def existing(tx: Transaction, ids: Collection[str]) -> set[str]:
-    asked = list(ids)
-    pages = (asked[start : start + IDS_PER_QUERY] for start in range(0, len(asked), IDS_PER_QUERY))
-    return {
-        found for page in pages for found in tx.column(select(articles.c.id).where(articles.c.id.in_(page)))
-    }
+    return set(revisions_of(tx, ids))
+
+
+def revisions_of(tx: Transaction, ids: Collection[str]) -> dict[str, int]:
+    return dict(tx.run(_REVISIONS, ids=ids))
 
 
 def save(tx: Transaction, changed: Collection[Stored], quiet: Collection[str] = ()) -> None:
@@ -59,8 +60,7 @@ def save(tx: Transaction, changed: Collection[Stored], quiet: Collection[str] = 
         }
         for stored in changed
     ]
-    earlier = select(articles.c.id, articles.c.revision).where(articles.c.id.in_([row["id"] for row in rows]))
-    announced = {row.id: row.revision for row in tx.rows(earlier)}
+    announced = revisions_of(tx, [each.article.id for each in changed])
     tx.upsert(articles, rows)
     tx.emit(
         ARTICLES,

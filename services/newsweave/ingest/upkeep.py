@@ -16,13 +16,14 @@ from newsweave.storage.transaction import Transaction
 AT_ONCE = 2_000
 
 
-def retire_old_articles(settings: Settings, tx: Transaction) -> None:
-    """The row stays for a day, so that every view sees it go. Tombstones stay for good."""
+def retire_old_articles(settings: Settings, tx: Transaction) -> bool:
+    """True if there are more. A row stays a day, so that every view sees it go. Tombstones stay for good."""
     tx.lock(articles.name)
     too_old = articles.c.received_at < tx.now - settings.article_retention_days * DAY
     old = load_stored(tx, too_old, articles.c.status == "usable", limit=AT_ONCE)
     save(tx, [retire(each, tx.now) for each in old.values()], quiet=old)
     tx.execute(articles.delete().where(articles.c.status == RETIRED, articles.c.received_at < tx.now - DAY))
+    return len(old) == AT_ONCE
 
 
 def apply_rights(settings: Settings, tx: Transaction) -> None:

@@ -1,7 +1,10 @@
 from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query
+from fastapi.routing import APIRoute
 from pydantic import BaseModel, Field
+from starlette.routing import Match
+from starlette.types import Scope
 
 from newsweave.api.access import READ
 from newsweave.fusion.relatedness import closeness
@@ -26,8 +29,15 @@ class Related(BaseModel):
     items: list[RelatedArticle]
 
 
+class _EndsInRelated(APIRoute):
+    """With its slash escaped, "/related" is the end of an article's id."""
+
+    def matches(self, scope: Scope) -> tuple[Match, Scope]:
+        return super().matches(scope) if scope["raw_path"].endswith(b"/related") else (Match.NONE, {})
+
+
 def routes(context: Context) -> APIRouter:
-    router = APIRouter(tags=["relations"])
+    router = APIRouter(tags=["relations"], route_class=_EndsInRelated)
     catalog = context.catalog
 
     @router.get("/v1/articles/{article_id:path}/related", dependencies=[READ])

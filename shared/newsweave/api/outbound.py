@@ -16,6 +16,7 @@ from newsweave.schemas.fields import MAX_URL
 MAX_REDIRECTS = 5
 # Other IPv6 ranges can stand for an IPv4 address, which may be private.
 _PLAIN_IPV6 = IPv6Network("2000::/3")
+_CODE = re.compile(r"(?=[A-Za-z]*\d)[A-Za-z0-9]{16,}|[0-9a-f]{8}(?:-[0-9a-f]{4,12}){4}")
 
 
 class FetchFailed(Exception):
@@ -49,8 +50,10 @@ WebAddress = Annotated[
 
 
 def without_secrets(url: str) -> str:
-    """For logs and pages: the password and the query may hold a key."""
+    """For logs and pages: the password, the query and a long code in the path may be a key."""
     page, has_query, _ = url.partition("?")
+    site = re.match(r"[^/]*(?://[^/]*)?", page)
+    page = _CODE.sub(lambda part: part[0] if site and part.start() < site.end() else "…", page)
     return re.sub(r"(?<=://)[^/]*@", "", page) + ("?…" if has_query else "")
 
 

@@ -20,9 +20,11 @@ from newsweave.storage.transaction import Emitted, Transaction
 PARTITION = 0
 TRIM_SECONDS = 5
 
+_UNREAD = outbox.c.topic == bindparam("topic"), outbox.c.position > bindparam("after")
+_COUNT = Prepared(select(func.count()).where(*_UNREAD))
 _NEXT = Prepared(
     select(*outbox.c["position", "key", "payload", "time", "only_for"])
-    .where(outbox.c.topic == bindparam("topic"), outbox.c.position > bindparam("after"))
+    .where(*_UNREAD)
     .order_by(outbox.c.position)
     .limit(bindparam("count"))
 )
@@ -84,12 +86,12 @@ class EmbeddedRunner:
         found = {}
         with self._database.transaction() as tx:
             for consumer in self._consumers:
-                waiting = select(func.count(), func.min(outbox.c.time)).where(
-                    outbox.c.topic == consumer.topic.name,
-                    outbox.c.position > committed(tx, consumer.name, PARTITION),
-                )
-                [(events, oldest)] = tx.rows(waiting)
-                found[consumer.name] = Backlog(consumer.topic.name, events, tx.now - (oldest or tx.now))
+                topic, after = consumer.topic.name, committed(tx, consumer.name, PARTITION)
+                [(events,)] = tx.run(_COUNT, topic=topic, after=after)
+                ages = [
+                    tx.now - time for _, _, _, time, _ in tx.run(_NEXT, topic=topic, after=after, count=1)
+                ]
+                found[consumer.name] = Backlog(topic, events, max(ages, default=0))
         return found
 
     def trim(self, tx: Transaction) -> None:

@@ -20,6 +20,12 @@ DATABASE_FILE = "newsweave.db"
 # missing table or column.
 _SERVER_FAULTS = {"25006", "42501", "42P01", "42703"}
 _LIMIT_EXCEEDED = "54"
+# SQLite reports a quota, or a limit on a file's size, as a failed write.
+_NO_ROOM = {"53100", "SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE"}
+_DISK_FULL = (
+    "The database's disk is full or cannot be written ({}). Nothing of this was stored, and nothing accepted "
+    "earlier is lost. Work goes on by itself once there is room."
+)
 # Both ends notice a dead peer within half a minute, which frees the locks that it held.
 _KEEPALIVES = {"keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 3}
 _PRAGMAS = (
@@ -68,6 +74,8 @@ class Database:
         cause = str(fault).partition("\n")[0]
         if isinstance(fault, driver.DataError) or state.startswith(_LIMIT_EXCEEDED):
             raise Unstorable(cause) from error
+        if (state or getattr(fault, "sqlite_errorname", "")) in _NO_ROOM:
+            raise Unavailable(_DISK_FULL.format(cause)) from error
         down = isinstance(fault, driver.OperationalError | driver.InterfaceError)
         if down or getattr(error, "connection_invalidated", False) or state in _SERVER_FAULTS:
             raise Unavailable(f"The database is unavailable: {cause}") from error

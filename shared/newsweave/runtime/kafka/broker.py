@@ -3,7 +3,7 @@
 import asyncio
 import ssl
 import threading
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
@@ -104,13 +104,11 @@ class Broker:
                     raise SetupError(f"Kafka will not create the topic {name}: {message or for_code(code)}")
 
 
-def start_async(name: str, run: Callable[[], Awaitable[None]], stopping: threading.Event) -> threading.Thread:
+def start_async(
+    name: str, run: Callable[[], Coroutine[Any, Any, None]], stopping: threading.Event
+) -> threading.Thread:
     """Gives `run` a thread and an event loop, and starts it afresh whenever it fails."""
-
-    async def step() -> None:
-        await run()
-
-    return start_loop(name, lambda: asyncio.run(step()), stopping)
+    return start_loop(name, lambda: asyncio.run(run()), stopping)
 
 
 @asynccontextmanager

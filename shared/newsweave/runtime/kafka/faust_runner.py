@@ -15,9 +15,9 @@ from aiokafka import AIOKafkaConsumer, TopicPartition
 
 from newsweave.config.errors import Unavailable
 from newsweave.events.topic import InputTopic
-from newsweave.runtime.commit import Fenced, committed
+from newsweave.runtime.commit import Fenced
 from newsweave.runtime.kafka.broker import CLOSE_SECONDS
-from newsweave.runtime.kafka.messages import Message, apply, resume
+from newsweave.runtime.kafka.messages import Message, apply, resume, stored_position
 from newsweave.runtime.kafka.runner import HUNG_SECONDS, REBALANCE_SECONDS, KafkaRunner
 from newsweave.runtime.loops import Backoff
 from newsweave.runtime.service import Consumer
@@ -93,19 +93,17 @@ class FaustRunner(KafkaRunner):
         between SQL's offset and the messages, or the end if there are none, is fetched directly.
         """
         number = partition.partition
-        after = await asyncio.to_thread(self._committed, consumer, number)
+        after = await asyncio.to_thread(stored_position, self.database, consumer, number)
         in_turn = [each.offset for each in messages] == list(range(after + 1, after + 1 + len(messages)))
         # Faust also delivers what a publisher's transaction has aborted.
         if messages and in_turn and not isinstance(consumer.topic, InputTopic):
             await asyncio.to_thread(apply, self.database, consumer, number, after, messages)
             return True
         reader.assign([partition])
-        first = (await reader.beginning_offsets([partition]))[partition]
-        end = (await reader.end_offsets([partition]))[partition]
-        after = await asyncio.to_thread(resume, self.database, consumer, number, first, end)
-        if max(after + 1, first) >= (min(messages[-1].offset + 1, end) if messages else end):
+        after, unread, end = await resume(self.database, consumer, reader, partition)
+        if unread >= (min(messages[-1].offset + 1, end) if messages else end):
             return True
-        reader.seek(partition, max(after + 1, first))
+        reader.seek(partition, unread)
         fetched = await reader.getmany(timeout_ms=CLOSE_SECONDS * 1000, max_records=consumer.batch_size)
         missed = [Message.of(record) for record in fetched.get(partition, ())]
         if not missed and (last := await reader.position(partition) - 1) > after:
@@ -113,10 +111,6 @@ class FaustRunner(KafkaRunner):
         if missed:
             await asyncio.to_thread(apply, self.database, consumer, number, after, missed)
         return False
-
-    def _committed(self, consumer: Consumer[Any], partition: int) -> int:
-        with self.database.transaction() as tx:
-            return committed(tx, consumer.name, partition)
 
     def _app(self, consumer: Consumer[Any]) -> Any:
         broker, settings = self.broker, self.broker.settings

@@ -1,9 +1,12 @@
 """Applies Kafka's messages once each, whichever runner has fetched them."""
 
+import asyncio
 import logging
 import time
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
+
+from aiokafka import AIOKafkaConsumer, TopicPartition
 
 from newsweave.events.topic import InputTopic
 from newsweave.runtime.commit import START, Fenced, Record, committed, process, progress
@@ -39,21 +42,40 @@ def headers(sequence: int, only_for: str | None) -> list[tuple[str, bytes]]:
     return [(SEQUENCE, b"%d" % sequence), *([(ONLY_FOR, only_for.encode())] if only_for else [])]
 
 
-def resume(database: Database, consumer: Consumer[Any], partition: int, first: int, end: int) -> int:
-    """The stored position to read on from, in a partition that holds the offsets from `first` up to `end`."""
+class Start(NamedTuple):
+    """The stored position, the first offset after it that Kafka holds, and the partition's end."""
+
+    position: int
+    unread: int
+    end: int
+
+
+def stored_position(database: Database, consumer: Consumer[Any], partition: int) -> int:
     with database.transaction() as tx:
-        position = committed(tx, consumer.name, partition)
-        if position >= end:
-            log.warning(
-                "%s reads partition %d from its start, since the topic is new", consumer.name, partition
-            )
-            own = (offsets.c.consumer == consumer.name, offsets.c.partition == partition)
-            tx.execute(offsets.update().where(*own, offsets.c.position == position).values(position=START))
-            return START
-    if position != START and (missed := first - position - 1) > 0:
+        return committed(tx, consumer.name, partition)
+
+
+async def resume(
+    database: Database, consumer: Consumer[Any], client: AIOKafkaConsumer, partition: TopicPartition
+) -> Start:
+    # SQL is asked first. A former owner may still commit, and would seem to have passed an earlier end.
+    position = await asyncio.to_thread(stored_position, database, consumer, partition.partition)
+    first = (await client.beginning_offsets([partition]))[partition]
+    end = (await client.end_offsets([partition]))[partition]
+    if position >= end:
+        await asyncio.to_thread(_rewind, database, consumer, partition.partition, position)
+        position = START
+    elif position != START and (missed := first - position - 1) > 0:
         log.error("Kafka deleted up to %d events before %s had read them", missed, consumer.name)
         EXPIRED.labels(consumer.name).inc(missed)
-    return position
+    return Start(position, max(position + 1, first), end)
+
+
+def _rewind(database: Database, consumer: Consumer[Any], partition: int, position: int) -> None:
+    log.warning("%s reads partition %d from its start, since the topic is new", consumer.name, partition)
+    own = offsets.update().filter_by(consumer=consumer.name, partition=partition, position=position)
+    with database.transaction() as tx:
+        tx.execute(own.values(position=START))
 
 
 def apply(

@@ -119,17 +119,11 @@ class _Member(ConsumerRebalanceListener):  # type: ignore[misc]
     async def _seek(self, partitions: set[TopicPartition]) -> None:
         if not partitions:
             return
-        firsts, ends = (
-            await self._client.beginning_offsets(partitions),
-            await self._client.end_offsets(partitions),
-        )
         for each in partitions:
-            position = await asyncio.to_thread(
-                resume, self._database, self._consumer, each.partition, firsts[each], ends[each]
-            )
+            start = await resume(self._database, self._consumer, self._client, each)
             if each in self._client.assignment():
-                self._client.seek(each, max(position + 1, firsts[each]))
-                self._positions[each] = position
+                self._client.seek(each, start.unread)
+                self._positions[each] = start.position
         await self._report(partitions)
 
     async def _handle(self, partition: TopicPartition, messages: Sequence[Message]) -> None:

@@ -1,4 +1,4 @@
-from sqlalchemy import JSON, BigInteger, Double, Integer
+from sqlalchemy import JSON, BigInteger, Double, Index, Integer
 
 from newsweave.storage.tables.columns import field, key, table
 
@@ -8,11 +8,12 @@ articles = table(
     field("revision", BigInteger),
     field("change", BigInteger, index=True),
     field("status"),
-    field("received_at", Double, index=True),
+    field("received_at", Double),
     field("fingerprints", JSON),
     field("guid", index=True, optional=True),
     field("link", index=True, optional=True),
     field("document"),
+    Index("ix_articles_status", "status", "received_at"),
 )
 applied_rights = table("applied_rights", key("digest"))
 subscriptions = table(

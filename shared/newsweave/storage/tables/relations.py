@@ -1,4 +1,4 @@
-from sqlalchemy import BigInteger, Boolean, Double, Integer, LargeBinary
+from sqlalchemy import BigInteger, Boolean, Double, Index, Integer, LargeBinary
 
 from newsweave.storage.tables.columns import field, key, table
 
@@ -7,13 +7,14 @@ placements = table(
     key("article_id"),
     field("revision", BigInteger),
     field("change", BigInteger, index=True),
-    field("story_id", index=True),
+    field("story_id"),
     field("angle", Integer),
     field("report"),
     field("published_at", Double, index=True),
     field("placed_at", Double),
     field("in_bulk", Boolean),
     field("withdrawn", Boolean),
+    Index("ix_placements_story", "story_id", "withdrawn"),
 )
 word_counts = table(
     "word_counts", key("id", Integer), field("articles", Integer), field("counts", LargeBinary)
