@@ -7,6 +7,8 @@ import joblib
 
 # It heeds the process's affinity and its container's quota.
 CORES: int = joblib.cpu_count()
+# Models in the background leave the other half to serving.
+HALF_CORES = max(1, CORES // 2)
 GPU_DRIVERS = ("libcuda.so.1", "nvcuda.dll", "libamdhip64.so")
 
 

@@ -1,81 +1,83 @@
 import time
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Protocol
 
-import torch
-from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache
+from cachetools import LRUCache
+from transformers import AutoTokenizer
 
 from newsweave.config.settings import Settings
-from newsweave.models.device import DEVICE, HALF_THREADS, use_threads
 from newsweave.models.download import model_folder
+from newsweave.models.guessing import agreeing, continuation
+from newsweave.models.hardware import has_gpu
+from newsweave.models.int8.checkpoint import Checkpoint
+from newsweave.models.int8.llama import LlamaDecoder
 from newsweave.models.llm import Message, Reply
-from newsweave.models.precision import fastest_dtype
+from newsweave.registry.notes import note
+from newsweave.registry.weights import Tensors
+from newsweave.storage.vectors import Vectors
 
-GUESSED_TOKENS = 12
-MATCHED_TOKENS = 3
+KINDS_OF_PROMPT = 4
+
+
+class Decoder(Protocol):
+    def new_past(self) -> Any: ...
+
+    def logits(self, past: Any, kept: int, fresh: Sequence[int], count: int) -> Vectors:
+        """Reads `fresh` after the first `kept` tokens of `past`. Gives a row for each of its last `count`."""
+
+
+@dataclass
+class _Reading:
+    tokens: list[int]
+    past: Any = None
 
 
 class LocalLlm:
-    """Greedy decoding, for one thread at a time.
+    """Greedy decoding, for one thread at a time. Prompts of a kind begin alike, and that is read once."""
 
-    Prompts begin alike, so their shared start is computed once. Replies mostly repeat their prompt, so
-    the tokens that followed there are guessed, and one pass checks many of them.
-    """
-
-    def __init__(self, settings: Settings) -> None:
-        folder = model_folder(settings.llm_model, "llm_model")
-        self._name = settings.llm_model
+    def __init__(self, settings: Settings, adapter: Tensors | None = None) -> None:
+        """An adapter's notes name it and its base model."""
+        self._name = note(adapter, "name") if adapter else settings.llm_model
+        folder = model_folder(note(adapter, "base") if adapter else settings.llm_model, "llm_model")
+        model = Checkpoint(folder, adapter)
         self._timeout = settings.llm_timeout_seconds
         self._tokenizer: Any = AutoTokenizer.from_pretrained(folder)
-        self._model: Any = AutoModelForCausalLM.from_pretrained(folder, dtype=fastest_dtype())
-        self._model.to(DEVICE)
-        ends = self._model.generation_config.eos_token_id
-        self._ends = set(ends if isinstance(ends, list) else [ends])
-        self._cache = DynamicCache()
-        self._cached: list[int] = []
+        self._decoder = _fastest(model, adapter)
+        ends = (model.config | model.json("generation_config.json")).get("eos_token_id")
+        self._ends = {self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
+        self._readings = LRUCache[str, _Reading](KINDS_OF_PROMPT)
 
     def chat(self, messages: Sequence[Message], max_tokens: int) -> Reply:
-        use_threads(HALF_THREADS)
         prompt = self._tokenizer.apply_chat_template(
             list(messages), add_generation_prompt=True, return_dict=True
         )["input_ids"]
+        reading = self._readings.setdefault(messages[0]["content"] if len(messages) > 1 else "", _Reading([]))
         deadline = time.monotonic() + self._timeout
         reply: list[int] = []
         while len(reply) < max_tokens and self._ends.isdisjoint(reply) and time.monotonic() < deadline:
-            reply += self._next_tokens(prompt + reply)
+            reply += self._next_tokens(reading, prompt + reply)
         end = next((at for at, token in enumerate(reply[:max_tokens]) if token in self._ends), None)
         reply = reply[: max_tokens if end is None else end]
         text = self._tokenizer.decode(reply, skip_special_tokens=True)
         return Reply(text, self._name, end is None, prompt_tokens=len(prompt), reply_tokens=len(reply))
 
-    @torch.inference_mode()
-    def _next_tokens(self, tokens: list[int]) -> list[int]:
+    def _next_tokens(self, reading: _Reading, tokens: list[int]) -> list[int]:
         """The guesses that the model agrees with, and its own next token."""
-        guess = _continuation(tokens)
-        kept = _agreeing(self._cached, tokens[:-1])
+        guess = continuation(tokens)
+        kept = agreeing(reading.tokens, tokens[:-1])
         if not kept:
-            self._cache = DynamicCache()
-        elif kept < len(self._cached):
-            self._cache.crop(kept - len(self._cached))
-        self._cached = []  # Should the pass fail, the cache is of no use.
-        fresh = torch.tensor([tokens[kept:] + guess], device=DEVICE)
-        output = self._model(fresh, cache=self._cache, use_cache=True, logits_to_keep=len(guess) + 1)
-        self._cached = tokens + guess
-        chosen: list[int] = output.logits[0].argmax(-1).tolist()
-        return chosen[: _agreeing(guess, chosen) + 1]
+            reading.past = self._decoder.new_past()
+        reading.tokens = []  # Should the pass fail, the past is of no use.
+        logits = self._decoder.logits(reading.past, kept, tokens[kept:] + guess, len(guess) + 1)
+        reading.tokens = tokens + guess
+        chosen: list[int] = logits.argmax(-1).tolist()
+        return chosen[: agreeing(guess, chosen) + 1]
 
 
-def _agreeing(first: list[int], second: list[int]) -> int:
-    """The length of their common start."""
-    pairs = zip(first, second, strict=False)
-    return next((at for at, (one, other) in enumerate(pairs) if one != other), min(len(first), len(second)))
+def _fastest(model: Checkpoint, adapter: Tensors | None) -> Decoder:
+    if not has_gpu() and LlamaDecoder.fits(model):
+        return LlamaDecoder(model)
+    from newsweave.models.torch_decoder import TorchDecoder
 
-
-def _continuation(tokens: list[int]) -> list[int]:
-    """What followed the last few tokens where they stood before."""
-    for length in range(MATCHED_TOKENS, 0, -1):
-        ending = tokens[-length:]
-        for end in range(len(tokens) - 1, length - 1, -1):
-            if tokens[end - length : end] == ending:
-                return tokens[end : end + GUESSED_TOKENS]
-    return []
+    return TorchDecoder(str(model.folder), adapter)

@@ -10,6 +10,8 @@ import numpy as np
 from newsweave.models.hardware import CORES
 from newsweave.models.int8.checkpoint import Checkpoint
 from newsweave.models.int8.graph import FUSED, Floats, Graph
+from newsweave.models.int8.layers import Layers
+from newsweave.models.int8.linear import linears
 
 WORDS = "embeddings.word_embeddings.weight"
 BULK_TEXTS = 16
@@ -42,16 +44,17 @@ class BertEncoder:
         stated = stated or model.json("tokenizer_config.json").get("model_max_length") or len(places)
         self._tokenizer = model.tokenizer()
         self._tokenizer.enable_truncation(min(stated, len(places)))
-        graph = Graph(model)
+        graph = Graph()
+        layers = Layers(graph, model, linears)
         words, places = graph.input("words"), graph.constant(places[None])
         along = np.array([1])
 
         def vector(start: str, end: str) -> str:
             own_words = graph.op("Slice", words, start, end, along)
             own_places = graph.op("Slice", places, np.array([0]), graph.op("Sub", end, start), along)
-            states = graph.normed_sum(own_words, own_places, "embeddings.LayerNorm")
+            states = layers.normed(graph.op("Add", own_words, own_places), "embeddings.LayerNorm")
             for index in range(model.config["num_hidden_layers"]):
-                states = _layer(graph, model, states, f"encoder.layer.{index}")
+                states = _layer(layers, states, f"encoder.layer.{index}")
             return graph.op("ReduceMean", states, np.array([0, 1]), keepdims=0)
 
         self._session = graph.session([graph.stacked(graph.input("bounds", np.int64), vector)])
@@ -71,15 +74,8 @@ class BertEncoder:
         return self._session.run({"words": words[None], "bounds": bounds})[0]
 
 
-def _layer(graph: Graph, model: Checkpoint, states: str, layer: str) -> str:
-    asked = [graph.dense(states, f"{layer}.attention.self.{part}") for part in ("query", "key", "value")]
-    heads = model.config["num_attention_heads"]
-    attended = graph.op("MultiHeadAttention", *asked, num_heads=heads, domain=FUSED)
-    return after_attention(graph, states, attended, layer)
-
-
-def after_attention(graph: Graph, states: str, attended: str, layer: str) -> str:
-    mixed = graph.dense(attended, f"{layer}.attention.output.dense")
-    states = graph.normed_sum(mixed, states, f"{layer}.attention.output.LayerNorm")
-    wide = graph.op("Gelu", graph.dense(states, f"{layer}.intermediate.dense"))
-    return graph.normed_sum(graph.dense(wide, f"{layer}.output.dense"), states, f"{layer}.output.LayerNorm")
+def _layer(layers: Layers, states: str, layer: str) -> str:
+    asked = layers.dense(states, *(f"{layer}.attention.self.{part}" for part in ("query", "key", "value")))
+    heads = layers.model.config["num_attention_heads"]
+    attended = layers.graph.op("MultiHeadAttention", *asked, num_heads=heads, domain=FUSED)
+    return layers.after_attention(states, attended, layer)

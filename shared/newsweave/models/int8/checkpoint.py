@@ -10,9 +10,14 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
+from newsweave.registry.notes import note
+from newsweave.registry.weights import Tensors
+
 
 class Checkpoint:
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, adapter: Tensors | None = None) -> None:
+        """A LoRA adapter is merged into the weights as they are read."""
+        self._adapter = adapter or {}
         self.folder = Path(folder)
         self.config = self.json("config.json")
         self._files: dict[str, Path] = {}
@@ -34,7 +39,12 @@ class Checkpoint:
         return name in self._files
 
     def __getitem__(self, name: str) -> NDArray[np.float32]:
-        return self.stored(name).astype(np.float32, copy=False)
+        weight = self.stored(name).astype(np.float32, copy=False)
+        down, up = (f"base_model.model.{name.removesuffix('weight')}lora_{part}.weight" for part in "AB")
+        if down in self._adapter:
+            lora = json.loads(note(self._adapter, "lora"))
+            weight = weight + lora["lora_alpha"] / lora["r"] * self._adapter[up] @ self._adapter[down]
+        return weight
 
     def stored(self, name: str) -> NDArray[Any]:
         """In the file's own type, which may take half the memory."""

@@ -1,7 +1,6 @@
 """Builds a graph from operators and weights. A value is known by its name."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
 from itertools import count
 from typing import Any
 
@@ -9,8 +8,6 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
-
-from newsweave.models.int8.checkpoint import Checkpoint
 
 Floats = NDArray[np.float32]
 Operand = str | NDArray[Any]
@@ -20,8 +17,7 @@ INLINE_BYTES = 2**16
 
 
 class Graph:
-    def __init__(self, weights: Checkpoint | None = None) -> None:
-        self._weights: Any = weights
+    def __init__(self) -> None:
         self._nodes: list[Any] = []
         self._serials = count()
         self._inputs: list[Any] = []
@@ -59,25 +55,11 @@ class Graph:
         self._nodes = outer
         return self.op("Scan", bounds, body=step, num_scan_inputs=1)
 
-    def linear(self, rows: str, weight: Floats, bias: Floats | None = None) -> str:
-        """As torch's Linear, in 8 bits: the weights have a scale an output, and the input has one scale."""
-        scales = np.maximum(np.abs(weight).max(axis=1), 1e-12) / _weight_limit()
-        whole = np.rint(weight / scales[:, None]).astype(np.int8).T
-        added = () if bias is None else ("", bias)
-        return self.op("DynamicQuantizeMatMul", rows, whole, scales, *added, domain=FUSED)
-
-    def dense(self, rows: str, name: str) -> str:
-        return self.linear(rows, self._weights[f"{name}.weight"], self._weights[f"{name}.bias"])
-
-    def normed_sum(self, first: str, second: str, name: str) -> str:
-        scale, shift = self._weights[f"{name}.weight"], self._weights[f"{name}.bias"]
-        epsilon = float(self._weights.config["layer_norm_eps"])
-        # Two operators, because the fused one is several times slower.
-        return self.op("LayerNormalization", self.op("Add", first, second), scale, shift, epsilon=epsilon)
-
-    def session(self, outputs: Sequence[str]) -> "Session":
+    def session(self, outputs: Sequence[str], threads: int = 1) -> "Session":
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
+        options.intra_op_num_threads = threads
+        # A thread that spins takes a core from serving.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.enable_mem_pattern = False  # It would keep a plan for every length of input.
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         large = {name: each for name, each in self._constants.items() if each.nbytes > INLINE_BYTES}
@@ -107,6 +89,15 @@ class Session:
         outputs: list[Floats] = self._session.run(None, inputs)
         return outputs
 
+    def run_in_place(self, inputs: Mapping[str, NDArray[Any]], outputs: Mapping[str, Floats]) -> None:
+        """Writes into the given arrays, which may be inputs too."""
+        binding = self._session.io_binding()
+        for name, each in inputs.items():
+            binding.bind_cpu_input(name, each)
+        for name, each in outputs.items():
+            binding.bind_output(name, "cpu", 0, np.float32, each.shape, each.ctypes.data)
+        self._session.run_with_iobinding(binding)
+
 
 def _floats(name: str, shape: list[int | None] | None = None) -> Any:
     return helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)
@@ -117,13 +108,3 @@ def _placeholder(name: str, value: NDArray[Any]) -> TensorProto:
     tensor = TensorProto(name=name, data_type=kind, dims=value.shape, data_location=TensorProto.EXTERNAL)
     tensor.external_data.add(key="location", value=name)
     return tensor
-
-
-@cache
-def _weight_limit() -> int:
-    """x86 without VNNI adds pairs of products in 16 bits, which overflow unless the weights keep to 7."""
-    graph, width = Graph(), 64
-    weights, scales = np.full((width, width), 127, np.int8), np.ones(width, np.float32)
-    product = graph.op("DynamicQuantizeMatMul", graph.input("rows"), weights, scales, domain=FUSED)
-    [sums] = graph.session([product]).run({"rows": np.ones((width, width), np.float32)})
-    return 127 if np.allclose(sums, 127 * width, rtol=0.01) else 63
