@@ -1,6 +1,7 @@
 from sqlalchemy import func, select
 
 from newsweave.profiles.retention import expire
+from newsweave.storage.tables import all_tables
 from newsweave.storage.tables.profiles import counters, interactions, interests, readers
 
 
@@ -72,3 +73,18 @@ def test_one_reader_can_fill_neither_the_disk_nor_trending(system):
     assert (len(tables["history"]), len(tables["interactions"])) == (1_000, 20)
     assert 0 < len(tables["shown"]) < 20
     assert trending_clicks(system) == 1_000
+
+
+def test_the_database_stops_growing_once_retention_sets_in(start_system):
+    system, rows = start_system(reader_retention_days=2), []
+    for day in range(12):
+        readers = [f"{day}-{number}" for number in range(300)] + ["regular"] * 300
+        system.post(
+            "/v1/events", [{"type": "click", "reader_id": r, "article_id": f"a{day}"} for r in readers]
+        )
+        system.clock.now += 86_400
+        with system.context.database.transaction() as tx:
+            system.embedded.runner.trim(tx)
+            expire(system.context.settings, tx)
+            rows.append(sum(tx.value(select(func.count()).select_from(each)) for each in all_tables()))
+    assert rows[4] == rows[-1]

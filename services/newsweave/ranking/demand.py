@@ -2,9 +2,11 @@
 
 import asyncio
 from collections import Counter
+from contextlib import suppress
 
 from fastapi.concurrency import run_in_threadpool
 
+from newsweave.config.errors import Unavailable
 from newsweave.events.selections import SELECTIONS, FeedServed, ServedCard
 from newsweave.ranking.ranker import Card, Page
 from newsweave.registry.deployment import RANKER
@@ -45,7 +47,8 @@ class Announcer:
             card.text.method for *_, page in gathered for card in page.cards
         ).items():
             SERVED_NARRATIVES.labels(method).inc(count)
-        with self._database.transaction(synced=False) as tx:
+        # The feeds have been sent, and an error now would only cut their connection.
+        with suppress(Unavailable), self._database.transaction(synced=False) as tx:
             tx.emit(SELECTIONS, events)
 
 

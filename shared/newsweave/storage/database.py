@@ -22,10 +22,7 @@ _SERVER_FAULTS = {"25006", "42501", "42P01", "42703"}
 _LIMIT_EXCEEDED = "54"
 # SQLite reports a quota, or a limit on a file's size, as a failed write.
 _NO_ROOM = {"53100", "SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE"}
-_DISK_FULL = (
-    "The database's disk is full or cannot be written ({}). Nothing of this was stored, and nothing accepted "
-    "earlier is lost. Work goes on by itself once there is room."
-)
+_DISK_FULL = "The database's disk is full or cannot be written ({}). Nothing was stored; make room."
 # Both ends notice a dead peer within half a minute, which frees the locks that it held.
 _KEEPALIVES = {"keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 3}
 _PRAGMAS = (
