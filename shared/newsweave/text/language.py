@@ -1,5 +1,7 @@
 """Tells English from other languages, by the declared language and by the text itself."""
 
+from functools import lru_cache
+
 from newsweave.schemas.article import Article
 from newsweave.text.sentences import without_addresses
 from newsweave.text.words import FUNCTION_WORDS, word_set, words
@@ -32,6 +34,7 @@ def is_foreign(article: Article) -> bool:
     return reads_foreign(article.opening(JUDGED_CHARACTERS))
 
 
+@lru_cache(maxsize=2_048)
 def reads_foreign(text: str) -> bool:
     found = words(without_addresses(text))
     english = sum(word.lower() in _ENGLISH_ONLY or word in ("of", "to") for word in found)

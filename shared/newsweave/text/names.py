@@ -1,9 +1,12 @@
 """Names are told by their capitals, which needs no model and works in any cased script."""
 
+from functools import lru_cache
+
 from newsweave.text.sentences import split_sentences
 from newsweave.text.words import CALENDAR_WORDS, FUNCTION_WORDS, NUMBER_WORDS, words
 
 
+@lru_cache(maxsize=50_000)
 def is_name(word: str) -> bool:
     if len(word) > 1 and word.isupper():
         return True
@@ -13,6 +16,7 @@ def is_name(word: str) -> bool:
     )
 
 
+@lru_cache(maxsize=256)
 def is_title_case(sentence: str) -> bool:
     """Whether capitals say nothing here, as in "Storm Closes Northern Ports"."""
     long_words = [word for word in words(sentence) if len(word) > 3 and word.lower() not in FUNCTION_WORDS]
@@ -21,8 +25,8 @@ def is_title_case(sentence: str) -> bool:
 
 def name_words(text: str) -> frozenset[str]:
     """The words of the text's names, in lower case."""
-    common = {word for word in words(text) if word.islower()}
+    common = set(filter(str.islower, words(text)))
     sentences = split_sentences(text)
     telling = [sentence for sentence in sentences if not is_title_case(sentence)] or sentences
-    found = {word.lower() for sentence in telling for word in words(sentence) if is_name(word)}
+    found = {word.lower() for sentence in telling for word in filter(is_name, words(sentence))}
     return frozenset(word.replace(".", "") for word in found - common)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 from newsweave.text.names import is_name, is_title_case
 from newsweave.text.sentences import split_sentences
@@ -46,14 +47,14 @@ class Phrase:
     def __str__(self) -> str:
         return " ".join(self.words)
 
-    @property
+    @cached_property
     def stems(self) -> frozenset[str]:
         return frozenset(map(stem, self.words))
 
 
 def phrases(text: str) -> list[Phrase]:
     """In the order of the text."""
-    common = {word for word in WORD.findall(text) if word.islower()}
+    common = set(filter(str.islower, WORD.findall(text)))
     return [
         Phrase(run.words[-MAX_WORDS:], run.is_name)
         for sentence in split_sentences(text)
@@ -68,10 +69,11 @@ def telling_words(text: str) -> list[str]:
 
 def _runs(sentence: str, common: set[str]) -> Iterator[Phrase]:
     capitals_tell = not is_title_case(sentence)
-    opens_with_name = all(map(is_name, words(sentence)[:2]))
+    matches = list(WORD.finditer(sentence))
+    opens_with_name = all(is_name(without_possessive(match[0])) for match in matches[:2])
     run: list[str] = []
     in_name, previous, end = False, "", 0
-    for match in WORD.finditer(sentence):
+    for match in matches:
         word = without_possessive(match[0])
         named = capitals_tell and is_name(word) and (end > 0 or word.lower() not in common or opens_with_name)
         # A lone capital at the start may be any word.
@@ -88,6 +90,7 @@ def _runs(sentence: str, common: set[str]) -> Iterator[Phrase]:
         yield Phrase(tuple(run), in_name)
 
 
+@lru_cache(maxsize=50_000)
 def _is_telling(word: str, named: bool) -> bool:
     lower = word.lower()
     if named:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from math import sqrt
 from zlib import crc32
 
@@ -56,11 +57,13 @@ class Terms:
     brevity: float
 
 
+# An article is read anew once it is placed, and again if it moves.
+@lru_cache(maxsize=2_048)
 def terms_of(text: str) -> Terms:
     text = without_addresses(text)
     found = set(words(text.lower().replace("-", " ")))
     # Scripts without spaces are compared by pairs of characters.
-    runs = UNSPACED_SCRIPT.findall(text)
+    runs = [] if text.isascii() else UNSPACED_SCRIPT.findall(text)
     pairs = {run[start : start + 2] for run in runs for start in range(len(run) - 1)}
     sites, all_places = places(text[:LEAD_CHARACTERS])
     names = name_words(text)

@@ -31,18 +31,22 @@ CALENDAR_WORDS = word_set("""
     monday tuesday wednesday thursday friday saturday sunday january february march april may june july
     august september october november december
 """)
-_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
+# A pattern that begins with a plain character is searched for far more quickly.
+_THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}\b)")
 _SPELLED = re.compile(
-    r"\b(?:(?:{})(?:[ -](?:{})\b)?|{})\b".format(
+    r"\b(?=[zotfsen])(?:(?:{})(?:[ -](?:{})\b)?|{})\b".format(
         *(listing.replace(" ", "|") for listing in (_TENS, _UNITS, f"{_TEENS} {_UNITS}"))
     )
 )
-_SCALE = re.compile(rf"\b(?:{'|'.join(sorted(SCALE_WORDS))})s?\b|(?<=\d)(?:bn|m)\b")
+_SCALE = re.compile(rf"(?=[dhtmb])(?:\b(?:{'|'.join(sorted(SCALE_WORDS))})s?|(?<=\d)(?:bn|m))\b")
 _SCALE_NAMES = {"bn": "billion", "m": "million"}
 
 
 def words(text: str) -> list[str]:
-    return [without_possessive(word) for word in WORD.findall(text)]
+    found: list[str] = WORD.findall(text)
+    if "'s" in text or "’s" in text:
+        return [word if word.isalpha() else without_possessive(word) for word in found]
+    return found
 
 
 def length_in_words(text: str) -> int:
