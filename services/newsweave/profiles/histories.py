@@ -1,5 +1,6 @@
 """Applies interactions to their readers' rows."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
@@ -7,6 +8,7 @@ from sqlalchemy import select
 
 from newsweave.config.durations import DAY
 from newsweave.events.readers import Interacted
+from newsweave.storage.inserts import Values
 from newsweave.storage.prepared import Prepared, among
 from newsweave.storage.tables.profiles import readers
 from newsweave.storage.trails import MAX_VISITS, Trail
@@ -15,6 +17,7 @@ from newsweave.storage.transaction import Transaction
 # No person is shown this many articles in a day. Further ones are counted, but not logged for training.
 LOGGED_ARTICLES_A_DAY = 20_000
 
+_PARTS = {"visits", "lists"}
 _ROWS = Prepared(select(readers).where(among(readers.c.reader_id, "ids")))
 
 
@@ -27,6 +30,7 @@ class History:
     day: int = 0
     logged: int = 0
     described_at: float = 0
+    changed: set[str] = field(default_factory=set)
     unlogged: list[Interacted] = field(default_factory=list)
 
     def add(self, event: Interacted, now: float) -> list[str]:
@@ -37,6 +41,7 @@ class History:
             self.logged += len(event.article_ids)
         else:
             self.unlogged.append(event)
+        self.changed.add("lists" if event.type == "impression" else "visits")
         if event.type == "impression":
             self.trail.show(event.article_ids, event.time, now)
             return []
@@ -55,16 +60,18 @@ def load_histories(tx: Transaction, reader_ids: Collection[str]) -> dict[str, Hi
 
 
 def save_histories(tx: Transaction, histories: dict[str, History]) -> None:
-    rows = [
-        {
+    """A part of a trail that has not changed is not sent again, since it may be long."""
+    by_kept: defaultdict[tuple[str, ...], list[Values]] = defaultdict(list)
+    for reader_id, each in histories.items():
+        row = {
             "reader_id": reader_id,
-            "visits": each.trail.visits,
-            "lists": each.trail.lists,
+            "visits": each.trail.visits if "visits" in each.changed else "",
+            "lists": each.trail.lists if "lists" in each.changed else "",
             "first_arrival": each.first_arrival,
             "day": each.day,
             "logged": each.logged,
             "described_at": each.described_at,
         }
-        for reader_id, each in histories.items()
-    ]
-    tx.upsert(readers, rows, keep=["first_arrival"])
+        by_kept[tuple(_PARTS - each.changed)].append(row)
+    for kept, rows in by_kept.items():
+        tx.upsert(readers, rows, keep=["first_arrival", *kept])

@@ -25,6 +25,11 @@ _NO_ROOM = {"53100", "SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE"
 _DISK_FULL = "The database's disk is full or cannot be written ({}). Nothing was stored; make room."
 # Both ends notice a dead peer within half a minute, which frees the locks that it held.
 _KEEPALIVES = {"keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 3}
+# PostgreSQL's own compression would cost more than all the rest of writing a regular reader's row.
+_PREFER_LZ4 = (
+    "SELECT set_config(name, 'lz4', false) FROM pg_settings"
+    " WHERE name = 'default_toast_compression' AND 'lz4' = ANY (enumvals)"
+)
 _PRAGMAS = (
     "journal_mode=WAL",
     "synchronous=FULL",
@@ -140,6 +145,7 @@ def postgresql_engine(text: str, pool_size: int = 8) -> Engine:
         connection.execute("; ".join(f"SET tcp_{name} = {value}" for name, value in _KEEPALIVES.items()))
         # A process that hangs must not hold its locks for ever.
         connection.execute("SET idle_in_transaction_session_timeout = '15min'")
+        connection.execute(_PREFER_LZ4)
         connection.commit()
 
     return engine
