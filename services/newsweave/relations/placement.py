@@ -69,7 +69,7 @@ class Placer:
         if home and (
             not self._stories[home]
             or entry.id in self._pinned
-            or self._likeness.log_odds(alone, self._group(home)) >= STILL_FITS
+            or self._odds(alone, [home])[home] >= STILL_FITS
         ):
             return home
         best = max(odds, key=odds.__getitem__, default=None)
@@ -109,13 +109,14 @@ class Placer:
             return
         model, log_odds = self._likeness.model, self._likeness.log_odds
         alone = Group([entry], model)
-        offer = log_odds(alone, self._group(story_id))
-        if offer >= SAME_STORY and offer > log_odds(alone, Group(rest[:MEMBERS_PER_STORY], model)):
+        [offer] = log_odds(alone, [self._group(story_id)])
+        if offer >= SAME_STORY and offer > log_odds(alone, [Group(rest[:MEMBERS_PER_STORY], model)])[0]:
             self._set(home, rest)
             self._add(entry, story_id)
 
-    def _odds(self, group: Group, story_ids: Iterable[str]) -> dict[str, float]:
-        return {each: self._likeness.log_odds(group, self._group(each)) for each in story_ids}
+    def _odds(self, group: Group, story_ids: Sequence[str]) -> dict[str, float]:
+        odds = self._likeness.log_odds(group, [self._group(each) for each in story_ids])
+        return dict(zip(story_ids, odds, strict=True))
 
     def _story_id(self, entry: Entry) -> str:
         return self.story_of.get(entry.id) or self.merges.get(entry.story_id, entry.story_id)

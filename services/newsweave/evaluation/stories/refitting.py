@@ -58,8 +58,8 @@ class _Recording(Likeness):
         super().__init__(Rarity(), RelationModel(), multilingual=False)
         self._data, self._examples = data, examples
 
-    def features(self, one: Group, other: Group) -> list[float]:
-        features, data = super().features(one, other), self._data
+    def features(self, one: Group, other: Group, term_cosines: Sequence[float]) -> list[float]:
+        features, data = super().features(one, other, term_cosines), self._data
         first, second = (Counter(data.story[each.id] for each in group.members) for group in (one, other))
         same = sum(first[story] * second[story] for story in first) / first.total() / second.total()
         topics = frozenset(data.topic[each.id] for each in (*one.members, *other.members))
