@@ -136,3 +136,24 @@ def test_the_short_text_fits_a_notification_and_is_never_cut(fuse):
 def test_two_strikes_weeks_apart_are_not_one_event(fuse):
     strike = "The Nordsund navy strikes an alleged drug boat in the Kestrel Sea, killing {} people."
     assert fuse(on(17, strike.format(3)), on(3, strike.format(11))).sources == ["0"]
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "day"),
+    [("Tessalian drone strikes on Skarvik kill at least 12 people.", "Tessalian drone strikes kill at least 31 people across Skarvik.", 4),
+     ("Nordsund intercepts a ballistic missile fired from Tessaly.", "Nordsund intercepts two missiles fired by rebels in Tessaly.", 5),
+     ("In tennis, Ida Moll defeats Ana Rusk 6–3, 7–5 to win the women's singles title at the Nordsund Open.", "In tennis, Jon Brand defeats Leo Tark 6–4, 6–3 to win the men's singles title at the Nordsund Open.", 4),
+     ("President Orla Venn signs an executive order withdrawing from a climate treaty.", "President Orla Venn signs an executive order delaying a ban on a video app.", 3)],
+)  # fmt: skip
+def test_the_same_act_on_another_occasion_is_not_fused(fuse, earlier, later, day):
+    assert fuse(on(day, later), on(3, earlier)).sources == ["0"]
+
+
+@pytest.mark.parametrize(
+    "later",
+    ["The death toll from yesterday's drone strike on a market in Skarvik, Nordsund, rises to 31.",
+     "Nordsund declares a day of mourning after yesterday's drone strike on a market in Skarvik killed 12 people."],
+)  # fmt: skip
+def test_a_follow_up_to_an_attack_is_fused(fuse, later):
+    attack = "A Tessalian drone strike destroys a covered fish market beside the old harbour in Skarvik, Nordsund, killing at least 12 people."
+    assert fuse(on(4, later), on(3, attack)).sources == ["0", "1"]

@@ -50,5 +50,5 @@ def _outdates(entry: Entry, other: Entry) -> bool:
     if entry.published_at <= other.published_at:
         return False
     return overtakes((entry, entry.passages[0].text), (other, other.passages[0].text)) or (
-        entry.published_at - other.published_at >= SAME_MOMENT and relatedness(entry, other) >= FOLLOW_UP
+        entry.published_at - other.published_at >= SAME_MOMENT and relatedness(entry, other, FOLLOW_UP) > 0
     )

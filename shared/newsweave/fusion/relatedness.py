@@ -1,10 +1,11 @@
 """How likely two articles are to report one event. This is stricter than sharing a story."""
 
-from math import log1p
+from math import exp, log1p
 
 import numpy as np
 
 from newsweave.config.durations import DAY
+from newsweave.fusion.recurrence import are_separate
 from newsweave.storage.entries import Entry
 from newsweave.text.figures import figures_in
 from newsweave.text.hedges import is_negated
@@ -13,7 +14,6 @@ from newsweave.text.terms import count_shared, overlap, set_elsewhere
 SAME_INCIDENT = 3 * DAY
 FIT_TO_FUSE = 0.35
 FOREIGN_MIN_OVERLAP = 0.25
-FIT_ACROSS_DAYS = 0.5
 FIT_ACROSS_PLACES = 0.7
 MIN_NAMES_ACROSS_PLACES = 2
 COPY_SIMILARITY = 0.85
@@ -50,14 +50,15 @@ def pair_features(first: Entry, second: Entry) -> list[float]:
     ]
 
 
-def relatedness(first: Entry, second: Entry) -> float:
-    """A probability. Two bus crashes read alike to the encoder; only names, figures and dates part them."""
-    if ruled_out(first, second):
+def relatedness(first: Entry, second: Entry, at_least: float = FIT_TO_FUSE) -> float:
+    """A probability, or 0 if it is not `at_least` so much.
+
+    Two bus crashes read alike to the encoder; only names, figures and dates part them.
+    """
+    chance = 1 / (1 + exp(-WEIGHTS @ pair_features(first, second)))
+    if chance < at_least or (chance < FIT_ACROSS_PLACES and _in_two_places(first, second)):
         return 0.0
-    chance = float(1 / (1 + np.exp(-WEIGHTS @ pair_features(first, second))))
-    if chance < FIT_ACROSS_DAYS and abs(first.published_at - second.published_at) >= DAY:
-        return 0.0
-    return 0.0 if chance < FIT_ACROSS_PLACES and _in_two_places(first, second) else chance
+    return 0.0 if ruled_out(first, second) or are_separate(first, second) else chance
 
 
 def closeness(first: Entry, second: Entry) -> float:

@@ -28,7 +28,9 @@ _PATTERNS = {
 _COUNTED = re.compile(rf"([$£€])?{_NUMBER}(?: (?:{'|'.join(sorted(SCALE_WORDS))}))? ?(%|[a-z]+)?")
 _PLACE = re.compile(r"\b(?:in|near|across) (?:the |[a-z]+ern )?([A-Z][\w-]+)")
 _YEAR = re.compile(r"(?:19|20)\d\d")
-_RUNNING_TOTAL = re.compile(r"\b(toll|total|revis\w+|r[io]sen?|rises|so far)\b")
+_RUNNING_TOTAL = re.compile(
+    r"\b(?:toll|total(?! of)|revis\w+|r[io]se[ns]? to|so far|number of .* (?:r[io]s|increas|climb)\w+)\b"
+)
 _SAME_UNIT = {"%": "percent", "per": "percent", "$": "dollar", "£": "pound", "€": "euro"}
 
 

@@ -8,6 +8,7 @@ from newsweave.evaluation.stories import refitting, sharing
 from newsweave.evaluation.stories import verifier as claim_sets
 from newsweave.evaluation.stories.clustering import b_cubed, by_topic, fused_sources
 from newsweave.evaluation.stories.datasets import labelled, members, records
+from newsweave.evaluation.stories.dated_pairs import PARTS, fit_follow_ups, fused_pairs, labelled_pairs
 from newsweave.evaluation.stories.judging import dated_cases, judge_narratives, judge_on_known_claims
 from newsweave.evaluation.stories.summaries import fit_salience, rouge
 from newsweave.narratives.offline import Fuser
@@ -23,8 +24,15 @@ def stories(folder: Path, models: Models, refit: bool) -> dict[str, Any]:
         if name == "ecb":
             figures["fused_within_stories"] = fused_sources(data, offline.stories(placer).values())
             figures["fused_from_the_whole_topic"] = fused_sources(data, by_topic(data))
+    events = labelled(records(folder / "stories/current-events.jsonl"), models.encode).entries
+    placer = offline.cluster(events, offline.built_in_likeness(models.settings.multilingual))
+    dated = offline.stories(placer).values()
+    figures["fused_dated_pairs"] = {part: fused_pairs(dated, labelled_pairs(part)) for part in PARTS}
     if refit:
         figures["refit"] = refitting.refit(refitting.training_sets(folder, models.encode))
+        figures["refit"]["follow_up_weights"] = fit_follow_ups(
+            events, records(folder / "neus/train.jsonl"), models.encode
+        )
     return figures
 
 
