@@ -47,7 +47,7 @@ def record(context: Context, tx: Transaction, batch: Batch[NarrativeChanged]) ->
         }
         for position, each in enumerate(changes, first)
     ]
-    tx.write(notices.insert(), rows)
+    tx.insert(notices, rows)
     tx.emit(CLIENT_EVENTS, events)
 
 

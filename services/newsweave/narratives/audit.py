@@ -30,9 +30,9 @@ class AuditEntry(BaseModel):
 
 def record(tx: Transaction, narrative_id: str, entry: AuditEntry) -> None:
     row = {"narrative_id": narrative_id, "time": tx.now, "document": entry.model_dump_json()}
-    tx.write(narrative_audit.insert(), [row])
+    tx.insert(narrative_audit, [row])
     sources = [{"article_id": each, "narrative_id": narrative_id} for each in entry.source_revisions]
-    tx.write(tx.insert_into(audited_sources).on_conflict_do_nothing(), sources)
+    tx.insert_new(audited_sources, sources, "article_id")
 
 
 def redact(tx: Transaction, article_ids: Collection[str]) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from math import inf
 from typing import Any
 
 from sqlalchemy import bindparam, literal, select
@@ -17,11 +18,15 @@ from newsweave.schemas.fields import instant
 from newsweave.schemas.narrative import Narrative
 from newsweave.storage.catalog import Catalog
 from newsweave.storage.entries import Entry
+from newsweave.storage.prepared import Prepared
 from newsweave.storage.stories import former_ids, resolve_stories, resolve_story
 from newsweave.storage.tables.delivery import follows
 from newsweave.storage.tables.narratives import demand, narratives
 from newsweave.storage.tables.relations import placements
 from newsweave.storage.transaction import Transaction
+
+_DOCUMENT = Prepared(select(narratives.c.document).where(narratives.c.id == bindparam("id")))
+_IN_BULK = Prepared(select(placements.c.in_bulk).where(placements.c.article_id == bindparam("id")))
 
 
 @dataclass(frozen=True)
@@ -41,10 +46,7 @@ def revise(tx: Transaction, catalog: Catalog, ids: Collection[str], cause: Cause
     for each in current.values():
         if not each.is_stored:
             save(tx, catalog, each, cause)
-    gone = select(narratives.c.id).where(
-        narratives.c.id.in_(set(ids) - current.keys()), narratives.c.document.is_not(None)
-    )
-    for narrative_id in tx.column(gone):
+    for narrative_id in [each for each in sorted(set(ids) - current.keys()) if _stored(tx, each)]:
         heir = successor(tx, catalog, narrative_id)
         _retract(tx, catalog, narrative_id, cause, heir)
         if heir:
@@ -107,7 +109,7 @@ def _retract(
 
 
 def _stored(tx: Transaction, narrative_id: str) -> Narrative | None:
-    document = tx.value(select(narratives.c.document).where(narratives.c.id == narrative_id))
+    [(document,)] = tx.run(_DOCUMENT, id=narrative_id) or [(None,)]
     return Narrative.model_validate_json(document) if document else None
 
 
@@ -117,8 +119,7 @@ def _told(narrative: Narrative | None) -> object:
 
 def _is_breaking(tx: Transaction, focal: Entry) -> bool:
     """A reader who opens an old or imported article does not make it news."""
-    in_bulk = tx.value(select(placements.c.in_bulk).where(placements.c.article_id == focal.id))
-    return not in_bulk and tx.now - focal.published_at < DAY
+    return tx.now - focal.published_at < DAY and not any(row[0] for row in tx.run(_IN_BULK, id=focal.id))
 
 
 def _is_materially_new(narrative: Narrative, before: Narrative) -> bool:
@@ -171,8 +172,8 @@ def _schedule_reviews(tx: Transaction, catalog: Catalog, ids: Collection[str]) -
 
 
 def _next_change(story: Sequence[Entry], now: float) -> float | None:
-    moments = (moment for each in story for moment in (each.article.embargo_until, each.article.expires_at))
-    return min((each.timestamp() for each in moments if each and each.timestamp() > now), default=None)
+    moments = (moment for each in story for moment in each.article.live_span)
+    return min((each for each in moments if now < each < inf), default=None)
 
 
 def _announce(

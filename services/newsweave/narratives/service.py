@@ -9,6 +9,7 @@ from newsweave.events.readers import ERASURES, ReaderErased
 from newsweave.events.selections import SELECTIONS, FeedServed
 from newsweave.events.stories import STORIES, StoryChanged
 from newsweave.fusion.checking import Entailment
+from newsweave.fusion.current import current_narratives, references_now
 from newsweave.fusion.generator.serving import Generator
 from newsweave.narratives import audit, editing, retention, routes
 from newsweave.narratives.generation import generate, is_worth_generating
@@ -65,7 +66,11 @@ def _meet_demand(context: Context, tx: Transaction, batch: Batch[FeedServed]) ->
     for feed in batch.events:
         for place, card in enumerate(feed.cards, start=1):
             wanted[card.narrative_id] += 1 / place
-    current = revise(tx, context.catalog, wanted, Cause("A reader was shown it.", on_demand=True))
+    # Most are stored already, and the extracts of the rest are better made before the lock is taken.
+    found = current_narratives(tx, references_now(context.catalog, wanted))
+    current = {key: each for key, each in found.items() if each.is_stored}
+    cause = Cause("A reader was shown it.", on_demand=True)
+    current |= revise(tx, context.catalog, wanted.keys() - current.keys(), cause)
     if context.settings.llm_enabled:
         stops = Stops(tx)
         worthwhile = [

@@ -10,6 +10,7 @@ from newsweave.storage.changes import Marks, changed_articles, placed_articles, 
 from newsweave.storage.database import Database
 from newsweave.storage.entries import Entry, load_entries
 from newsweave.storage.members import MEMBERS_PER_STORY
+from newsweave.storage.prepared import Prepared, among
 from newsweave.storage.tables.relations import placements
 from newsweave.storage.transaction import Transaction
 
@@ -18,9 +19,9 @@ ENTRY_OVERHEAD_BYTES = 10_000
 MAX_STORIES = 50_000
 IDS_PER_QUERY = 5_000
 
-_PLACED = (
+_PLACED = Prepared(
     select(placements.c.article_id, placements.c.story_id)
-    .where(~placements.c.withdrawn)
+    .where(~placements.c.withdrawn, among(placements.c.story_id, "ids"))
     .order_by(placements.c.published_at.desc(), placements.c.article_id.desc())
 )
 
@@ -93,7 +94,7 @@ class Catalog:
     def _member_ids(self, tx: Transaction, story_ids: Iterable[str]) -> dict[str, list[str]]:
         members = {each: self._members.get(each, []) for each in story_ids}
         if missing := [each for each, ids in members.items() if not ids]:
-            for article_id, story_id in tx.rows(_PLACED.where(placements.c.story_id.in_(missing))):
+            for article_id, story_id in tx.run(_PLACED, ids=missing):
                 if len(members[story_id]) < MEMBERS_PER_STORY:
                     members[story_id].append(article_id)
             self._members.update((each, members[each]) for each in missing)

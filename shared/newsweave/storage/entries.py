@@ -4,9 +4,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import select
 
 from newsweave.schemas.article import Article
+from newsweave.storage.prepared import Prepared, among
 from newsweave.storage.tables.embedding import vectors
 from newsweave.storage.tables.ingest import articles
 from newsweave.storage.tables.relations import placements
@@ -81,9 +82,10 @@ class Entry:
 
 
 _USABLE = select(articles.c.id, articles.c.revision, articles.c.document).where(
-    articles.c.id.in_(bindparam("ids", expanding=True)), articles.c.status == "usable"
+    among(articles.c.id, "ids"), articles.c.status == "usable"
 )
-_ENTRIES = (
+_ARTICLES = Prepared(_USABLE)
+_ENTRIES = Prepared(
     _USABLE.add_columns(
         themes.c.themes,
         vectors.c.semantic,
@@ -104,31 +106,28 @@ def load_articles(tx: Transaction, revisions: Mapping[str, int]) -> tuple[list[A
 
     One that has moved on is in neither, since its later revision has an event of its own.
     """
-    rows = {row.id: row for row in tx.rows(_USABLE, {"ids": list(revisions)})}
+    rows = {article_id: stored for article_id, *stored in tx.run(_ARTICLES, ids=revisions)}
     current = [
-        rows[each] for each, revision in revisions.items() if each in rows and rows[each].revision == revision
+        rows[each][1] for each, revision in revisions.items() if each in rows and rows[each][0] == revision
     ]
-    return [Article.model_validate_json(row.document) for row in current], revisions.keys() - rows.keys()
+    return list(map(Article.model_validate_json, current)), revisions.keys() - rows.keys()
 
 
 def load_live_article(tx: Transaction, article_id: str) -> Article | None:
-    found = [Article.model_validate_json(row.document) for row in tx.rows(_USABLE, {"ids": [article_id]})]
+    found = [Article.model_validate_json(document) for *_, document in tx.run(_ARTICLES, ids=[article_id])]
     return found[0] if found and found[0].is_live(tx.now) else None
 
 
 def load_entries(tx: Transaction, ids: Collection[str]) -> dict[str, Entry]:
     """Those articles that are embedded and not withdrawn. One not yet in a story has no `story_id`."""
     return {
-        row.id: Entry(
-            Article.model_validate_json(row.document),
-            row.revision,
-            row.themes,
-            from_bytes(row.semantic),
-            from_bytes(row.theme),
-            row.story_id or "",
-            row.angle or 0,
-            row.placed_at or 0.0,
-            row.report or "",
+        article_id: Entry(
+            Article.model_validate_json(document),
+            revision,
+            phrases,
+            from_bytes(semantic),
+            from_bytes(theme),
+            *(placement if placement[0] else ()),
         )
-        for row in tx.rows(_ENTRIES, {"ids": list(ids)})
+        for article_id, revision, document, phrases, semantic, theme, *placement in tx.run(_ENTRIES, ids=ids)
     }
