@@ -5,17 +5,18 @@ and may have learned that taste counts for little. So it moves a score only with
 with what it knows of the reader and the article.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from newsweave.config.durations import HOUR
+from newsweave.ranking.stories import Story
 from newsweave.scoring.activity import CLICKS, IMPRESSIONS, SPANS, Activity, Reading
 from newsweave.scoring.features import Evidence
-from newsweave.storage.members import Member
 from newsweave.storage.vectors import Vectors
 
 # A signal's weight for a reader with a known taste, and for one without.
@@ -73,12 +74,12 @@ def recent_clicks(reading: Reading) -> NDArray[np.float64]:
     return reading.counts[:, CLICKS, SPANS[TRENDING_SPAN]]
 
 
-def coverage_of(stories: Sequence[Sequence[Member]], activity: Activity, now: float) -> Coverage:
-    counted = [each.id for story in stories for each in story] + activity.most_clicked(1, TRENDING_SPAN)
-    clicks = activity.clicks(counted, TRENDING_SPAN, now)
-    sizes = np.fromiter(map(len, stories), np.intp)
-    ends = sizes.cumsum()
-    return Coverage(sizes, np.add.reduceat(clicks[: ends[-1]], ends - sizes), clicks.max())
+def coverage_of(stories: Collection[Story], activity: Activity, now: float) -> Coverage:
+    counted = [story.latest_ids for story in stories]
+    clicks = activity.clicks(chain(*counted, activity.most_clicked(1, TRENDING_SPAN)), TRENDING_SPAN, now)
+    starts = [0, *accumulate(map(len, counted))]
+    sizes = np.array([len(story.members) for story in stories], np.intp)
+    return Coverage(sizes, np.add.reduceat(clicks[: starts.pop()], starts), clicks.max())
 
 
 def appeal(

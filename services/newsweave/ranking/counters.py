@@ -8,9 +8,9 @@ import numpy as np
 from sqlalchemy import bindparam, select
 
 from newsweave.scoring.activity import Activity
+from newsweave.storage.changes import Marks
 from newsweave.storage.prepared import Prepared, among
 from newsweave.storage.tables.profiles import counters
-from newsweave.storage.tables.runtime import sequences
 from newsweave.storage.transaction import Transaction
 
 WINDOW_MINUTES = 3 * 24 * 60
@@ -19,7 +19,6 @@ OPEN_MINUTES = 10
 ARTICLES_PER_QUERY = 200
 _UNITS = np.array([1, 1, 1e-6])
 
-_CHANGES = Prepared(select(sequences).where(sequences.c.name.startswith(f"{counters.name}:")))
 _ROWS = select(*counters.c["article_id", "minute", "partition", "readers", "impressions", "chances"]).where(
     counters.c.minute > bindparam("start")
 )
@@ -41,14 +40,14 @@ class Counters:
         self._closed = 0
         self._open: dict[tuple[str, int, int], Sequence[int]] = {}
 
-    def activity(self, tx: Transaction) -> Activity:
+    def activity(self, tx: Transaction, marks: Marks) -> Activity:
         with self._lock:
             if (closed := int(tx.now // 60) - OPEN_MINUTES) > self._closed:
                 self._closed = closed
                 self._open = {key: counts for key, counts in self._open.items() if key[1] > closed}
-            for name, change in tx.run(_CHANGES):
-                partition = int(name.partition(":")[2])
-                if change != self._seen.get(partition):
+            for name, change in marks.items():
+                table, _, number = name.partition(":")
+                if table == counters.name and change > self._seen.get(partition := int(number), 0):
                     self._follow(tx, partition)
                     self._seen[partition] = change
         return self._activity

@@ -1,59 +1,61 @@
 """The one filter, after every source of candidates: which articles may head this reader's cards."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from newsweave.fusion.current import retracted_stories
-from newsweave.fusion.whats_new import Reading, came_after
+from newsweave.fusion.whats_new import came_after
 from newsweave.ranking import cursor
 from newsweave.ranking.editorial import Rules
 from newsweave.ranking.mutes import Mutes
+from newsweave.ranking.readings import News, Visit
 from newsweave.ranking.situation import Situation
 from newsweave.ranking.stories import Story
-from newsweave.ranking.texts import entries_of, live_entries
-from newsweave.storage.catalog import Catalog
 from newsweave.storage.members import Member
-from newsweave.storage.transaction import Transaction
 
 
 class Eligibility:
-    """It serves one request. `readings` has each story whose card must tell only what is new."""
+    """It serves one request. `visits` has each candidate story that the reader has read."""
 
     def __init__(
-        self,
-        tx: Transaction,
-        catalog: Catalog,
-        situation: Situation,
-        rules: Rules,
-        mutes: Mutes,
-        shown: frozenset[bytes],
+        self, situation: Situation, rules: Rules, mutes: Mutes, shown: frozenset[bytes], news: News
     ) -> None:
-        self.readings: dict[str, Reading] = {}
-        self._catalog, self._now = catalog, situation.now
+        self.visits: dict[str, Visit] = {}
+        self._lookup, self._news = situation.lookup, news
         self._rules, self._mutes, self._shown = rules, mutes, shown
-        self._retracted = retracted_stories(tx)
+        self._retracted = retracted_stories(situation.lookup.tx)
         self._click_times = situation.reader.click_times
+        self._pins = {each for each in rules.pins if each not in self._click_times}
         self._clicked: defaultdict[str, list[Member]] = defaultdict(list)
         for member in situation.past.clicked:
             self._clicked[member.story_id].append(member)
 
     def focals(self, stories: Mapping[str, Story]) -> dict[Member, Story]:
-        """If the reader has read a story, only its articles with new facts, or else a pinned one."""
-        stories, read = self._allowed(stories), self._click_times
-        pins = {each for each in self._rules.pins if each not in read}
-        found = {}
-        for story_id, story in stories.items():
-            pinned = [each for each in story.members if each.id in pins] if pins else []
+        """Those of a story that the reader has read must also be `confirmed`, which costs more."""
+        read, pins, found = self._click_times, self._pins, {}
+        for story_id, story in self._allowed(stories).items():
+            pinned = [each for each in story.members if each.id in pins] if pins else None
             focals = pinned or story.focals
             if story_id in self._clicked:
-                news = self._news(
-                    story, [each for each in focals if each.id not in read], self._clicked[story_id]
-                )
-                focals = pinned or news
+                clicked = self._clicked[story_id]
+                visit = self.visits[story_id] = Visit(story, tuple(clicked), read[clicked[0].id])
+                focals = pinned or [each for each in focals if came_after(each, clicked, visit.last_click)]
             for each in focals:
                 if each.id not in read:
                     found[each] = story
         return found
+
+    def confirmed(self, focal: Member) -> bool:
+        """A story that the reader has read comes back only with new facts, or by a pin."""
+        visit = self.visits.get(focal.story_id)
+        return visit is None or focal.id in self._pins or self._news.is_news(focal, visit, self._lookup)
+
+    def fills(self, focals: Collection[Member], cards: int) -> bool:
+        """Whether they are of more stories than that."""
+        stories = {each.story_id for each in focals}
+        if len(stories - self.visits.keys()) > cards:
+            return True
+        return len({each.story_id for each in focals if self.confirmed(each)}) > cards
 
     def _allowed(self, stories: Mapping[str, Story]) -> Mapping[str, Story]:
         rules, mutes, shown = self._rules, self._mutes, self._shown
@@ -65,7 +67,8 @@ class Eligibility:
             }
         if not (rules.blocks or mutes.sources or mutes.themes):
             return stories
-        texts = live_entries(self._catalog, stories.values(), self._now) if mutes.themes else {}
+        ids = (each.id for story in stories.values() for each in story.members)
+        texts = self._lookup.entries(ids) if mutes.themes else {}
 
         def is_barred(member: Member) -> bool:
             if rules.blocks_out(member) or mutes.hide_source(member.source):
@@ -73,12 +76,3 @@ class Eligibility:
             return member.id in texts and mutes.hide_themes(texts[member.id])
 
         return {story_id: story.without(is_barred) for story_id, story in stories.items()}
-
-    def _news(self, story: Story, unread: list[Member], clicked: list[Member]) -> list[Member]:
-        last_click = self._click_times[clicked[0].id]
-        if not (later := [each for each in unread if came_after(each, clicked, last_click)]):
-            return []
-        live = live_entries(self._catalog, [story], self._now)
-        read = list(self._catalog.entries(each.id for each in clicked).values())
-        reading = self.readings[clicked[0].story_id] = Reading(read, last_click, entries_of(story, live))
-        return [each for each in later if each.id in live and reading.is_news(live[each.id])]

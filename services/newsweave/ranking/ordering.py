@@ -1,6 +1,6 @@
 """From scores to a page: pins, the reader's best, what matters to everyone, and something new."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal
 
 import numpy as np
@@ -19,10 +19,15 @@ REPEAT_COST = 0.1
 
 
 def page(
-    focals: Sequence[Member], slate: Slate, pins: Sequence[str], limit: int, settings: RankingSettings
+    focals: Sequence[Member],
+    slate: Slate,
+    pins: Sequence[str],
+    limit: int,
+    settings: RankingSettings,
+    confirm: Callable[[Member], bool],
 ) -> dict[int, Slot]:
-    """Places in the slate, in the order shown, one a story."""
-    chosen = _Page(focals, slate.published, limit, settings.diversity)
+    """Places in the slate, in the order shown, one a story. A card that is not confirmed is passed over."""
+    chosen = _Page(focals, slate.published, limit, settings.diversity, confirm)
     places = {focal.id: place for place, focal in enumerate(focals)} if pins else {}
     for pin in pins:
         if pin in places:
@@ -51,12 +56,18 @@ def _least_seen(slate: Slate) -> list[int]:
 
 class _Page:
     def __init__(
-        self, focals: Sequence[Member], published: NDArray[np.float64], limit: int, diversity: float
+        self,
+        focals: Sequence[Member],
+        published: NDArray[np.float64],
+        limit: int,
+        diversity: float,
+        confirm: Callable[[Member], bool],
     ) -> None:
         self.slots: dict[int, Slot] = {}
         self._focals = focals
         self._published = published
         self._limit = limit
+        self._confirm = confirm
         self._cost = REPEAT_COST * diversity / max(1 - diversity, 1e-3)
         self._stories: set[str] = set()
         self._sections: dict[str, int] = {}
@@ -64,7 +75,7 @@ class _Page:
 
     def add(self, place: int, slot: Slot) -> None:
         focal = self._focals[place]
-        if len(self.slots) < self._limit and focal.story_id not in self._stories:
+        if len(self.slots) < self._limit and focal.story_id not in self._stories and self._confirm(focal):
             self.slots[place] = slot
             self._stories.add(focal.story_id)
             for repeats, name in ((self._sections, focal.section), (self._sources, focal.source)):
@@ -89,3 +100,4 @@ class _Page:
             if best is None:
                 return
             self.add(best, slot)
+            ranked.remove(best)

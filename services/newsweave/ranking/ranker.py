@@ -4,16 +4,19 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from newsweave.ranking.appeal import Slate, appeal, coverage_of
+import numpy as np
+
+from newsweave.ranking.appeal import appeal, coverage_of
 from newsweave.ranking.candidates import Candidates
 from newsweave.ranking.counters import Counters
 from newsweave.ranking.editorial import Rules
 from newsweave.ranking.eligibility import Eligibility
 from newsweave.ranking.mutes import load_mutes
 from newsweave.ranking.ordering import page
+from newsweave.ranking.readings import News
 from newsweave.ranking.reasons import interests_met, reasons
 from newsweave.ranking.situation import Situation
-from newsweave.ranking.stories import Stories, Story
+from newsweave.ranking.stories import Stories
 from newsweave.ranking.texts import Text, Texts
 from newsweave.registry.deployment import RANKER
 from newsweave.registry.serving import Served
@@ -21,6 +24,7 @@ from newsweave.runtime.service import Context
 from newsweave.scoring.crowd import Crowd, crowd_at
 from newsweave.scoring.model import BuiltIn, Model, Trained
 from newsweave.scoring.past import past_of
+from newsweave.storage.catalog import Lookup
 from newsweave.storage.changes import read_marks
 from newsweave.storage.members import Member
 from newsweave.storage.readers import load_reader
@@ -56,23 +60,25 @@ class Ranker:
         self._models = Served[Model](context.settings, context.database, RANKER, Trained, BuiltIn())
         self._candidates = Candidates()
         self._stories = Stories()
-        self._texts = Texts(context.catalog)
+        self._texts = Texts()
+        self._news = News()
 
     def catch_up(self, tx: Transaction) -> None:
         """Loads the articles, counts and models that a request would otherwise wait for."""
-        self._counters.activity(tx)
+        self._counters.activity(tx, marks := read_marks(tx))
         self._models.get(tx)
-        with self._context.own_index.roster(tx, read_marks(tx)):
+        with self._context.own_index.roster(tx, marks):
             pass
 
     @contextmanager
     def situation(self, tx: Transaction, reader_id: str) -> Iterator[tuple[Situation, Roster]]:
         """Other requests wait for the roster until this one leaves."""
         reader, model, marks = load_reader(tx, reader_id), self._models.get(tx, reader_id), read_marks(tx)
-        activity, self._rules = self._counters.activity(tx), self._rules.refreshed(tx, marks)
+        activity, self._rules = self._counters.activity(tx, marks), self._rules.refreshed(tx, marks)
         with self._context.own_index.roster(tx, marks) as roster:
             crowd = self._crowd = crowd_at(tx.now, self._crowd, activity, roster)
-            yield Situation(tx.now, activity, crowd, reader, past_of(reader, roster), *model), roster
+            lookup, past = Lookup(self._context.catalog, tx, marks), past_of(reader, roster)
+            yield Situation(tx.now, lookup, activity, crowd, reader, past, *model), roster
 
     def rank(
         self, tx: Transaction, reader_id: str, article_ids: Sequence[str]
@@ -87,25 +93,26 @@ class Ranker:
 
     def feed(self, tx: Transaction, reader_id: str, limit: int, shown: frozenset[bytes]) -> Page:
         """Cards from stories not yet shown."""
-        context, mutes = self._context, load_mutes(tx, reader_id)
         with self.situation(tx, reader_id) as (situation, roster):
-            rules = self._rules
-            eligibility = Eligibility(tx, context.catalog, situation, rules, mutes, shown)
+            now, rules = tx.now, self._rules
+            eligibility = Eligibility(situation, rules, load_mutes(tx, reader_id), shown, self._news)
             for each in DEPTHS:
                 depth = min(each * max(limit, SMALLEST_PAGE) + len(shown), DEEPEST)
                 story_ids = self._candidates.story_ids(roster, situation, rules.pins, depth)
-                stories = eligibility.focals(self._stories.now(roster, story_ids, tx.now))
-                if has_more := len({focal.story_id for focal in stories}) > limit:
+                stories = eligibility.focals(self._stories.now(roster, story_ids, now))
+                if has_more := eligibility.fills(stories, limit):
                     break
-            if not stories:
+            if not (focals := list(stories)):
                 return Page([], False, situation.version)
-            focals, slate = list(stories), self._slate(roster, situation, stories)
-            slots = page(focals, slate, rules.pins, limit, context.settings)
-            chosen = {focals[place]: stories[focals[place]] for place in slots}
-            duals = roster.sheet(roster.rows(focal.id for focal in chosen)).dual()
+            evidence = situation.evidence(roster, [focal.id for focal in focals])
+            latest_news = self._candidates.latest_news(roster, now)
 
-        texts = self._texts.of(tx, chosen, eligibility.readings)
-        met = interests_met(situation, duals, context.catalog)
+        coverage = coverage_of(stories.values(), situation.activity, now)
+        slate = appeal(now, latest_news, evidence, coverage, situation.model.score(evidence))
+        slots = page(focals, slate, rules.pins, limit, self._context.settings, eligibility.confirmed)
+        chosen = {focals[place]: stories[focals[place]] for place in slots}
+        texts = self._texts.of(chosen, eligibility.visits, situation.lookup)
+        met = interests_met(situation, evidence.sheet.take(np.fromiter(slots, np.intp)).dual())
         cards = []
         for (place, slot), interest in zip(slots.items(), met, strict=True):
             focal, signals = focals[place], slate.signals_of(place)
@@ -113,9 +120,3 @@ class Ranker:
                 why = reasons(slot, signals, interest, text.whats_new, chosen[focal].reports)
                 cards.append(Card(focal, float(slate.scores[place]), signals, why, text))
         return Page(cards, has_more, situation.version)
-
-    def _slate(self, roster: Roster, situation: Situation, stories: dict[Member, Story]) -> Slate:
-        now, evidence = situation.now, situation.evidence(roster, [focal.id for focal in stories])
-        coverage = coverage_of([story.members for story in stories.values()], situation.activity, now)
-        latest_news = self._candidates.latest_news(roster, now)
-        return appeal(now, latest_news, evidence, coverage, situation.model.score(evidence))

@@ -6,7 +6,6 @@ from functools import lru_cache
 from newsweave.fusion.extractive import headline
 from newsweave.ranking.ordering import Slot
 from newsweave.ranking.situation import Situation
-from newsweave.storage.catalog import Catalog
 from newsweave.storage.entries import Entry
 from newsweave.storage.vectors import Vectors
 from newsweave.text.sentences import shorten
@@ -17,7 +16,7 @@ BREAKING = 0.7
 FRESH = 0.5
 
 
-def interests_met(situation: Situation, articles: Vectors, catalog: Catalog) -> list[str | None]:
+def interests_met(situation: Situation, articles: Vectors) -> list[str | None]:
     """For each dual-level vector, the reader's interest that it is close to, if there is one."""
     if not (taste := situation.past.taste):
         return [None] * len(articles)
@@ -27,7 +26,7 @@ def interests_met(situation: Situation, articles: Vectors, catalog: Catalog) -> 
         for best, match in zip(matches.argmax(axis=1).tolist(), matches.max(axis=1).tolist(), strict=True)
     ]
     ids = {each.id for each in origins if each and not isinstance(each, str)}
-    entries = catalog.entries(ids).values() if ids else ()
+    entries = situation.lookup.entries(ids).values()
     read = {each.id: _because(each) for each in entries if each.article.is_live(situation.now)}
     return [
         f"You follow “{each}”" if isinstance(each, str) else each and read.get(each.id) for each in origins

@@ -8,6 +8,7 @@ from newsweave.scoring.crowd import Crowd
 from newsweave.scoring.features import Evidence, gather_evidence
 from newsweave.scoring.model import Model
 from newsweave.scoring.past import Past
+from newsweave.storage.catalog import Lookup
 from newsweave.storage.readers import Reader
 from newsweave.storage.roster import Roster
 
@@ -15,6 +16,7 @@ from newsweave.storage.roster import Roster
 @dataclass(frozen=True)
 class Situation:
     now: float
+    lookup: Lookup
     activity: Activity
     crowd: Crowd
     reader: Reader

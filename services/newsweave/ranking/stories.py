@@ -5,8 +5,12 @@ from dataclasses import dataclass
 from math import inf
 
 from newsweave.fusion.references import distinct_reports, focal_articles
+from newsweave.storage.catalog import Lookup
+from newsweave.storage.entries import Entry
 from newsweave.storage.members import Member
 from newsweave.storage.roster import Roster
+
+LATEST = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,11 +20,21 @@ class Story:
     members: tuple[Member, ...]
     focals: Sequence[Member]
     reports: int
+    # Nearly all of a story's present clicks are on its latest articles.
+    latest_ids: Sequence[str]
 
     @classmethod
     def of(cls, members: Iterable[Member]) -> "Story":
         kept = tuple(members)
-        return cls(kept, tuple(focal_articles(kept).values()), len(distinct_reports(kept)))
+        focals = tuple(focal_articles(kept).values())
+        latest = tuple({each.id: None for each in (*kept[:LATEST], *focals)})
+        return cls(kept, focals, len(distinct_reports(kept)), latest)
+
+    def entries(self, lookup: Lookup) -> list[Entry]:
+        """Without any that has been withdrawn or moved since the roster was read."""
+        found = lookup.entries([each.id for each in self.members]).values()
+        story_id, now = self.members[0].story_id, lookup.tx.now
+        return [each for each in found if each.story_id == story_id and each.article.is_live(now)]
 
     def without(self, is_barred: Callable[[Member], bool]) -> "Story":
         """A barred article is not even quoted."""

@@ -1,7 +1,7 @@
 """The text of cards, ready to send. Most readers get the same, so it is rendered once."""
 
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from math import inf
 
@@ -12,15 +12,13 @@ from sqlalchemy import select
 from newsweave.fusion.current import Current, current_narratives
 from newsweave.fusion.datelines import dated_from
 from newsweave.fusion.references import narrative_id, reference_set
-from newsweave.fusion.whats_new import Reading
+from newsweave.ranking.readings import Visit
 from newsweave.ranking.stories import Story
 from newsweave.schemas.narrative import Narrative
-from newsweave.storage.catalog import Catalog
-from newsweave.storage.entries import Entry
+from newsweave.storage.catalog import Lookup
 from newsweave.storage.members import Member
 from newsweave.storage.prepared import Prepared, among
 from newsweave.storage.tables.narratives import narratives
-from newsweave.storage.transaction import Transaction
 
 MAX_BYTES = 192 * 2**20
 OVERHEAD_BYTES = 600
@@ -47,59 +45,49 @@ class Text:
 
 
 class Texts:
-    def __init__(self, catalog: Catalog) -> None:
-        self._catalog = catalog
+    def __init__(self) -> None:
         self._lock = threading.Lock()
         self._rendered: LRUCache[object, Text] = LRUCache(MAX_BYTES, _size)
 
     def of(
-        self, tx: Transaction, focals: Mapping[Member, Story], readings: Mapping[str, Reading]
+        self, focals: Mapping[Member, Story], visits: Mapping[str, Visit], lookup: Lookup
     ) -> dict[Member, Text]:
-        """`readings` are by story. An article that was withdrawn or retracted just now is missing."""
+        """`visits` are by story. An article that was withdrawn or retracted just now is missing."""
+        tx = lookup.tx
         stored: dict[str, int] = dict(tx.run(_REVISIONS, ids=[narrative_id(focal) for focal in focals]))
-        found = {}
+        keys = {
+            focal: (focal, visit.key if (visit := visits.get(focal.story_id)) else story.members)
+            for focal, story in focals.items()
+        }
         with self._lock:
-            for focal, story in focals.items():
-                text = None if focal.story_id in readings else self._rendered.get((focal, story.members))
-                if text and text.holds(stored.get(text.narrative_id, 0), tx.now):
-                    found[focal] = text
+            found = {
+                focal: text
+                for focal, key in keys.items()
+                if (text := self._rendered.get(key)) and text.holds(stored.get(text.narrative_id, 0), tx.now)
+            }
         if missing := {focal: story for focal, story in focals.items() if focal not in found}:
-            rendered = dict(self._render(tx, missing, readings))
+            rendered = dict(_render(missing, visits, lookup))
             with self._lock:
-                for focal, text in rendered.items():
-                    if not text.whats_new:
-                        self._rendered[focal, focals[focal].members] = text
+                self._rendered.update((keys[focal], text) for focal, text in rendered.items())
             found |= rendered
         return found
 
-    def _render(
-        self, tx: Transaction, focals: Mapping[Member, Story], readings: Mapping[str, Reading]
-    ) -> Iterable[tuple[Member, Text]]:
-        live = live_entries(self._catalog, focals.values(), tx.now)
-        heads = {narrative_id(focal): focal for focal in focals if focal.id in live}
-        references = {
-            key: reference_set(live[focal.id], entries_of(focals[focal], live))
-            for key, focal in heads.items()
-        }
-        for key, current in current_narratives(tx, references).items():
-            narrative = current.narrative
-            if reading := readings.get(narrative.story_id):
-                narrative = reading.retold(narrative, current.references, tx.now)
-            yield heads[key], _text(current, narrative, tx.now)
 
-
-def live_entries(catalog: Catalog, stories: Iterable[Story], now: float) -> dict[str, Entry]:
-    """Those of the stories' articles that are still live, and still in the same story."""
-    story_ids = {each.id: each.story_id for story in stories for each in story.members}
-    return {
-        entry.id: entry
-        for entry in catalog.entries(story_ids).values()
-        if entry.story_id == story_ids[entry.id] and entry.article.is_live(now)
-    }
-
-
-def entries_of(story: Story, live: Mapping[str, Entry]) -> list[Entry]:
-    return [live[each.id] for each in story.members if each.id in live]
+def _render(
+    focals: Mapping[Member, Story], visits: Mapping[str, Visit], lookup: Lookup
+) -> Iterator[tuple[Member, Text]]:
+    lookup.entries(each.id for story in focals.values() for each in story.members)  # One query for all.
+    heads, references = {}, {}
+    for focal, story in focals.items():
+        entries = story.entries(lookup)
+        for entry in (each for each in entries if each.id == focal.id):
+            heads[narrative_id(focal)] = focal
+            references[narrative_id(focal)] = reference_set(entry, entries)
+    for key, current in current_narratives(lookup.tx, references).items():
+        narrative, now = current.narrative, lookup.tx.now
+        if visit := visits.get(narrative.story_id):
+            narrative = visit.reading(lookup).retold(narrative, current.references, now)
+        yield heads[key], _text(current, narrative, now)
 
 
 def _text(current: Current, narrative: Narrative, now: float) -> Text:

@@ -2,11 +2,12 @@
 
 import threading
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from cachetools import LRUCache
 from sqlalchemy import select
 
-from newsweave.storage.changes import Marks, changed_articles, placed_articles, read_marks
+from newsweave.storage.changes import Marks, changed_articles, furthest, placed_articles, read_marks
 from newsweave.storage.database import Database
 from newsweave.storage.entries import Entry, load_entries
 from newsweave.storage.members import MEMBERS_PER_STORY
@@ -44,14 +45,19 @@ class Catalog:
 
     def entries(self, ids: Iterable[str]) -> dict[str, Entry]:
         """Those articles that are in a story and not withdrawn, live or not, in the order asked."""
-        with self._lock, self._database.transaction() as tx:
-            self._follow(tx)
+        with self._database.transaction() as tx:
+            return self.entries_at(tx, read_marks(tx), ids)
+
+    def entries_at(self, tx: Transaction, marks: Marks, ids: Iterable[str]) -> dict[str, Entry]:
+        """As `entries`, and no older than the marks. The transaction must not have written any of them."""
+        with self._lock:
+            self._follow(tx, marks)
             return self._load(tx, ids)
 
     def stories(self, story_ids: Iterable[str], *, live_only: bool = True) -> dict[str, list[Entry]]:
         """Each story's latest articles, newest first. A story with none is left out."""
         with self._lock, self._database.transaction() as tx:
-            self._follow(tx)
+            self._follow(tx, read_marks(tx))
             members = self._member_ids(tx, story_ids)
             loaded = self._load(tx, (each for ids in members.values() for each in ids))
         stories: dict[str, list[Entry]] = {}
@@ -61,15 +67,14 @@ class Catalog:
                     stories.setdefault(story_id, []).append(entry)
         return stories
 
-    def _follow(self, tx: Transaction) -> None:
-        marks = read_marks(tx)
+    def _follow(self, tx: Transaction, marks: Marks) -> None:
         if self._seen is not None:
             for article_id in changed_articles(tx, self._seen, marks):
                 self._forget(article_id)
             for article_id, story_id in placed_articles(tx, self._seen, marks).items():
                 self._forget(article_id)
                 self._members.pop(story_id, None)
-        self._seen = marks
+        self._seen = furthest(self._seen or {}, marks)
 
     def _load(self, tx: Transaction, ids: Iterable[str]) -> dict[str, Entry]:
         found = {each: self._entries.get(each) for each in ids}
@@ -99,3 +104,14 @@ class Catalog:
                     members[story_id].append(article_id)
             self._members.update((each, members[each]) for each in missing)
         return members
+
+
+class Lookup(NamedTuple):
+    """The catalog for one request, which reads the marks only once."""
+
+    catalog: Catalog
+    tx: Transaction
+    marks: Marks
+
+    def entries(self, ids: Iterable[str]) -> dict[str, Entry]:
+        return self.catalog.entries_at(self.tx, self.marks, ids)

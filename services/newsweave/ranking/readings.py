@@ -1,0 +1,48 @@
+"""What a reader has had of a story, remembered between their feeds."""
+
+import threading
+from dataclasses import dataclass
+
+from cachetools import LRUCache
+
+from newsweave.fusion.whats_new import Reading
+from newsweave.ranking.stories import Story
+from newsweave.storage.catalog import Lookup
+from newsweave.storage.members import Member
+
+REMEMBERED = 50_000
+
+
+@dataclass(frozen=True, slots=True)
+class Visit:
+    """Readers who clicked the same articles at the same stage of the story have the same `key`."""
+
+    story: Story
+    clicked: tuple[Member, ...]
+    last_click: float
+
+    @property
+    def key(self) -> object:
+        members = self.story.members
+        return members, self.clicked, sum([each.placed_at <= self.last_click for each in members])
+
+    def reading(self, lookup: Lookup) -> Reading:
+        clicked = lookup.entries(each.id for each in self.clicked)
+        return Reading(list(clicked.values()), self.last_click, self.story.entries(lookup))
+
+
+class News:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._verdicts: LRUCache[object, bool] = LRUCache(REMEMBERED)
+
+    def is_news(self, focal: Member, visit: Visit, lookup: Lookup) -> bool:
+        key = focal, visit.key
+        with self._lock:
+            verdict = self._verdicts.get(key)
+        if verdict is None:
+            reading = visit.reading(lookup)
+            verdict = any(entry.id == focal.id and reading.is_news(entry) for entry in reading.story)
+            with self._lock:
+                self._verdicts[key] = verdict
+        return verdict
