@@ -1,5 +1,6 @@
 import pytest
 
+from newsweave.ranking.ranker import Ranker
 from tests.support.system import SAMPLE_ARTICLES
 
 
@@ -114,3 +115,19 @@ def test_a_story_that_was_read_returns_only_with_new_facts(sample):
     sample.publish({"id": "landed", "title": "Halcyon lander touches down on comet Brask", "body": text})
     [card] = sample.feed("ada", 1)
     assert (card["article"]["id"], card["reasons"][1]) == ("landed", "New in a story you read")
+
+
+def test_cards_rendered_ahead_are_those_that_a_request_would_render_and_follow_a_correction(sample):
+    def cards(ranker):
+        with sample.context.database.transaction() as tx:
+            page = ranker.feed(tx, "ada", 100, frozenset())
+        return {card.focal.id: (card.text.article, card.text.narrative) for card in page.cards}
+
+    warmed = Ranker(sample.context)
+    steps = [warmed.warmer.step() for _ in range(20)]
+    assert any(steps) and not steps[-1]
+    before = cards(warmed)
+    assert before == cards(Ranker(sample.context))
+    corrected = next(each for each in SAMPLE_ARTICLES if each["id"] in before)
+    sample.publish(corrected | {"title": f"{corrected['title']}, officials say"})
+    assert cards(warmed) == cards(Ranker(sample.context)) != before

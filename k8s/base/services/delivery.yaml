@@ -15,7 +15,7 @@ spec:
           args: [run, delivery]
           resources:
             requests: {cpu: "100m", memory: 256Mi}
-            limits: {memory: 1Gi}
+            limits: {memory: 1536Mi}
 ---
 apiVersion: v1
 kind: Service

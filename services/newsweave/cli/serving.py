@@ -32,6 +32,8 @@ class Server(uvicorn.Server):
         # A full collection of the libraries' and the roster's objects would stall every request.
         gc.freeze()
         gc.set_threshold(20_000, 20, 100)
+        # A request gives up the GIL at each query, and by default a busy consumer then keeps it for 5 ms.
+        sys.setswitchinterval(0.0005)
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         """Ends the event streams too, for which the server would otherwise wait."""

@@ -18,6 +18,7 @@ from newsweave.ranking.reasons import interests_met, reasons
 from newsweave.ranking.situation import Situation
 from newsweave.ranking.stories import Stories
 from newsweave.ranking.texts import Text, Texts
+from newsweave.ranking.warming import Warmer
 from newsweave.registry.deployment import RANKER
 from newsweave.registry.serving import Served
 from newsweave.runtime.service import Context
@@ -62,6 +63,7 @@ class Ranker:
         self._stories = Stories()
         self._texts = Texts()
         self._news = News()
+        self.warmer = Warmer(context, self._stories, self._texts)
 
     def catch_up(self, tx: Transaction) -> None:
         """Loads the articles, counts and models that a request would otherwise wait for."""
@@ -73,11 +75,15 @@ class Ranker:
     @contextmanager
     def situation(self, tx: Transaction, reader_id: str) -> Iterator[tuple[Situation, Roster]]:
         """Other requests wait for the roster until this one leaves."""
+        self.warmer.disturb()
         reader, model, marks = load_reader(tx, reader_id), self._models.get(tx, reader_id), read_marks(tx)
         activity, self._rules = self._counters.activity(tx, marks), self._rules.refreshed(tx, marks)
         with self._context.own_index.roster(tx, marks) as roster:
             crowd = self._crowd = crowd_at(tx.now, self._crowd, activity, roster)
-            lookup, past = Lookup(self._context.catalog, tx, marks), past_of(reader, roster)
+            lookup, past = (
+                Lookup(self._context.catalog, tx, self._context.own_index.reached),
+                past_of(reader, roster),
+            )
             yield Situation(tx.now, lookup, activity, crowd, reader, past, *model), roster
 
     def rank(

@@ -30,7 +30,10 @@ def build(context: Context) -> Service:
             Consumer("ranking.models", MODELS, lambda tx, _: ranker.catch_up(tx)),
         ],
         chores=[Chore(600, partial(journal.expire, context.settings))],
-        tasks=[Task("ranking.view", catch_up, CATCH_UP_SECONDS)],
+        tasks=[
+            Task("ranking.view", catch_up, CATCH_UP_SECONDS),
+            Task("ranking.cards", ranker.warmer.step, 1),
+        ],
         prepare=catch_up,
         routes=router,
     )

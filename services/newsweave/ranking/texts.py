@@ -39,6 +39,10 @@ class Text:
     is_stored: bool
     valid_until: float
 
+    @property
+    def size(self) -> int:
+        return OVERHEAD_BYTES + len(self.article) + len(self.narrative)
+
     def holds(self, stored_revision: int, now: float) -> bool:
         """Extracts are numbered after the stored narrative, and are then stored as they were served."""
         return now < self.valid_until and self.revision - stored_revision in (0, int(not self.is_stored))
@@ -47,7 +51,7 @@ class Text:
 class Texts:
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._rendered: LRUCache[object, Text] = LRUCache(MAX_BYTES, _size)
+        self._rendered: LRUCache[object, Text] = LRUCache(MAX_BYTES, lambda text: text.size)
 
     def of(
         self, focals: Mapping[Member, Story], visits: Mapping[str, Visit], lookup: Lookup
@@ -102,7 +106,3 @@ def _text(current: Current, narrative: Narrative, now: float) -> Text:
         current.is_stored,
         change if change > now else inf,
     )
-
-
-def _size(text: Text) -> int:
-    return OVERHEAD_BYTES + len(text.article) + len(text.narrative)

@@ -15,7 +15,7 @@ from newsweave.storage.prepared import Prepared, among
 from newsweave.storage.tables.relations import placements
 from newsweave.storage.transaction import Transaction
 
-MAX_BYTES = 256 * 2**20
+MAX_BYTES = 512 * 2**20
 ENTRY_OVERHEAD_BYTES = 10_000
 MAX_STORIES = 50_000
 IDS_PER_QUERY = 5_000

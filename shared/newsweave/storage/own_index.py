@@ -22,7 +22,8 @@ class OwnIndex:
         self._database = database
         self._lock = threading.Lock()
         self._roster = Roster()
-        self._seen: Marks = {}
+        # Another thread may have taken the roster beyond a caller's marks.
+        self.reached: Marks = {}
         self._followed_at = float("-inf")
 
     @contextmanager
@@ -61,9 +62,9 @@ class OwnIndex:
 
     def _follow(self, tx: Transaction, marks: Marks) -> None:
         roster = self._roster
-        stale = list(placed_articles(tx, self._seen, marks))
+        stale = list(placed_articles(tx, self.reached, marks))
         if roster.count:
-            stale += roster.ids & changed_articles(tx, self._seen, marks)
+            stale += roster.ids & changed_articles(tx, self.reached, marks)
         # Retention deletes a row a day after its last change, which a process that slept has missed.
         if roster.count and tx.now - self._followed_at > HOUR:
             stale += roster.ids - placed_ids(tx)
@@ -72,4 +73,4 @@ class OwnIndex:
             entries = load_entries(tx, ids)
             roster.remove(ids)
             roster.add([entry for entry in entries.values() if entry.story_id])
-        self._seen, self._followed_at = furthest(self._seen, marks), tx.now
+        self.reached, self._followed_at = furthest(self.reached, marks), tx.now
