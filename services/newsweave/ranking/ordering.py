@@ -86,6 +86,7 @@ class _Page:
         """Adds the best, less the cost of what they repeat, until the page has `size` cards."""
         if len(self.slots) >= size:
             return
+        scores = scores.round(9)  # Or rounding errors would settle ties, differently each time.
         ranked, values = np.lexsort((-self._published, -scores)).tolist(), scores.tolist()
         cost = self._cost * (values[ranked[0]] - values[ranked[-1]])
         while len(self.slots) < size:
