@@ -1,6 +1,6 @@
-"""Trains the generator once, and prepares its adapter for an LLM server."""
+"""Trains the generator once, evaluates it, and prepares its adapter for an LLM server."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from accelerate import PartialState
@@ -9,6 +9,7 @@ from newsweave.cli.shelf import Shelf
 from newsweave.config.errors import SetupError
 from newsweave.config.settings import Settings
 from newsweave.evaluation.generator.cases import Population
+from newsweave.evaluation.generator.experiments import Court, report
 from newsweave.fusion.generator.serving import GENERATOR
 from newsweave.models.adapters import save_peft_folder
 from newsweave.models.encoder import Encoder
@@ -29,7 +30,7 @@ def train(
             population = Population(readers, settings, cache)
             encode, cases = population.encode, population.cases(stories, population.for_training, limit)
             by_editors = not (settings.teacher_model or settings.teacher_url)
-            examples = [Example(each.brief, each.summary if by_editors else None) for each in cases]
+            examples = [Example(each.brief, each.edition if by_editors else None) for each in cases]
         elif stories or readers:
             raise SetupError("Give both --stories and --readers, or neither.")
         else:
@@ -45,6 +46,22 @@ def train(
     if processes.is_main_process:
         yield f"SFT: {shelf.add(Candidate(sft, {}, passed=False), rival)}"
         yield f"UIFT: {shelf.add(uift, rival)}"
+
+
+def evaluate(
+    settings: Settings,
+    folder: Path,
+    versions: Sequence[int],
+    limit: int,
+    ablated: int,
+    judge: str,
+    cache: Path,
+) -> Iterator[str]:
+    shelf = Shelf(settings, GENERATOR)
+    adapters = list(map(shelf.load, versions))
+    population = Population(folder / "mind", settings, cache)
+    cases = population.cases(folder / "neus" / "val.jsonl", population.for_test, limit)
+    return report(Court.of(population, judge, Worklog(cache / GENERATOR)), cases, adapters, ablated)
 
 
 def export(settings: Settings, folder: Path, version: int | None) -> str:

@@ -58,8 +58,10 @@ def assemble(
     title: str | None = None,
 ) -> Narrative:
     focal = references[0]
-    cited = [entry for entry in references if any(entry.id in sentence.sources for sentence in sentences)]
     title = title or headline(focal)
+    titled_by = next((entry.id for entry in references if headline(entry) == title), focal.id)
+    used = {titled_by, *(source for sentence in sentences for source in sentence.sources)}
+    cited = [entry for entry in references if entry.id in used]
     is_generated = writer is not None and not writer.only_chose
     plain_label = CHOSEN_LABEL if writer else OPINION_LABEL if focal.article.opinion else None
     return Narrative(

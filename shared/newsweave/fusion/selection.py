@@ -43,7 +43,10 @@ class Pick:
 
 
 def select(
-    references: Sequence[Entry], known: Facts | None = None, emphasis: Mapping[str, float] | None = None
+    references: Sequence[Entry],
+    known: Facts | None = None,
+    emphasis: Mapping[str, float] | None = None,
+    min_words: int = MIN_WORDS,
 ) -> list[Pick]:
     """`known` is what the reader has been told. `emphasis` adds to the worth of sentences, by their text."""
     known = known or Facts()
@@ -60,7 +63,7 @@ def select(
         fitting = [pick for pick in standing if _may_follow(pick, chosen, said)]
         gains = _gains(fitting, chosen, salience, updates)
         best = max(gains, key=gains.__getitem__, default=None)
-        if best is None or (_length(chosen) >= MIN_WORDS and gains[best] <= 0):
+        if best is None or (_length(chosen) >= min_words and gains[best] <= 0):
             break
         chosen.append(best)
     # Each source's sentences stay together: the focal article's, then the others in the order of their days.

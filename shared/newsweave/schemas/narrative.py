@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 SHORT_TEXT_CHARACTERS = 178
 GENERATED_LABEL = "Written by AI from the cited sources, and checked against them."
 HEADLINE_LABEL = "The headline was written by AI from the first source, and checked against it."
-CHOSEN_LABEL = "AI chose these sentences. The words are the sources' own."
+CHOSEN_LABEL = "AI chose what to tell. The words are the sources' own."
 GENERATED_SOURCE_TYPE = "http://cv.iptc.org/newscodes/digitalsourcetype/trainedAlgorithmicMedia"
 
 

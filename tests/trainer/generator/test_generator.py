@@ -1,5 +1,8 @@
 """From what readers were shown to an adapter, and from a live adapter to what readers are shown."""
 
+from dataclasses import replace
+from datetime import UTC, datetime
+
 import pytest
 import torch
 from peft import PeftModel
@@ -9,7 +12,7 @@ from newsweave.cli.shelf import Shelf
 from newsweave.config.errors import Unavailable
 from newsweave.config.settings import Settings
 from newsweave.fusion.generator import serving
-from newsweave.fusion.generator.brief import KEEP, MARK, PROMPT
+from newsweave.fusion.generator.brief import KEEP, MARK, PROMPT, brief_for
 from newsweave.fusion.generator.serving import GENERATOR, Generator
 from newsweave.models.llm import Reply
 from newsweave.models.prompts import prompt_version
@@ -21,7 +24,7 @@ from newsweave.schemas.narrative import CHOSEN_LABEL
 from newsweave.trainer.generator import training
 from newsweave.trainer.generator.demand import shown_briefs
 from newsweave.trainer.generator.rewards import Referee
-from newsweave.trainer.generator.teachers import from_editor, teacher_settings
+from newsweave.trainer.generator.teachers import Edition, from_editor, teacher_settings
 from newsweave.trainer.generator.training import Example, train_generator
 from newsweave.trainer.recipe import Candidate
 from newsweave.trainer.worklog import Worklog
@@ -97,11 +100,27 @@ def test_an_adapters_invention_is_not_served(system, brief, monkeypatch):
     assert "310" in str(texts(narrative)) and "130" not in str(texts(narrative))
 
 
-def test_a_choice_of_sentences_is_not_called_generated(system, brief, monkeypatch):
-    monkeypatch.setattr(serving, "select", lambda _: [])  # Any choice then differs from the usual one.
-    narrative, _ = written(system, monkeypatch, reworded(brief, KEEP))
+def test_a_choice_of_another_sources_title_is_served_but_not_called_generated(system, brief, monkeypatch):
+    narrative, _ = written(system, monkeypatch, brief.answer({RESCUE["body"]: KEEP}, FIRE["title"]))
+    assert (narrative["headline"], narrative["sources"]) == (FIRE["title"], ["rescue", "fire"])
     assert (narrative["method"], narrative["digital_source_type"]) == ("extractive", None)
     assert (narrative["label"], narrative["model"]) == (CHOSEN_LABEL, "newsweave-uift-1")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"title": "Ferry Aurora burns with 400 aboard"},
+        {"title": "Is the ferry Aurora safe to sail?"},
+        {"published_at": datetime(2020, 1, 1, tzinfo=UTC)},
+        {"use": "quote"},
+    ],
+    ids=["another figure", "a question", "another day", "no right"],
+)
+def test_a_title_that_might_mislead_is_not_on_offer(brief, encoder, change):
+    focal, other = brief.references
+    references = [focal, replace(other, article=other.article.model_copy(update=change))]
+    assert brief_for(references, brief.audience, encoder.encode, Settings()).headlines == [RESCUE["title"]]
 
 
 def refuse():
@@ -117,8 +136,8 @@ def test_an_adapter_that_did_not_or_may_not_answer_gets_no_credit(system, monkey
 
 def test_only_checked_wording_is_taught_or_rewarded(brief, encoder):
     settings = Settings()
-    assert list(from_editor(brief, SHORTER, entailment, settings).values()) == [SHORTER]
-    assert list(from_editor(brief, INVENTED, entailment, settings).values()) == [KEEP]
+    for wording, taught in ((SHORTER, SHORTER), (INVENTED, KEEP)):
+        assert from_editor(brief, Edition(wording), entailment, settings) == reworded(brief, taught)
     replies = [
         Reply(each, "", False) for each in (reworded(brief, SHORTER), reworded(brief, INVENTED), "Hello")
     ]
@@ -136,7 +155,7 @@ def test_a_run_in_miniature_gives_an_adapter_that_peft_loads(brief, encoder, tin
     teacher = ScriptedLlm(f"1. {SHORTER}")
     monkeypatch.setattr(training, "load_llm", lambda _: teacher)
     monkeypatch.setattr(training, "remembered_entailment", lambda *_: entailment)
-    examples = [Example(brief), Example(brief, SHORTER)] * 6
+    examples = [Example(brief), Example(brief, Edition(SHORTER))] * 6
     sft, uift = train_generator(examples, None, encoder.encode, settings, Worklog(tmp_path))
     assert len(teacher.prompts) == 1
     assert note(sft, "name") != note(uift.tensors, "name")

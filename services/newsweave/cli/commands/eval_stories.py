@@ -4,7 +4,8 @@ from typing import Annotated, Any
 
 import typer
 
-from newsweave.cli.app import Config, evaluations, plain_errors
+from newsweave.cli.app import Config, DataDir, evaluations, plain_errors
+from newsweave.cli.commands.ranking import CACHE, Cache
 
 Folder = Annotated[
     Path,
@@ -37,9 +38,28 @@ def narratives(
     ] = "facebook/bart-large-mnli",
     readers: Annotated[int, typer.Option(min=0, help="Simulated readers who share narratives.")] = 10_000,
     refit: Refit = False,
+    generator: Annotated[
+        list[int] | None,
+        typer.Option(
+            min=0, help="Run GNR's experiments on this version instead; 0 is the base model. Repeatable."
+        ),
+    ] = None,
+    cases: Annotated[int, typer.Option(min=1, help="With --generator, at most so many.")] = 200,
+    ablations: Annotated[int, typer.Option(min=0, help="Vary the sources and reader of so many cases.")] = 0,
+    data_dir: DataDir = None,
+    cache: Cache = CACHE,
     config: Config = None,
 ) -> None:
     """ROUGE, a second model's view of generated sentences, and generations for each narrative shown."""
+    if generator:
+        with plain_errors():
+            from newsweave.cli.generator import evaluate
+            from newsweave.config.settings import load_settings
+
+            settings = load_settings(config, data_dir=data_dir)
+            for part in evaluate(settings, folder, generator, cases, ablations, judge, cache.expanduser()):
+                typer.echo(part)
+        return
     _report("narratives", folder, config, generated=generated, judge=judge, readers=readers, refit=refit)
 
 

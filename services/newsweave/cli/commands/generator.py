@@ -3,11 +3,10 @@ from typing import Annotated
 
 import typer
 
-from newsweave.cli.app import Config, DataDir, app, evaluations, plain_errors, trainings
+from newsweave.cli.app import Config, DataDir, app, plain_errors, trainings
 from newsweave.cli.commands.ranking import CACHE, Cache
 
-STORIES = 'JSON Lines of {"articles", "summary"}.'
-READERS = "A folder in MIND's layout."
+STORIES = 'JSON Lines of {"articles", "summary", "headline"}.'
 
 
 @trainings.command("generator")
@@ -15,7 +14,7 @@ def train_generator(
     stories: Annotated[
         Path | None, typer.Option(help=f"{STORIES} [default: what readers were shown]")
     ] = None,
-    readers: Annotated[Path | None, typer.Option(help=READERS)] = None,
+    readers: Annotated[Path | None, typer.Option(help="A folder in MIND's layout.")] = None,
     examples: Annotated[int, typer.Option(min=2, help="At most this many. A tenth is held out.")] = 1_000,
     data_dir: DataDir = None,
     cache: Cache = CACHE,
@@ -30,44 +29,6 @@ def train_generator(
             load_settings(config, data_dir=data_dir), stories, readers, examples, cache.expanduser()
         ):
             typer.echo(line)
-
-
-@evaluations.command("generator")
-def evaluate_generator(
-    stories: Annotated[Path, typer.Argument(help=STORIES)],
-    readers: Annotated[Path, typer.Option(help=READERS)],
-    version: Annotated[
-        list[int] | None,
-        typer.Option(min=0, help="0 is the base model. Repeat it for more. [default: the live one]"),
-    ] = None,
-    cases: Annotated[int, typer.Option(min=1, help="At most this many.")] = 200,
-    ablations: Annotated[int, typer.Option(min=0, help="Vary the sources and reader of so many cases.")] = 0,
-    judge: Annotated[str, typer.Option(help="An NLI model, for consistency.")] = "facebook/bart-large-mnli",
-    data_dir: DataDir = None,
-    cache: Cache = CACHE,
-    config: Config = None,
-) -> None:
-    """Measure Win Rate and Consistency Rate, with judges that had no part in training."""
-    with plain_errors():
-        from newsweave.cli.shelf import Shelf
-        from newsweave.config.settings import load_settings
-        from newsweave.evaluation.generator.experiments import report
-        from newsweave.fusion.generator.serving import GENERATOR
-
-        settings = load_settings(config, data_dir=data_dir)
-        shelf = Shelf(settings, GENERATOR)
-        adapters = [shelf.load(each) for each in version or [shelf.live_version()]]
-        for part in report(
-            settings,
-            stories,
-            readers,
-            adapters,
-            limit=cases,
-            ablated=ablations,
-            judge=judge,
-            cache=cache.expanduser(),
-        ):
-            typer.echo(part)
 
 
 @app.command()

@@ -18,11 +18,17 @@ from newsweave.fusion.generator.brief import Brief, brief_for
 from newsweave.fusion.references import reference_set
 from newsweave.fusion.writing import is_worth_writing
 from newsweave.relations.offline import embed
-from newsweave.scoring.log import Listing
-from newsweave.scoring.taste import Taste, taste_of
+from newsweave.scoring.dual_level import DualLevelScorer
+from newsweave.scoring.log import Listing, Log
+from newsweave.scoring.taste import taste_of
 from newsweave.storage.entries import Entry
 from newsweave.storage.readers import RECENT_CLICKS, Reader
 from newsweave.storage.vectors import Vectors
+from newsweave.trainer.generator.teachers import Edition
+from newsweave.trainer.ranker.examples import Corpus
+from newsweave.trainer.ranker.fitting import latest_examples
+from newsweave.trainer.ranker.tower_training import fit_tower
+from newsweave.trainer.ranker.towers import DualLevel
 
 MIN_CLICKS = 5
 
@@ -32,9 +38,8 @@ class Case:
     """The first article of `story` is focal."""
 
     story: list[Entry]
-    taste: Taste
     brief: Brief
-    summary: str | None
+    edition: Edition | None
 
 
 class Population:
@@ -57,6 +62,13 @@ class Population:
     def encode(self, texts: Sequence[str]) -> Vectors:
         return np.array(self._encoder.encode(texts))
 
+    def ranker(self, listings: Sequence[Listing]) -> DualLevelScorer:
+        """GNR's dual-level model, trained on these lists alone."""
+        corpus = Corpus(self.entries)
+        examples = latest_examples(Log(listings=listings), self.entries, corpus, listings)
+        weights = fit_tower(DualLevel, corpus, examples).state_dict()
+        return DualLevelScorer({name: each.cpu().numpy() for name, each in weights.items()})
+
     def clicked(self, listing: Listing) -> list[Entry]:
         """Newest first."""
         ids = listing.history.article_ids[::-1] if listing.history else ()
@@ -73,7 +85,7 @@ class Population:
         known = (taste_of(Reader({}, {}), clicked) for clicked in histories if len(clicked) >= MIN_CLICKS)
         tastes = [taste for taste in known if taste]
         vectors = np.array([taste.mean for taste in tastes])
-        taken = np.zeros(len(tastes), bool)
+        taken, reward = np.zeros(len(tastes), bool), self.ranker(self.for_training)
         for number, record in enumerate(records(stories)):
             try:
                 story = embed([article_from(each) for each in members(record, str(number))], self.encode)
@@ -87,6 +99,6 @@ class Population:
             references = reference_set(story[0], story, vectors[reader])
             if is_worth_writing(references, self.settings):
                 taken[reader] = True
-                brief = brief_for(references, Audience([tastes[reader]]), self.encode, self.settings)
-                summary = record.get("summary")
-                yield Case(story, tastes[reader], brief, summary if isinstance(summary, str) else None)
+                brief = brief_for(references, Audience([tastes[reader]], reward), self.encode, self.settings)
+                summary, title = (str(record.get(name) or "") for name in ("summary", "headline"))
+                yield Case(story, brief, Edition(summary, title) if summary else None)

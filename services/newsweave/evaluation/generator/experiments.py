@@ -2,28 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
-from newsweave.config.settings import Settings
 from newsweave.evaluation.generator.cases import Case, Population
-from newsweave.evaluation.generator.judges import WinJudge, is_consistent
 from newsweave.evaluation.intervals import table
 from newsweave.fusion.checking import Entailment
 from newsweave.fusion.generator.audience import Audience
-from newsweave.fusion.generator.brief import KEEP, brief_for
-from newsweave.fusion.generator.serving import GENERATOR
+from newsweave.fusion.generator.brief import brief_for
 from newsweave.models.llm import Reply
 from newsweave.registry.notes import note
 from newsweave.registry.weights import Tensors
+from newsweave.scoring.dual_level import DualLevelScorer
 from newsweave.storage.entries import Entry
 from newsweave.trainer.generator.replies import replies_of
 from newsweave.trainer.generator.rewards import Referee, claims, focal_card
-from newsweave.trainer.generator.training import CLOSEST_SENTENCES
 from newsweave.trainer.worklog import Worklog, remembered_entailment
 
-COLUMNS = ["Win Rate", "For a shuffled reader", "Consistency Rate", "Sentences reworded"]
+COLUMNS = ["Win Rate", "For a shuffled reader", "Consistency Rate", "Sentences reworded", "Words"]
+ENTAILED = 0.5
 THRESHOLDS = (0.4, 0.6, 0.8)
 SOURCES = (2, 3, 4, 5, 6)
 Rows = list[list[float]]
@@ -31,10 +28,19 @@ Rows = list[list[float]]
 
 @dataclass(frozen=True)
 class Court:
+    """`ranker` and `entailment` gave no reward in training."""
+
     referee: Referee
-    ranker: WinJudge
+    ranker: DualLevelScorer
     entailment: Entailment
     worklog: Worklog
+
+    @classmethod
+    def of(cls, population: Population, judge: str, worklog: Worklog) -> "Court":
+        settings = population.settings
+        referee = Referee(population.encode, remembered_entailment(settings.checker_model, worklog), settings)
+        ranker = population.ranker(population.for_judge)
+        return cls(referee, ranker, remembered_entailment(judge, worklog), worklog)
 
     def hear(self, cases: Sequence[Case], adapter: Tensors | None) -> Rows:
         briefs = [each.brief for each in cases]
@@ -44,40 +50,33 @@ class Court:
         """Win Rate is of the narrative as served. Consistency is of the reply, before our own check."""
         rows: Rows = []
         for case, stranger, reply in zip(cases, _shuffled(cases), replies, strict=True):
-            focal, reworded = case.story[0], claims(case.brief, reply)
-            texts = self.referee.served(case.brief, reply), focal_card(focal)
-            wins = (self.ranker.prefers(each.taste, focal, *texts) for each in (case, stranger))
-            verdicts = (*wins, is_consistent(reworded, self.entailment))
-            rows.append([*(100 * each for each in verdicts), len(reworded)])
+            reworded = claims(case.brief, reply)
+            texts = self.referee.served(case.brief, reply), focal_card(case.story[0])
+            wins = (self._prefers(each, *texts) for each in (case, stranger))
+            is_consistent = all(score >= ENTAILED for score in self.entailment(reworded))
+            rows.append(
+                [*(100 * each for each in (*wins, is_consistent)), len(reworded), len(texts[0].split())]
+            )
         return rows
 
     def rebriefed(self, case: Case, references: Sequence[Entry], reader: Case) -> Case:
-        referee = self.referee
-        return replace(
-            case, brief=brief_for(references, Audience([reader.taste]), referee.encode, referee.settings)
-        )
+        encode, settings = self.referee.encode, self.referee.settings
+        return replace(case, brief=brief_for(references, reader.brief.audience, encode, settings))
+
+    def _prefers(self, reader: Case, text: str, other: str) -> bool:
+        """A tie is no win."""
+        scores = Audience(reader.brief.audience.tastes, self.ranker).score(self.referee.encode([text, other]))
+        return text != other and bool(scores[0] > scores[1])
 
 
 def report(
-    settings: Settings,
-    stories: Path,
-    readers: Path,
-    adapters: Sequence[Tensors | None],
-    *,
-    limit: int,
-    ablated: int,
-    judge: str,
-    cache: Path,
+    court: Court, cases: Sequence[Case], adapters: Sequence[Tensors | None], ablated: int
 ) -> Iterator[str]:
-    """The ablations use the last adapter."""
-    population, worklog = Population(readers, settings, cache), Worklog(cache / GENERATOR)
-    cases = population.cases(stories, population.for_test, limit)
-    referee = Referee(population.encode, remembered_entailment(settings.checker_model, worklog), settings)
-    court = Court(referee, WinJudge(population), remembered_entailment(judge, worklog), worklog)
+    """Markdown tables. The ablations use the last adapter."""
     rows = {
-        "extractive": court.rows(cases, [_keeping(each, 0) for each in cases]),
-        "extractive, closest sentences": court.rows(
-            cases, [_keeping(each, CLOSEST_SENTENCES) for each in cases]
+        "extractive": court.rows(cases, [Reply("", "", False) for _ in cases]),
+        "ranker's choice": court.rows(
+            cases, [Reply(each.brief.rankers_answer(), "", False) for each in cases]
         ),
     }
     names = [note(each, "name") if each else "base" for each in adapters]
@@ -115,11 +114,6 @@ def _ablations(court: Court, cases: Sequence[Case], count: int) -> Iterator[tupl
         yield f"cosine {threshold} or more", [each for each in related if len(each.brief.references) > 1]
     for sources in SOURCES:
         yield f"{sources} sources", [nearest(each, sources, -1) for each in some]
-
-
-def _keeping(case: Case, count: int) -> Reply:
-    """A reply that chooses nothing leaves the ordinary extracts."""
-    return Reply(case.brief.answer(dict.fromkeys(case.brief.sentences[:count], KEEP)), "", cut_off=False)
 
 
 def _shuffled(cases: Sequence[Case]) -> list[Case]:

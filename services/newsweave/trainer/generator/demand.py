@@ -4,10 +4,11 @@ from sqlalchemy import func, select
 
 from newsweave.config.settings import Settings
 from newsweave.fusion.current import references_now
-from newsweave.fusion.generator.audience import load_audience
-from newsweave.fusion.generator.brief import Brief, Encode, brief_for
+from newsweave.fusion.generator.audience import load_audience, served_ranker
+from newsweave.fusion.generator.brief import Brief, brief_for
 from newsweave.fusion.references import story_of
 from newsweave.fusion.writing import is_worth_writing
+from newsweave.models.headlines.proposer import Encode
 from newsweave.storage.catalog import Catalog
 from newsweave.storage.database import Database
 from newsweave.storage.tables.narratives import demand
@@ -24,6 +25,7 @@ def shown_briefs(settings: Settings, database: Database, encode: Encode, limit: 
     latest = latest.order_by(func.min(demand.c.time).desc(), demand.c.narrative_id).limit(LOOKED_AT)
     with database.transaction() as tx:
         ids = tx.column(latest)
+        _, ranker = served_ranker(settings, database).get(tx)
     briefs: dict[str, Brief] = {}
     for key in ids:
         if story_of(key) in briefs or len(briefs) == limit:
@@ -31,7 +33,7 @@ def shown_briefs(settings: Settings, database: Database, encode: Encode, limit: 
         references = references_now(catalog, {key}).get(key, [])
         if is_worth_writing(references, settings):
             with database.transaction() as tx:
-                audience = load_audience(tx, catalog, key)
+                audience = load_audience(tx, catalog, key, ranker)
             if audience:
                 briefs[story_of(key)] = brief_for(references, audience, encode, settings)
     return list(briefs.values())[::-1]

@@ -1,12 +1,13 @@
 """What a reply is worth: the score of the narrative that serving would make of it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from newsweave.config.settings import Settings
 from newsweave.fusion.checking import Entailment, check
 from newsweave.fusion.extractive import headline
-from newsweave.fusion.generator.brief import KEEP, Brief, Encode, follow
+from newsweave.fusion.generator.brief import KEEP, Brief, card, follow
+from newsweave.models.headlines.proposer import Encode
 from newsweave.models.llm import Reply
 from newsweave.storage.entries import Entry
 from newsweave.text.words import words
@@ -21,13 +22,8 @@ class Outcome:
     faithful: bool
 
 
-def card(focal: Entry, sentences: Iterable[str]) -> str:
-    """The text that a ranker scores."""
-    return f"{headline(focal)}. {' '.join(sentences)}"
-
-
 def focal_card(focal: Entry) -> str:
-    return card(focal, (passage.text for passage in focal.passages))
+    return card(headline(focal), [passage.text for passage in focal.passages])
 
 
 def claims(brief: Brief, reply: Reply) -> list[tuple[str, str]]:
@@ -47,11 +43,11 @@ class Referee:
 
     def served(self, brief: Brief, reply: Reply) -> str:
         draft = follow(brief, reply, self.entailment, self.settings)
-        return card(brief.references[0], (sentence.text for sentence in draft.sentences))
+        return card(brief.title(reply), [sentence.text for sentence in draft.sentences])
 
     def judge(self, brief: Brief, replies: Sequence[Reply]) -> list[Outcome]:
         texts = [focal_card(brief.references[0]), *(self.served(brief, reply) for reply in replies)]
-        # Equal texts must tie, and a vector varies a little with its place in a batch.
+        # Equal texts must tie, and a score varies a little with its place in a batch.
         distinct = list(dict.fromkeys(texts))
         scores = dict(zip(distinct, brief.audience.score(self.encode(distinct)).tolist(), strict=True))
         return [

@@ -1,13 +1,24 @@
 """Where the narratives to imitate come from. Only wording that passes serving's review is taught."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 from newsweave.config.settings import Settings
 from newsweave.fusion.checking import Entailment
-from newsweave.fusion.generator.brief import KEEP, Brief, Lines, follow
+from newsweave.fusion.generator.brief import KEEP, Brief, follow
 from newsweave.fusion.selection import select
 from newsweave.fusion.writing import write
 from newsweave.models.llm import Llm, Reply
 from newsweave.text.sentences import split_sentences
 from newsweave.text.words import content_stems, share_found
+
+
+@dataclass(frozen=True)
+class Edition:
+    """How an editor told a story."""
+
+    summary: str
+    headline: str = ""
 
 
 def teacher_settings(settings: Settings) -> Settings:
@@ -22,23 +33,31 @@ def teacher_settings(settings: Settings) -> Settings:
     return settings.model_copy(update=changes)
 
 
-def from_llm(brief: Brief, llm: Llm, entailment: Entailment, settings: Settings) -> Lines:
-    """The narrative that this LLM would serve with no adapter."""
+def from_llm(brief: Brief, llm: Llm, entailment: Entailment, settings: Settings) -> str:
+    """The reply that asks for the narrative that this LLM would serve with no adapter."""
     picks = select(brief.references)
     draft = write(picks, llm, entailment, settings)
-    return {
+    lines = {
         pick.text: sentence.text.removeprefix(pick.dateline) if sentence.generated else KEEP
         for pick, sentence in zip(picks, draft.sentences, strict=True)
     }
+    return brief.answer(lines)
 
 
-def from_editor(brief: Brief, summary: str, entailment: Entailment, settings: Settings) -> Lines:
-    """The source sentence nearest to each of the editor's, in the editor's words where they pass."""
+def from_editor(brief: Brief, edition: Edition, entailment: Entailment, settings: Settings) -> str:
+    """The headline and the sentences nearest to the editor's, in the editor's words where they pass."""
     lines: dict[str, str] = {}
-    for sentence in split_sentences(summary):
-        stems = content_stems(sentence)
-        nearest = max(brief.sentences, key=lambda text: share_found(stems, content_stems(text)))
-        lines.setdefault(nearest, sentence)
+    for sentence in split_sentences(edition.summary):
+        lines.setdefault(_nearest(sentence, brief.sentences), sentence)
     draft = follow(brief, Reply(brief.answer(lines), "editor", cut_off=False), entailment, settings)
     passed = {sentence.evidence for sentence in draft.sentences if sentence.generated}
-    return {text: wording if text in passed else KEEP for text, wording in lines.items()}
+    return brief.answer(
+        {text: wording if text in passed else KEEP for text, wording in lines.items()},
+        _nearest(edition.headline, brief.headlines) if edition.headline else None,
+    )
+
+
+def _nearest(text: str, offered: Sequence[str]) -> str:
+    """A tie goes by the alphabet, since the order of the offer is the ranker's opinion."""
+    stems = content_stems(text)
+    return max(sorted(offered), key=lambda each: share_found(stems, content_stems(each)))

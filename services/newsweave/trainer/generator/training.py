@@ -12,8 +12,9 @@ import torch
 from safetensors.numpy import save
 
 from newsweave.config.settings import Settings
-from newsweave.fusion.generator.brief import KEEP, PROMPT, Brief, Encode, Lines
+from newsweave.fusion.generator.brief import KEEP, PROMPT, Brief
 from newsweave.models.adapters import adapter_tensors, with_new_adapter
+from newsweave.models.headlines.proposer import Encode
 from newsweave.models.llm import Reply, load_llm
 from newsweave.models.prompts import prompt_version
 from newsweave.models.tuned_llm import TunedLlm
@@ -22,8 +23,8 @@ from newsweave.registry.weights import Tensors
 from newsweave.trainer.fitting import Stage, fit, in_batches
 from newsweave.trainer.generator.losses import Contest, ranks_of, reply_scores, uift_loss
 from newsweave.trainer.generator.replies import replies_of
-from newsweave.trainer.generator.rewards import Outcome, Referee
-from newsweave.trainer.generator.teachers import from_editor, from_llm, teacher_settings
+from newsweave.trainer.generator.rewards import Outcome, Referee, claims
+from newsweave.trainer.generator.teachers import Edition, from_editor, from_llm, teacher_settings
 from newsweave.trainer.recipe import Candidate
 from newsweave.trainer.worklog import Worklog, remembered_entailment
 
@@ -34,15 +35,14 @@ HELD_OUT_SHARE = 0.1
 MODULES = ["q_proj", "v_proj", "o_proj"]
 # Only the top layers learn, which spares most of the backward pass. TGI wants weights for all of them.
 TRAINED_SHARE = 1 / 3
-CLOSEST_SENTENCES = 2
 
 
 @dataclass(frozen=True)
 class Example:
-    """With no editor's `summary`, the teacher is an LLM."""
+    """With no `edition`, the teacher is an LLM."""
 
     brief: Brief
-    summary: str | None = None
+    edition: Edition | None = None
 
 
 def train_generator(
@@ -53,18 +53,18 @@ def train_generator(
     briefs, held_out = ([each.brief for each in part] for part in (examples[:cut], examples[cut:]))
     referee = Referee(encode, remembered_entailment(settings.checker_model, worklog), settings)
     taught = _taught(examples[:cut], referee, worklog)
-    reworded = sum(wording != KEEP for lines in taught for wording in lines.values())
+    reworded = sum(
+        len(claims(each, Reply(answer, "", False))) for each, answer in zip(briefs, taught, strict=True)
+    )
     log.info("%d examples, in which the teacher rewords %d sentences", len(briefs), reworded)
 
     student = _Student(settings.llm_model, worklog)
-    lessons = [
-        student.contest(each, [each.answer(lines)], [0]) for each, lines in zip(briefs, taught, strict=True)
-    ]
+    lessons = [student.contest(each, [answer], [0]) for each, answer in zip(briefs, taught, strict=True)]
     sft = student.learn("sft", lessons, SFT_RATE)
 
     contests = []
-    for brief, lines, own in zip(briefs, taught, replies_of("", sft, briefs, worklog), strict=True):
-        texts = _rivals(brief, lines, own)
+    for brief, answer, own in zip(briefs, taught, replies_of("", sft, briefs, worklog), strict=True):
+        texts = _rivals(brief, answer, own)
         outcomes = referee.judge(brief, [Reply(text, "", cut_off=False) for text in texts])
         ranks = ranks_of([each.reward for each in outcomes], [each.faithful for each in outcomes])
         contests.append(student.contest(brief, texts, ranks))
@@ -89,26 +89,25 @@ def trial(adapter: Tensors, new: Sequence[Outcome], old: Sequence[Outcome]) -> C
     return Candidate(adapter, scores, passed)
 
 
-def _taught(examples: Sequence[Example], referee: Referee, worklog: Worklog) -> list[Lines]:
+def _taught(examples: Sequence[Example], referee: Referee, worklog: Worklog) -> list[str]:
     settings = teacher_settings(referee.settings)
     llm = cache(lambda: load_llm(settings))
 
-    def teach(example: Example) -> Lines:
-        if example.summary:
-            return from_editor(example.brief, example.summary, referee.entailment, referee.settings)
+    def teach(example: Example) -> str:
+        if example.edition:
+            return from_editor(example.brief, example.edition, referee.entailment, referee.settings)
         return from_llm(example.brief, llm(), referee.entailment, settings)
 
     def key(example: Example) -> str:
-        return str((settings.llm_model, example.brief.messages, example.summary))
+        return str((settings.llm_model, example.brief.messages, example.edition))
 
     return worklog.map("teacher", lambda batch: list(map(teach, batch)), examples, key, batch=1)
 
 
-def _rivals(brief: Brief, taught: Lines, own: Reply) -> list[str]:
-    """The paper's three: teacher, focal text and student. Before them, the closest to the audience."""
-    closest = dict.fromkeys(brief.sentences[:CLOSEST_SENTENCES], KEEP)
-    focal = {passage.text: KEEP for passage in brief.references[0].passages}
-    return list(dict.fromkeys([*map(brief.answer, (closest, taught, focal)), "\n".join(own.lines)]))
+def _rivals(brief: Brief, taught: str, own: Reply) -> list[str]:
+    """The paper's three: teacher, focal text and student. Before them, the ranker's own choice."""
+    focal = brief.answer({passage.text: KEEP for passage in brief.references[0].passages})
+    return list(dict.fromkeys([brief.rankers_answer(), taught, focal, "\n".join(own.lines)]))
 
 
 class _Student:

@@ -2,14 +2,11 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
 
 from newsweave.config.errors import Unavailable
-from newsweave.fusion.assembly import Writer
 from newsweave.fusion.checking import Entailment
-from newsweave.fusion.generator.audience import load_audience
+from newsweave.fusion.generator.audience import load_audience, served_ranker
 from newsweave.fusion.generator.brief import MARK, MAX_TOKENS, PROMPT, brief_for, follow
-from newsweave.fusion.selection import select
 from newsweave.fusion.writing import Draft
 from newsweave.models.llm import Llm, load_llm
 from newsweave.models.prompts import prompt_version
@@ -28,6 +25,7 @@ class Generator:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._served = Served[Llm | None](context.settings, context.database, GENERATOR, self._load, None)
+        self._ranker = served_ranker(context.settings, context.database)
 
     def write(
         self, tx: Transaction, narrative_id: str, references: Sequence[Entry], entailment: Entailment
@@ -35,7 +33,9 @@ class Generator:
         """None if no adapter is live, the readers are unknown, or the server has not loaded the adapter."""
         context, settings = self._context, self._context.settings
         version, llm = self._served.get(tx, narrative_id)
-        if llm is None or not (audience := load_audience(tx, context.catalog, narrative_id)):
+        if llm is None:
+            return None
+        if not (audience := load_audience(tx, context.catalog, narrative_id, self._ranker.get(tx)[1])):
             return None
         brief = brief_for(references, audience, context.encoder.encode, settings)
         try:
@@ -47,11 +47,7 @@ class Generator:
         if not reply.text.lstrip().startswith(MARK):
             log.warning("The base model answered for version %d of the generator. Roll it out.", version)
             return None
-        draft = follow(brief, reply, entailment, settings)
-        told = [each.evidence for each in draft.sentences]
-        if draft.writer or told == [pick.text for pick in select(references)]:
-            return draft
-        return replace(draft, writer=Writer(reply.model, draft.attempt.prompt_version, only_chose=True))
+        return follow(brief, reply, entailment, settings)
 
     def _load(self, tensors: Tensors) -> Llm:
         settings, name = self._context.settings, note(tensors, "name")
