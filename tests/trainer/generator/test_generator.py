@@ -13,6 +13,7 @@ from newsweave.config.errors import Unavailable
 from newsweave.config.settings import Settings
 from newsweave.fusion.generator import serving
 from newsweave.fusion.generator.brief import KEEP, MARK, PROMPT, brief_for
+from newsweave.fusion.generator.options import Tellings
 from newsweave.fusion.generator.serving import GENERATOR, Generator
 from newsweave.models.llm import Reply
 from newsweave.models.prompts import prompt_version
@@ -101,10 +102,17 @@ def test_an_adapters_invention_is_not_served(system, brief, monkeypatch):
 
 
 def test_a_choice_of_another_sources_title_is_served_but_not_called_generated(system, brief, monkeypatch):
-    narrative, _ = written(system, monkeypatch, brief.answer({RESCUE["body"]: KEEP}, FIRE["title"]))
+    narrative, _ = written(system, monkeypatch, brief.answer({FIRE["body"]: KEEP}, FIRE["title"]))
     assert (narrative["headline"], narrative["sources"]) == (FIRE["title"], ["rescue", "fire"])
     assert (narrative["method"], narrative["digital_source_type"]) == ("extractive", None)
     assert (narrative["label"], narrative["model"]) == (CHOSEN_LABEL, "newsweave-uift-1")
+
+
+def test_the_lead_always_opens_and_a_title_needs_its_subject_told(brief):
+    tellings = Tellings(brief.references)
+    picks = tellings.picks([FIRE["body"]])
+    assert [pick.text for pick in picks] == [RESCUE["body"], FIRE["body"]]
+    assert tellings.title("Minister defends ferry owners against angry unions", picks) == RESCUE["title"]
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from newsweave.config.settings import Settings
 from newsweave.fusion.checking import Entailment, check
 from newsweave.fusion.extractive import headline
-from newsweave.fusion.generator.brief import KEEP, Brief, card, follow
+from newsweave.fusion.generator.brief import KEEP, Brief, follow
+from newsweave.fusion.generator.options import card
 from newsweave.models.headlines.proposer import Encode
 from newsweave.models.llm import Reply
 from newsweave.storage.entries import Entry
@@ -43,7 +44,7 @@ class Referee:
 
     def served(self, brief: Brief, reply: Reply) -> str:
         draft = follow(brief, reply, self.entailment, self.settings)
-        return card(brief.title(reply), [sentence.text for sentence in draft.sentences])
+        return card(draft.headline or "", [sentence.text for sentence in draft.sentences])
 
     def judge(self, brief: Brief, replies: Sequence[Reply]) -> list[Outcome]:
         texts = [focal_card(brief.references[0]), *(self.served(brief, reply) for reply in replies)]

@@ -1,0 +1,84 @@
+"""The ways in which one story may be told, and the ranker's order of them for an audience."""
+
+from collections.abc import Collection, Sequence
+from itertools import combinations
+
+from newsweave.config.durations import DAY
+from newsweave.fusion.extractive import headline
+from newsweave.fusion.generator.audience import Audience
+from newsweave.fusion.headlines.form import flaw
+from newsweave.fusion.selection import Pick, select
+from newsweave.models.headlines.proposer import Encode
+from newsweave.storage.entries import Entry
+from newsweave.text.words import content_stems, length_in_words, numbers, share_found
+
+MAX_HEADLINES = 6
+MAX_SENTENCES = 8
+CHOSEN = 2
+# Outweighs salience, but not a changed or disputed figure.
+CHOICE_WEIGHT = 0.3
+# Of the words of another source's title, the share that the narrative under it must have.
+MIN_TOLD = 0.5
+
+
+def card(title: str, sentences: Sequence[str]) -> str:
+    """The text that a ranker scores."""
+    return f"{title}. {' '.join(sentences)}"
+
+
+class Tellings:
+    """The focal article's lead always opens, since a later sentence may make no sense without it."""
+
+    def __init__(self, references: Sequence[Entry]) -> None:
+        self._references = references
+        self.own_title = headline(references[0])
+        self.usual = select(references)
+
+    def picks(self, chosen: Collection[str]) -> list[Pick]:
+        """The chosen sentences, as far as the rules of selection allow, and at least one beside the lead."""
+        if not chosen:
+            return self.usual
+        lead = self.usual[0].text
+        emphasis = {
+            passage.text: CHOICE_WEIGHT if passage.text in chosen else -CHOICE_WEIGHT
+            for entry in self._references
+            for passage in entry.passages
+        }
+        emphasis[lead] = 2 * CHOICE_WEIGHT
+        return select(self._references, emphasis=emphasis, min_words=length_in_words(lead) + 1)
+
+    def title(self, wanted: str, picks: Sequence[Pick]) -> str:
+        """The wanted title, if the sentences tell what it promises."""
+        told = content_stems(" ".join(pick.text for pick in picks))
+        return wanted if share_found(content_stems(wanted), told) >= MIN_TOLD else self.own_title
+
+    def ranked(
+        self, sources: Sequence[Entry], audience: Audience, encode: Encode
+    ) -> tuple[list[str], list[str]]:
+        """The titles and the sentences of `sources`, each in the order of the best narrative that has it."""
+        titles = self._titles(sources)
+        texts = list(dict.fromkeys(passage.text for entry in sources for passage in entry.passages))
+        if len(texts) > MAX_SENTENCES:
+            texts = [texts[at] for at in sorted((-audience.score(encode(texts))).argsort()[:MAX_SENTENCES])]
+        ways: dict[str, tuple[str, tuple[str, ...]]] = {}
+        for chosen in combinations(texts, min(CHOSEN, len(texts))):
+            picks = self.picks(chosen)
+            for title in dict.fromkeys(self.title(each, picks) for each in titles):
+                ways.setdefault(card(title, [pick.dateline + pick.text for pick in picks]), (title, chosen))
+        scores = dict(zip(ways, audience.score(encode(list(ways))), strict=True))
+        best = [ways[each] for each in sorted(ways, key=lambda each: -scores[each])]
+        return (
+            list(dict.fromkeys([*(title for title, _ in best), *titles])),
+            list(dict.fromkeys([*(text for _, chosen in best for text in chosen), *texts])),
+        )
+
+    def _titles(self, sources: Sequence[Entry]) -> list[str]:
+        """The focal article's own, and those of its day that are plain statements with no other figure."""
+        focal, figures = self._references[0], numbers(f"{self.own_title} {self.usual[0].text}")
+        others = [
+            title
+            for entry in sources
+            if (title := entry.article.title) and not flaw(title) and numbers(title) <= figures
+            if abs(entry.published_at - focal.published_at) < DAY
+        ]
+        return list(dict.fromkeys([self.own_title, *others]))[:MAX_HEADLINES]
