@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 import pytest
 import torch
 from peft import PeftModel
+from transformers import AutoModelForCausalLM
 
 from newsweave.cli.generator import export
 from newsweave.cli.shelf import Shelf
@@ -15,16 +16,17 @@ from newsweave.fusion.generator import serving
 from newsweave.fusion.generator.brief import KEEP, MARK, PROMPT, brief_for
 from newsweave.fusion.generator.options import Tellings
 from newsweave.fusion.generator.serving import GENERATOR, Generator
+from newsweave.models.adapters import with_adapter
 from newsweave.models.llm import Reply
 from newsweave.models.prompts import prompt_version
-from newsweave.models.tuned_llm import TunedLlm
 from newsweave.narratives.generation import generate
 from newsweave.registry.notes import note, with_notes
 from newsweave.runtime.jobs import JobKind, Kind
 from newsweave.schemas.narrative import CHOSEN_LABEL
-from newsweave.trainer.generator import training
+from newsweave.trainer.generator import replies, training
 from newsweave.trainer.generator.demand import shown_briefs
 from newsweave.trainer.generator.rewards import Referee
+from newsweave.trainer.generator.student import Student
 from newsweave.trainer.generator.teachers import Edition, from_editor, teacher_settings
 from newsweave.trainer.generator.training import Example, train_generator
 from newsweave.trainer.recipe import Candidate
@@ -146,10 +148,10 @@ def test_only_checked_wording_is_taught_or_rewarded(brief, encoder):
     settings = Settings()
     for wording, taught in ((SHORTER, SHORTER), (INVENTED, KEEP)):
         assert from_editor(brief, Edition(wording), entailment, settings) == reworded(brief, taught)
-    replies = [
+    answers = [
         Reply(each, "", False) for each in (reworded(brief, SHORTER), reworded(brief, INVENTED), "Hello")
     ]
-    outcomes = Referee(encoder.encode, entailment, settings).judge(brief, replies)
+    outcomes = Referee(encoder.encode, entailment, settings).judge(brief, answers)
     assert [each.faithful for each in outcomes] == [True, False, False]
 
 
@@ -160,6 +162,7 @@ def test_the_serving_llms_key_and_standing_do_not_pass_to_another_teacher():
 
 def test_a_run_in_miniature_gives_an_adapter_that_peft_loads(brief, encoder, tiny_llm, tmp_path, monkeypatch):
     settings = Settings(llm_model=tiny_llm, data_dir=tmp_path / "shelf")
+    monkeypatch.setattr(replies, "MAX_TOKENS", 4)
     teacher = ScriptedLlm(f"1. {SHORTER}")
     monkeypatch.setattr(training, "load_llm", lambda _: teacher)
     monkeypatch.setattr(training, "remembered_entailment", lambda *_: entailment)
@@ -171,9 +174,11 @@ def test_a_run_in_miniature_gives_an_adapter_that_peft_loads(brief, encoder, tin
     Shelf(settings, GENERATOR).add(uift, 0)
     name, folder = export(settings, tmp_path / "adapters", 1).partition("LORA_ADAPTERS=")[2].split("=")
     assert name == note(uift.tensors, "name")
-    base, tuned = TunedLlm(tiny_llm), TunedLlm(tiny_llm, uift.tensors)
-    exported = PeftModel.from_pretrained(TunedLlm(tiny_llm).model, folder).merge_and_unload()
-    prompt, reply = base.prompt_tokens(brief.messages), base.reply_tokens(reworded(brief, SHORTER))
+    base, merged, loaded = (AutoModelForCausalLM.from_pretrained(tiny_llm) for _ in range(3))
+    tuned = with_adapter(merged, uift.tensors)
+    exported = PeftModel.from_pretrained(loaded, folder).merge_and_unload()
+    contest = Student(tiny_llm, tmp_path).contest(brief, [reworded(brief, SHORTER)], [0])
+    prompt, [reply] = contest.prompt, contest.replies
     tokens, labels = torch.tensor([prompt + reply]), torch.tensor([[-100] * len(prompt) + reply])
-    before, after, served = (each(tokens, labels=labels).loss for each in (base.model, tuned.model, exported))
+    before, after, served = (each(tokens, labels=labels).loss for each in (base, tuned, exported))
     assert served == after < before

@@ -44,7 +44,7 @@ class Court:
 
     def hear(self, cases: Sequence[Case], adapter: Tensors | None) -> Rows:
         briefs = [each.brief for each in cases]
-        return self.rows(cases, replies_of(self.referee.settings.llm_model, adapter, briefs, self.worklog))
+        return self.rows(cases, replies_of(self.referee.settings, adapter, briefs, self.worklog))
 
     def rows(self, cases: Sequence[Case], replies: Sequence[Reply]) -> Rows:
         """Win Rate is of the narrative as served. Consistency is of the reply, before our own check."""

@@ -55,6 +55,6 @@ class Generator:
             raise ValueError("it was trained on another prompt than this release uses")
         if settings.llm_url:
             return load_llm(settings.model_copy(update={"llm_model": name}))
-        from newsweave.models.tuned_llm import TunedLlm
+        from newsweave.models.local_llm import LocalLlm
 
-        return TunedLlm(note(tensors, "base"), tensors, name)
+        return LocalLlm(settings, tensors)
