@@ -53,6 +53,7 @@ def test_an_interest_chooses_the_subject_and_an_unrelated_one_changes_nothing(en
         "Council votes to close bridge...",
         "Council votes to close to close bridge",
         "Mayor calls the vote 'a disgrace",
+        "Council closes our old bridge",
         "He votes to close the bridge",
         "Will the council close the bridge?",
         "市议会投票关闭《老桥",
@@ -63,7 +64,15 @@ def test_a_broken_line_is_no_headline(line):
 
 
 @pytest.mark.parametrize(
-    "line", ["Bridge talks break down", "Players' union calls vote 'a disgrace'", "市议会投票关闭老桥"]
+    "line",
+    [
+        "Bridge talks break down",
+        "Here's how to cross the river",
+        "Mayor on the vote: 'I regret it'",
+        "Ed Lund Jr.'s bridge closes I-95",
+        "Players' union calls vote 'a disgrace'",
+        "市议会投票关闭老桥",
+    ],
 )
 def test_a_whole_line_is_one(line):
     assert flaw(line) is None

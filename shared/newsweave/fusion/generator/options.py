@@ -10,6 +10,7 @@ from newsweave.fusion.headlines.form import flaw
 from newsweave.fusion.selection import Pick, select
 from newsweave.models.headlines.proposer import Encode
 from newsweave.storage.entries import Entry
+from newsweave.text.passages import has_own_voice
 from newsweave.text.words import content_stems, length_in_words, numbers, share_found
 
 MAX_HEADLINES = 6
@@ -78,7 +79,8 @@ class Tellings:
         others = [
             title
             for entry in sources
-            if (title := entry.article.title) and not flaw(title) and numbers(title) <= figures
+            if (title := entry.article.title) and not flaw(title) and not has_own_voice(title)
+            if numbers(title) <= figures
             if abs(entry.published_at - focal.published_at) < DAY
         ]
         return list(dict.fromkeys([self.own_title, *others]))[:MAX_HEADLINES]

@@ -5,15 +5,22 @@ from itertools import pairwise
 
 from newsweave.fusion.extractive import HEADLINE_CHARACTERS
 from newsweave.text.names import is_title_case
-from newsweave.text.passages import has_own_voice, leans_on_earlier_text
 from newsweave.text.tokens import plain_tokens
 from newsweave.text.words import FUNCTION_WORDS, WORD, stem, without_possessive, word_set, words
 
 MIN_WORDS = 4
 # These function words can close a sentence, as in "Talks break down".
-_DANGLING = FUNCTION_WORDS - word_set("again away back down ever him may more off out over them up us")
+_DANGLING = FUNCTION_WORDS - word_set("""
+    again all around away back did do does down ever herself him himself it itself may me more now off out
+    over them themselves up us yet you
+""")
+_QUOTED = re.compile(r"“[^”]*”|\"[^\"]*\"|(?<!\w)['‘].*?['’](?!\w)")
+# A question insinuates what no check can refute, and "we" or a first "he" would be nobody.
+_NO_STATEMENT = re.compile(
+    r"[?!？！]|\b(?:I(?![-.])|[Ww]e|[Oo]ur|[Mm]y|me)\b|^(?:He|She|It|They|His|Her|Its|Their|But|And|Or)\b"
+)
 _LOOSE_END = re.compile(r"(?:[,;:&|/–—，、：-]|\.\.|…|\w['’]s)$|^[,;:.)”，、。]")
-_OPENING_QUOTE, _CLOSING_QUOTE = re.compile(r"(?<!\w)['‘]\w"), re.compile(r"\S['’](?!\w)")
+_OPENING_QUOTE, _CLOSING_QUOTE = re.compile(r"(?<![\w.])['‘]\w"), re.compile(r"\S['’](?!\w)")
 _PAIRS = ("()", "[]", "“”", "《》", "（）", "【】")
 
 
@@ -48,6 +55,6 @@ def flaw(line: str) -> str | None:
         or len(_OPENING_QUOTE.findall(line)) > len(_CLOSING_QUOTE.findall(line))
     ):
         return "It leaves a quotation or a bracket open."
-    if has_own_voice(line) or leans_on_earlier_text(line):
+    if _NO_STATEMENT.search(_QUOTED.sub("quotation", line)):
         return "It does not say who did what."
     return None

@@ -19,8 +19,9 @@ INSTRUCTION = "Write a headline for this article: "
 MAX_TEXT_TOKENS = 128
 MAX_TITLE_TOKENS = 32
 # Left to itself, beam search prefers a stub to a headline.
-MIN_TITLE_TOKENS = 10
+MIN_TITLE_TOKENS = 13
 LENGTH_PENALTY = 1.5
+SPARE_TOKENS = 4
 
 
 def load_tokenizer(name: str) -> Any:
@@ -61,20 +62,31 @@ class PretrainedWriter:
             return_tensors="pt",
         ).to(DEVICE)
 
-    @torch.no_grad()
     def propose(self, assignments: Sequence[Assignment]) -> list[list[str]]:
+        by_shortest: dict[int, list[str]] = {}
+        for each in assignments:
+            # Told to say more than a short text does, the model would invent.
+            room = len(self.tokenizer.tokenize(each.text, verbose=False)) - SPARE_TOKENS
+            by_shortest.setdefault(max(0, min(MIN_TITLE_TOKENS, room)), []).append(each.text)
+        found: dict[str, list[str]] = {}
+        for shortest, texts in by_shortest.items():
+            found.update(zip(texts, self._search(texts, shortest), strict=True))
+        return [found[each.text] for each in assignments]
+
+    @torch.no_grad()
+    def _search(self, texts: Sequence[str], shortest: int) -> list[list[str]]:
         rows = self.model.generate(
-            **self.inputs([each.text for each in assignments]),
+            **self.inputs(texts),
             num_beams=BEAMS,
             num_return_sequences=BEAMS,
-            min_new_tokens=MIN_TITLE_TOKENS,
+            min_new_tokens=shortest,
             max_new_tokens=MAX_TITLE_TOKENS,
             length_penalty=LENGTH_PENALTY,
             early_stopping=True,
         )
         return [
             [self.tokenizer.decode(row, skip_special_tokens=True) for row in beams if self._is_whole(row)]
-            for beams in rows.view(len(assignments), BEAMS, -1).tolist()
+            for beams in rows.view(len(texts), BEAMS, -1).tolist()
         ]
 
     def _is_whole(self, row: list[int]) -> bool:

@@ -9,7 +9,7 @@ from newsweave.registry.weights import Tensors
 from newsweave.storage.vectors import Vectors
 
 HEADLINES = "headlines"
-BEAMS = 4
+BEAMS = 6
 Encode = Callable[[Sequence[str]], Vectors]
 
 
