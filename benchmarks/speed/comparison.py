@@ -1,4 +1,7 @@
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 HEADING = "| Path | Input | Newsweave | Baseline | Ratio | Target | |\n|---|---|---|---|---|---|---|"
 
@@ -24,3 +27,8 @@ class Comparison:
             target, verdict = f"≤ {self.at_most:.3g}", "met" if ratio <= self.at_most else "missed"
         figures = [f"{each:,.{0 if each >= 100 else 2}f} {self.unit}" for each in (self.ours, self.baseline)]
         return f"| {' | '.join([self.path, self.given, *figures, f'{ratio:.2f}', target, verdict])} |"
+
+
+def percentile(seconds: Sequence[float], share: float) -> float:
+    """In milliseconds."""
+    return 1000 * float(np.percentile(seconds, share))

@@ -1,13 +1,16 @@
 """`newsweave up` as a child process, and a client light enough not to be what is measured."""
 
 import json
+import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
+from benchmarks.cluster.timings import cpu_seconds
 from scripts.servers import Process, listens, spare_port
 from scripts.stack import COMMAND, environment
 
@@ -48,3 +51,25 @@ def running(folder: Path, command: Sequence[str] = (COMMAND,), **settings: objec
     with Process(arguments, port, folder / "newsweave.log", env=variables) as server:
         server.wait(lambda: listens(port) and Client(port).send("GET", "/readyz")[0] == 200)
         yield server
+
+
+@contextmanager
+def data_folder(name: str) -> Iterator[Path]:
+    """With BENCH_DIR set, it is kept there, and a later run need not fill it again."""
+    with TemporaryDirectory() as temporary:
+        folder = Path(os.environ.get("BENCH_DIR", temporary)) / name
+        folder.mkdir(parents=True, exist_ok=True)
+        yield folder
+
+
+def wait_until_idle(server: Process) -> None:
+    """Until it has rendered its cards, and so uses next to no CPU."""
+    spent = -1.0
+    while (now := cpu_seconds(server)) - spent > 0.3:
+        spent = now
+        time.sleep(3)
+
+
+def megabytes(server: Process, field: str = "VmRSS") -> float:
+    lines = Path(f"/proc/{server.pid}/status").read_text().splitlines()
+    return next(int(line.split()[1]) for line in lines if line.startswith(field)) * 1024 / 1e6

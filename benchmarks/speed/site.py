@@ -15,29 +15,30 @@ CLICKS_FROM_FEEDS = 0.5
 
 
 class Site:
-    def __init__(self, port: int, archive: Archive, seed: int = 0) -> None:
+    def __init__(self, port: int, archive: Archive, seed: int | None = None) -> None:
         self.client = Client(port)
-        self.articles = self.client.call("/v1/status")["articles"]
+        self.archive = archive
+        self.numbers = range(self.client.call("/v1/status")["articles"])
+        # A new generation is a new set of regulars.
+        self.generation = 0
         self.random = random.Random(seed)
-        self._archive = archive
         self._last_feeds: dict[str, list[str]] = {}
 
-    def grow_to(self, articles: int) -> None:
-        older = reversed(range(self.articles, articles))
-        self.send("/v1/articles", map(self._archive.article, older), 500)
-        self.articles = articles
+    def fill(self, articles: int) -> None:
+        """Does nothing to a site that is full."""
+        if missing := range(len(self.numbers), articles):
+            self.send("/v1/articles?bulk=true", map(self.archive.article, reversed(missing)), 500)
+            self.numbers = range(articles)
+            self.add_regulars()
 
     def add_regulars(self) -> None:
         """Each has 5 to 60 clicks, and has seen 5 to 20 lists."""
         events = []
-        for reader_id in map(regular, range(REGULARS)):
+        for reader_id in map(self._regular, range(REGULARS)):
             events += [click(reader_id, self.any_article()) for _ in range(self.random.randint(5, 60))]
             for _ in range(self.random.randint(5, 20)):
-                events.append(impression(reader_id, [self.any_article() for _ in range(10)]))
+                events.append(impression(reader_id, self.any_articles(10)))
         self.send("/v1/events", events, 1_000)
-
-    def add_passers_by(self, start: int, end: int) -> None:
-        self.send("/v1/events", (click(f"reader-{n}", self.any_article()) for n in range(start, end)), 2_000)
 
     def send(self, path: str, items: Iterable[Item], at_once: int) -> None:
         """Waits while it is refused as overload, and then until all is handled."""
@@ -51,10 +52,13 @@ class Site:
         self.client.settle()
 
     def any_article(self) -> str:
-        return article_id(self.random.randrange(self.articles))
+        return article_id(self.random.choice(self.numbers))
+
+    def any_articles(self, count: int) -> list[str]:
+        return list(map(article_id, self.random.sample(self.numbers, count)))
 
     def any_regular(self) -> str:
-        return regular(self.random.randrange(REGULARS))
+        return self._regular(self.random.randrange(REGULARS))
 
     def click_then_feed(self, reader_id: str) -> tuple[float, float]:
         """The seconds of each. Raises unless the feed is full, and knows of the click."""
@@ -78,9 +82,8 @@ class Site:
             raise RuntimeError(f"{path} answered {status}: {answer[:300]!r}")
         return seconds, json.loads(answer)
 
-
-def regular(number: int) -> str:
-    return f"regular-{number}"
+    def _regular(self, number: int) -> str:
+        return f"regular-{self.generation}-{number}"
 
 
 def click(reader_id: str, clicked: str) -> Item:

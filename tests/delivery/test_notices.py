@@ -1,5 +1,6 @@
 import jsonschema
 
+from newsweave.config.settings import Settings
 from newsweave.delivery import notices
 from newsweave.delivery.notices import page_after
 
@@ -72,7 +73,7 @@ def test_a_client_too_far_behind_is_told_to_resync(system):
     assert kinds(heard(system, "ada")) == ["created"]
     system.clock.now += notices.KEPT_SECONDS + 1
     with system.context.database.transaction() as tx:
-        notices.expire(tx)
+        notices.expire(Settings(), tx)
     assert [kinds(heard(system, "ada", position)) for position in (0, 1, 99)] == [["resync"], [], ["resync"]]
 
 

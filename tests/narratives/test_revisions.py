@@ -80,7 +80,7 @@ def test_a_reader_sees_a_story_again_only_for_its_new_facts(system):
 def test_the_audit_trail_is_bounded(system, shown):
     system.clock.now += 31 * 86_400
     with system.context.database.transaction() as tx:
-        retention.expire(tx)
+        retention.expire(system.context.settings, tx)
         assert tx.rows(narrative_audit.select()) == []
     assert system.get(shown)["revision"] == 1
 

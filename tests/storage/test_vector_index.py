@@ -6,10 +6,14 @@ import secrets
 import numpy as np
 import pytest
 from qdrant_client import QdrantClient
+from sqlalchemy import select
 
 from newsweave.config.durations import DAY
 from newsweave.config.errors import Unavailable
 from newsweave.config.settings import Settings
+from newsweave.ingest.upkeep import retire_old_articles
+from newsweave.relations import membership
+from newsweave.storage.catalog import Catalog
 from newsweave.storage.own_index import OwnIndex
 from newsweave.storage.qdrant_index import QdrantIndex, qdrant_client
 from newsweave.storage.tables.relations import placements
@@ -78,18 +82,23 @@ def test_qdrant_can_be_made_to_agree_with_the_store(qdrant, sample, mend):
     assert qdrant.nearest([Probe(vector)], 1) == [[kept]]
 
 
-def test_a_replicas_own_index_follows_arrivals_withdrawals_and_retention(system):
-    index = OwnIndex(system.context.database)
+def test_a_replica_that_slept_through_withdrawals_and_retention_catches_up(system):
+    database, names = system.context.database, ("old", "withdrawn", "new")
+    index, catalog = OwnIndex(database), Catalog(database)
     assert index.article_ids() == set()
-    system.publish(*({"id": name, "title": f"News of {name}"} for name in ("kept", "withdrawn", "expired")))
-    assert index.article_ids() == {"kept", "withdrawn", "expired"}
+    system.publish(*({"id": name, "title": f"News of {name}"} for name in names[:2]))
+    assert index.article_ids() == set(catalog.entries(names)) == {"old", "withdrawn"}
     system.http.delete("/v1/articles/withdrawn")
-    system.settle()
-    with system.context.database.transaction() as tx:
-        tx.execute(placements.delete().where(placements.c.article_id == "expired"))
-    assert index.article_ids() == {"kept", "expired"}
-    system.clock.now += DAY
-    assert index.article_ids() == {"kept"}
+    for _ in range(2):
+        system.clock.now += 100 * DAY
+        with database.transaction() as tx:
+            retire_old_articles(system.context.settings, tx)
+            membership.expire(tx)
+        system.settle()
+    system.publish({"id": "new", "title": "Later news"})
+    with database.transaction() as tx:
+        assert "old" not in tx.column(select(placements.c.article_id))
+    assert index.article_ids() == set(catalog.entries(names)) == {"new"}
 
 
 @pytest.mark.parametrize("status", [403, 429, 503, None])

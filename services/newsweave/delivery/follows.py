@@ -6,7 +6,6 @@ from sqlalchemy import select
 
 from newsweave.api.access import READ
 from newsweave.api.parameters import ReaderId
-from newsweave.config.durations import DAY
 from newsweave.config.settings import Settings
 from newsweave.events.readers import ReaderErased
 from newsweave.runtime.service import Batch, Context
@@ -36,7 +35,7 @@ def erase(tx: Transaction, batch: Batch[ReaderErased]) -> None:
 
 
 def expire(settings: Settings, tx: Transaction) -> None:
-    tx.execute(follows.delete().where(follows.c.time < tx.now - settings.reader_retention_days * DAY))
+    tx.execute(follows.delete().where(follows.c.time < tx.now - settings.reader_seconds))
 
 
 def routes(context: Context) -> APIRouter:

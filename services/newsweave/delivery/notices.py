@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import func, select
 
 from newsweave.config.durations import DAY
+from newsweave.config.settings import Settings
 from newsweave.delivery.follows import followed_stories
 from newsweave.events.clients import CLIENT_EVENTS, Change, NarrativeEvent, Resync
 from newsweave.events.stories import NarrativeChanged
@@ -51,8 +52,9 @@ def record(context: Context, tx: Transaction, batch: Batch[NarrativeChanged]) ->
     tx.emit(CLIENT_EVENTS, events)
 
 
-def expire(tx: Transaction) -> None:
-    last_old = select(func.max(notices.c.position)).where(notices.c.time < tx.now - KEPT_SECONDS)
+def expire(settings: Settings, tx: Transaction) -> None:
+    oldest = tx.now - min(KEPT_SECONDS, settings.article_seconds)
+    last_old = select(func.max(notices.c.position)).where(notices.c.time < oldest)
     tx.execute(notices.delete().where(notices.c.position <= last_old.scalar_subquery()))
 
 

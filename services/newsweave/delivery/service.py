@@ -24,6 +24,9 @@ def build(context: Context) -> Service:
         ],
         publishes=[CLIENT_EVENTS],
         tasks=[Task("webhooks", partial(send_due, context, Pool(WEBHOOKS_AT_ONCE)), 0.25)],
-        chores=[Chore(3600, notices.expire), Chore(3600, partial(follows.expire, context.settings))],
+        chores=[
+            Chore(context.settings.sweep_seconds, partial(each.expire, context.settings))
+            for each in (notices, follows)
+        ],
         routes=router,
     )

@@ -10,6 +10,7 @@ from newsweave.ingest.rights import restricted
 from newsweave.ingest.store import RETIRED, load_stored, save
 from newsweave.ingest.versions import fingerprint, retire
 from newsweave.schemas.fields import digest
+from newsweave.storage.changes import note_deleted
 from newsweave.storage.tables.ingest import applied_rights, articles
 from newsweave.storage.transaction import Transaction
 
@@ -17,12 +18,14 @@ AT_ONCE = 2_000
 
 
 def retire_old_articles(settings: Settings, tx: Transaction) -> bool:
-    """True if there are more. A row stays a day, so that every view sees it go. Tombstones stay for good."""
+    """True if there are more. A retired row stays a while, for events under way. Tombstones stay for good."""
     tx.lock(articles.name)
-    too_old = articles.c.received_at < tx.now - settings.article_retention_days * DAY
+    too_old = articles.c.received_at < tx.now - settings.article_seconds
     old = load_stored(tx, too_old, articles.c.status == "usable", limit=AT_ONCE)
     save(tx, [retire(each, tx.now) for each in old.values()], quiet=old)
-    tx.execute(articles.delete().where(articles.c.status == RETIRED, articles.c.received_at < tx.now - DAY))
+    long_retired = articles.c.received_at < tx.now - min(DAY, settings.article_seconds)
+    deleting = articles.delete().where(articles.c.status == RETIRED, long_retired)
+    note_deleted(tx, tx.column(deleting.returning(articles.c.change)))
     return len(old) == AT_ONCE
 
 

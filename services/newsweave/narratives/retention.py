@@ -1,6 +1,7 @@
 from sqlalchemy import exists, select
 
 from newsweave.config.durations import DAY
+from newsweave.config.settings import Settings
 from newsweave.narratives import audit
 from newsweave.storage.tables.narratives import (
     audited_sources,
@@ -15,9 +16,9 @@ from newsweave.storage.transaction import Transaction
 DEMAND_SECONDS = 7 * DAY
 
 
-def expire(tx: Transaction) -> None:
+def expire(settings: Settings, tx: Transaction) -> None:
     """A narrative's row lasts as long as its story, so that its revisions never start again."""
-    tx.execute(demand.delete().where(demand.c.time < tx.now - DEMAND_SECONDS))
+    tx.execute(demand.delete().where(demand.c.time < tx.now - min(DEMAND_SECONDS, settings.reader_seconds)))
     tx.execute(
         narratives.delete().where(
             narratives.c.document.is_(None),
@@ -32,7 +33,7 @@ def expire(tx: Transaction) -> None:
             ~exists().where(story_aliases.c.id == retractions.c.story_id),
         )
     )
-    old = narrative_audit.c.time < tx.now - audit.KEPT_SECONDS
+    old = narrative_audit.c.time < tx.now - min(audit.KEPT_SECONDS, settings.article_seconds)
     tx.execute(narrative_audit.delete().where(old | narrative_audit.c.narrative_id.not_in(kept)))
     audited = exists().where(narrative_audit.c.narrative_id == audited_sources.c.narrative_id)
     tx.execute(audited_sources.delete().where(~audited))

@@ -56,7 +56,10 @@ def build(context: Context) -> Service:
             ),
             JobKind(Kind.HEADLINE, lambda tx, job, _llm: retitler.retitle(tx, job, checker())),
         ],
-        chores=[Chore(3600, retention.expire), Chore(REVIEW_SECONDS, partial(_review, context))],
+        chores=[
+            Chore(context.settings.sweep_seconds, partial(retention.expire, context.settings)),
+            Chore(REVIEW_SECONDS, partial(_review, context)),
+        ],
         routes=router,
     )
 

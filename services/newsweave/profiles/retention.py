@@ -17,7 +17,7 @@ _BLANKED = "interactions:blanked"
 
 def expire(settings: Settings, tx: Transaction) -> bool:
     """True if there is more to do."""
-    oldest = tx.now - settings.reader_retention_days * DAY
+    oldest = tx.now - settings.reader_seconds
     unfinished = [
         _trim_trails(tx, oldest),
         _delete_some(tx, interactions, oldest),

@@ -42,4 +42,4 @@ def expire(settings: Settings, tx: Transaction) -> None:
     # A reader's mutes last while they keep reading, and then as long as their history would.
     idle = ~select(readers.c.reader_id).where(readers.c.reader_id == mutes.c.reader_id).exists()
     idle &= ~select(reader_log.c.reader_id).where(reader_log.c.reader_id == mutes.c.reader_id).exists()
-    tx.execute(mutes.delete().where(mutes.c.time < tx.now - settings.reader_retention_days * DAY, idle))
+    tx.execute(mutes.delete().where(mutes.c.time < tx.now - settings.reader_seconds, idle))

@@ -29,7 +29,7 @@ def build(context: Context) -> Service:
             Consumer("ranking.erasures", ERASURES, journal.erase_readers),
             Consumer("ranking.models", MODELS, lambda tx, _: ranker.catch_up(tx)),
         ],
-        chores=[Chore(600, partial(journal.expire, context.settings))],
+        chores=[Chore(context.settings.sweep_seconds, partial(journal.expire, context.settings))],
         tasks=[
             Task("ranking.view", catch_up, CATCH_UP_SECONDS),
             Task("ranking.cards", ranker.warmer.step, 1),

@@ -30,7 +30,7 @@ def build(context: Context) -> Service:
     router.include_router(editing.routes(context))
     return Service(
         consumers=[Consumer(WRITER, EMBEDDED, partial(relate, context, models), batch_size=64)],
-        chores=[Chore(3600, membership.expire)],
+        chores=[Chore(context.settings.sweep_seconds, membership.expire)],
         routes=router,
     )
 

@@ -4,6 +4,7 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic_settings import NoDecode
 
+from newsweave.config.durations import DAY, HOUR
 from newsweave.config.lists import CommaSeparated
 from newsweave.schemas.article import Use
 
@@ -24,3 +25,16 @@ class IngestSettings(BaseModel):
     sources: dict[str, SourceRights] = {}
     article_retention_days: Annotated[float, Field(gt=0)] = 90
     reader_retention_days: Annotated[float, Field(gt=0)] = 90
+
+    @property
+    def article_seconds(self) -> float:
+        return self.article_retention_days * DAY
+
+    @property
+    def reader_seconds(self) -> float:
+        return self.reader_retention_days * DAY
+
+    @property
+    def sweep_seconds(self) -> float:
+        """Between searches of whole tables for what has outlived its article or its reader."""
+        return min(max(min(self.article_seconds, self.reader_seconds) / 20, 10), HOUR)

@@ -7,7 +7,14 @@ from typing import NamedTuple
 from cachetools import LRUCache
 from sqlalchemy import select
 
-from newsweave.storage.changes import Marks, changed_articles, furthest, placed_articles, read_marks
+from newsweave.storage.changes import (
+    Marks,
+    changed_articles,
+    furthest,
+    missed_deletions,
+    placed_articles,
+    read_marks,
+)
 from newsweave.storage.database import Database
 from newsweave.storage.entries import Entry, load_entries
 from newsweave.storage.members import MEMBERS_PER_STORY
@@ -68,7 +75,10 @@ class Catalog:
         return stories
 
     def _follow(self, tx: Transaction, marks: Marks) -> None:
-        if self._seen is not None:
+        if self._seen is None or missed_deletions(self._seen, marks):
+            self._entries, self._bytes = {}, 0
+            self._members.clear()
+        else:
             for article_id in changed_articles(tx, self._seen, marks):
                 self._forget(article_id)
             for article_id, story_id in placed_articles(tx, self._seen, marks).items():

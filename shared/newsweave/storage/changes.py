@@ -1,6 +1,6 @@
 """Which articles have changed since a view in memory last looked."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from sqlalchemy import bindparam, select
 
@@ -12,6 +12,7 @@ from newsweave.storage.transaction import Transaction
 
 Marks = Mapping[str, int]
 
+_DELETED = f"{articles.name}:deleted"
 _MARKS = Prepared(select(sequences.c.name, sequences.c.value))
 _CHANGED = Prepared(select(articles.c.id).where(articles.c.change > bindparam("seen")))
 _PLACED = Prepared(
@@ -39,3 +40,13 @@ def placed_articles(tx: Transaction, seen: Marks, marks: Marks) -> dict[str, str
 def furthest(seen: Marks, marks: Marks) -> Marks:
     """Another thread may have followed further than these marks."""
     return {name: max(seen.get(name, 0), marks.get(name, 0)) for name in (articles.name, placements.name)}
+
+
+def note_deleted(tx: Transaction, changes: Sequence[int]) -> None:
+    """Takes the last change numbers of deleted articles, which leave no row for a view to follow."""
+    if changes:
+        tx.advance(_DELETED, max(max(changes) - tx.advance(_DELETED, 0), 0))
+
+
+def missed_deletions(seen: Marks, marks: Marks) -> bool:
+    return marks.get(_DELETED, 0) > seen.get(articles.name, 0)

@@ -4,8 +4,14 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from newsweave.config.durations import HOUR
-from newsweave.storage.changes import Marks, changed_articles, furthest, placed_articles, read_marks
+from newsweave.storage.changes import (
+    Marks,
+    changed_articles,
+    furthest,
+    missed_deletions,
+    placed_articles,
+    read_marks,
+)
 from newsweave.storage.database import Database
 from newsweave.storage.entries import load_entries
 from newsweave.storage.roster import Roster
@@ -24,7 +30,6 @@ class OwnIndex:
         self._roster = Roster()
         # Another thread may have taken the roster beyond a caller's marks.
         self.reached: Marks = {}
-        self._followed_at = float("-inf")
 
     @contextmanager
     def roster(self, tx: Transaction, marks: Marks) -> Iterator[Roster]:
@@ -65,12 +70,11 @@ class OwnIndex:
         stale = list(placed_articles(tx, self.reached, marks))
         if roster.count:
             stale += roster.ids & changed_articles(tx, self.reached, marks)
-        # Retention deletes a row a day after its last change, which a process that slept has missed.
-        if roster.count and tx.now - self._followed_at > HOUR:
+        if roster.count and missed_deletions(self.reached, marks):
             stale += roster.ids - placed_ids(tx)
         for start in range(0, len(stale), IDS_PER_QUERY):
             ids = stale[start : start + IDS_PER_QUERY]
             entries = load_entries(tx, ids)
             roster.remove(ids)
             roster.add([entry for entry in entries.values() if entry.story_id])
-        self.reached, self._followed_at = furthest(self.reached, marks), tx.now
+        self.reached = furthest(self.reached, marks)
