@@ -13,7 +13,8 @@ articles = table(
     field("guid", index=True, optional=True),
     field("link", index=True, optional=True),
     field("document"),
-    Index("ix_articles_status", "status", "received_at"),
+    # With the status first, SQLite would choose it over the key to find usable articles by their ids.
+    Index("ix_articles_arrival", "received_at", "status"),
 )
 applied_rights = table("applied_rights", key("digest"))
 subscriptions = table(

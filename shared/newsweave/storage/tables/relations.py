@@ -14,7 +14,7 @@ placements = table(
     field("placed_at", Double),
     field("in_bulk", Boolean),
     field("withdrawn", Boolean),
-    Index("ix_placements_story", "story_id", "withdrawn"),
+    Index("ix_placements_story", "story_id", "withdrawn", "published_at", "article_id"),
 )
 word_counts = table(
     "word_counts", key("id", Integer), field("articles", Integer), field("counts", LargeBinary)

@@ -26,10 +26,10 @@ def upgrade() -> None:
         sa.Column("document", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
+    op.create_index("ix_articles_arrival", "articles", ["received_at", "status"])
     op.create_index(op.f("ix_articles_change"), "articles", ["change"])
     op.create_index(op.f("ix_articles_guid"), "articles", ["guid"])
     op.create_index(op.f("ix_articles_link"), "articles", ["link"])
-    op.create_index("ix_articles_status", "articles", ["status", "received_at"])
     op.create_table(
         "audited_sources",
         sa.Column("article_id", sa.Text(), autoincrement=False),
@@ -272,7 +272,9 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_placements_change"), "placements", ["change"])
     op.create_index(op.f("ix_placements_published_at"), "placements", ["published_at"])
-    op.create_index("ix_placements_story", "placements", ["story_id", "withdrawn"])
+    op.create_index(
+        "ix_placements_story", "placements", ["story_id", "withdrawn", "published_at", "article_id"]
+    )
     op.create_table(
         "reader_log",
         sa.Column("reader_id", sa.Text(), autoincrement=False),
