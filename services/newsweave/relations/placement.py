@@ -37,8 +37,9 @@ class Placer:
         self.arrived: set[str] = set()
         self.moved: dict[str, Entry] = {}
         self.merges: dict[str, str] = {}
-        self.story_of = {entry.id: story_id for story_id, story in stories.items() for entry in story}
-        self.parts = {each.id: Part(each.angle, each.report) for story in stories.values() for each in story}
+        # Only of the articles that have moved or merged. The others' entries still hold.
+        self.story_of: dict[str, str] = {}
+        self.parts: dict[str, Part] = {}
         self._likeness = likeness
         self._stories = {story_id: list(story) for story_id, story in stories.items()}
         self._apart = {frozenset(pair) for pair in apart}
@@ -58,7 +59,7 @@ class Placer:
         odds = self._odds(alone, [each for each in near if self._stories.get(each)][:CANDIDATES])
         story_id = self._choose(entry, alone, home, odds)
         story = self._stories.get(story_id, [])[:MEMBERS_PER_STORY]
-        self.parts[entry.id] = part_in(entry, [(each, self.parts[each.id]) for each in story])
+        self.parts[entry.id] = part_in(entry, [(each, self._part(each)) for each in story])
         self._add(entry, story_id)
         if story or home:
             story_id = self._merge_around(story_id, odds)
@@ -104,14 +105,16 @@ class Placer:
         home = self._story_id(entry)
         if home == story_id or entry.id in self._pinned or frozenset((home, story_id)) in self._apart:
             return
-        rest = [each for each in self._stories.get(home, []) if each.id != entry.id]
-        if not rest or entry.id not in self.parts:
+        latest = self._stories.get(home, [])
+        rest = [each for each in latest if each.id != entry.id]
+        if not rest or len(rest) == len(latest):
             return
         model, log_odds = self._likeness.model, self._likeness.log_odds
         alone = Group([entry], model)
         [offer] = log_odds(alone, [self._group(story_id)])
         if offer >= SAME_STORY and offer > log_odds(alone, [Group(rest[:MEMBERS_PER_STORY], model)])[0]:
             self._set(home, rest)
+            self.parts[entry.id] = self._part(entry)
             self._add(entry, story_id)
 
     def _odds(self, group: Group, story_ids: Sequence[str]) -> dict[str, float]:
@@ -120,6 +123,9 @@ class Placer:
 
     def _story_id(self, entry: Entry) -> str:
         return self.story_of.get(entry.id) or self.merges.get(entry.story_id, entry.story_id)
+
+    def _part(self, entry: Entry) -> Part:
+        return self.parts.get(entry.id) or Part(entry.angle, entry.report)
 
     def _group(self, story_id: str) -> Group:
         if story_id not in self._groups:
