@@ -109,6 +109,13 @@ def test_a_correction_stops_generated_text_at_once(system, story, events):
     assert [(each.corrected, each.materially_new) for each in events()] == [(True, True)]
 
 
+def test_a_new_category_is_no_correction(system, story, events):
+    story(ScriptedLlm(REPLY))
+    events()
+    system.publish(RESCUE | {"category": "Shipping"})
+    assert [(each.corrected, each.materially_new) for each in events()] == [(False, False)]
+
+
 def test_text_written_from_a_source_withdrawn_meanwhile_is_never_served(system, story):
     def withdrawn_meanwhile():
         system.http.delete("/v1/articles/fire")

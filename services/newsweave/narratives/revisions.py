@@ -9,13 +9,14 @@ from sqlalchemy import bindparam, literal, select
 
 from newsweave.config.durations import DAY
 from newsweave.events.stories import NARRATIVES, Change, NarrativeChanged
+from newsweave.fusion.assembly import citation
 from newsweave.fusion.current import Current, basis, current_narratives, references_now, successor
-from newsweave.fusion.novelty import facts_in, facts_of
+from newsweave.fusion.novelty import facts_in, facts_of, without_dateline
 from newsweave.fusion.references import focal_articles, story_of
 from newsweave.narratives.audit import AuditEntry, record
 from newsweave.schemas.attempt import Attempt
 from newsweave.schemas.fields import instant
-from newsweave.schemas.narrative import Narrative
+from newsweave.schemas.narrative import Citation, Narrative
 from newsweave.storage.catalog import Catalog
 from newsweave.storage.entries import Entry
 from newsweave.storage.prepared import Prepared
@@ -92,14 +93,14 @@ def save(tx: Transaction, catalog: Catalog, current: Current, cause: Cause) -> N
         materially_new=_is_materially_new(narrative, before)
         if before
         else not cause.on_demand or _is_breaking(tx, current.references[0]),
-        corrected=_lost_a_source(tx, catalog, before) and _told(narrative) != _told(before),
+        corrected=_lost_its_footing(tx, catalog, before) and _told(narrative) != _told(before),
     )
 
 
 def _retract(
     tx: Transaction, catalog: Catalog, narrative_id: str, cause: Cause, heir: str | None = None
 ) -> None:
-    corrected = _lost_a_source(tx, catalog, _stored(tx, narrative_id))
+    corrected = _lost_its_footing(tx, catalog, _stored(tx, narrative_id))
     emptied = narratives.update().values(
         document=None, method=None, basis="", revision=narratives.c.revision + 1, updated_at=tx.now
     )
@@ -141,17 +142,32 @@ def _is_materially_new(narrative: Narrative, before: Narrative) -> bool:
     )
 
 
-def _lost_a_source(tx: Transaction, catalog: Catalog, before: Narrative | None) -> bool:
+def _lost_its_footing(tx: Transaction, catalog: Catalog, before: Narrative | None) -> bool:
+    """Whether a source is gone, or no longer says what it was cited for. A new category changes nothing."""
     if before is None:
         return False
     now = catalog.entries(before.sources)
     story_id = resolve_story(tx, before.story_id)
-    live = {
-        (each.id, each.revision)
-        for each in now.values()
-        if each.article.is_live(tx.now) and each.story_id == story_id
-    }
-    return any((each.id, each.revision) not in live for each in before.citations)
+    for cited in before.citations:
+        entry = now.get(cited.id)
+        if entry is None or not entry.article.is_live(tx.now) or entry.story_id != story_id:
+            return True
+        if entry.revision != cited.revision and not _still_says(entry, cited, before):
+            return True
+    return False
+
+
+def _still_says(entry: Entry, cited: Citation, narrative: Narrative) -> bool:
+    passages = {passage.text for passage in entry.passages}
+    return (
+        entry.article.use != "link"
+        and citation(entry) == cited.model_copy(update={"revision": entry.revision})
+        and all(
+            (sentence.evidence or without_dateline(sentence.text)) in passages
+            for sentence in narrative.sentences
+            if entry.id in sentence.sources
+        )
+    )
 
 
 def _pass_on_readers(tx: Transaction, narrative_id: str, heir: str) -> None:
