@@ -7,7 +7,7 @@ report looks back at the earlier one's event.
 import re
 from dataclasses import dataclass
 from functools import lru_cache
-from math import log1p
+from math import inf, log1p
 
 import numpy as np
 
@@ -19,28 +19,11 @@ from newsweave.text.words import FUNCTION_WORDS, content_stems, stem, words
 # Two nights' reports may be somewhat less than a day apart.
 ANOTHER_DAY = 0.75 * DAY
 BRIEF_CHARACTERS = 600
-# Log odds: a probability of 0.7.
-FOLLOWS = 0.85
+# Log odds: a probability of 0.75.
+FOLLOWS = 1.1
 # A logistic regression on `follow_up_features`, from `newsweave eval stories --refit`.
 WEIGHTS = np.array(
-    [
-        2.56,
-        -1.51,
-        -1.03,
-        -0.14,
-        0.48,
-        -1.42,
-        -1.65,
-        -1.32,
-        -2.04,
-        -1.77,
-        -3.23,
-        -0.82,
-        -1.44,
-        1.03,
-        -1.33,
-        3.18,
-    ]
+    [0.31, -1.32, -0.54, -1.52, -0.84, -1.6, -0.83, -1.68, -1.83, -2.18, -0.8, -0.82, 1.04, -1.07, 4.67]
 )
 
 _FORCE = r"\b(?:forces|troops|soldiers|military|army|navy|israeli?)\b"
@@ -57,14 +40,14 @@ _ACTS = {
         "order": "signs?|signed|executive orders?|pardons?|pardoned",
         "contest": "defeat(?:s|ed|ing)?|beats?|wins?|won",
         "capture": "(?:re)?capture[sd]?|seize[sd]?|retakes?",
-        "release": "release[sd]?|free[sd]?|recover(?:s|ed)?",
+        "release": "release[sd]?|free[sd]?|recover(?:s|ed)?|return(?:s|ed)?|hand(?:s|ed)",
         "vote": "vote[sd]?|polls",
         "sentence": "sentence[sd]",
     }.items()
 }
 _SAYING = re.compile(r"\b(?:says?|said|announce[sd]?|tells|told|warn(?:s|ed))\b")
 _LOOKS_BACK = re.compile(
-    r"\b(?:yesterday|ago|earlier|prior|last (?:week|month)|[a-z]+day['’]s|day (?:after|before)|"
+    r"\b(?:yesterday|ago|earlier|prior|(?<!the )last (?:week|month)|[a-z]+day['’]s|day (?:after|before)|"
     r"the (?:suspect|attack|shooting|bombing|victims))\b"
 )
 # Every report of a statement or an attack has these, whatever it is about.
@@ -105,22 +88,22 @@ def follow_up_features(first: Entry, second: Entry) -> list[float]:
     earlier, later = sorted((first, second), key=lambda entry: (entry.published_at, entry.id))
     old, new = (_lead(*(passage.text for passage in each.passages[:2])) for each in (earlier, later))
     gap = later.published_at - earlier.published_at
-    days = log1p(gap / DAY)
-    looks_back = new.looks_back or (gap < ANOTHER_DAY and old.looks_back)
+    days, is_later = log1p(gap / DAY), gap >= ANOTHER_DAY
+    looks_back = new.looks_back or (not is_later and old.looks_back)
     same_toll = bool(new.tolls) and new.tolls.get("dead", -1) == old.tolls.get("dead")
     are_attacks = old.is_violent and new.is_violent
     own = earlier.terms.roots ^ later.terms.roots
     return [
         1,
         days,
-        gap < ANOTHER_DAY,
-        looks_back,
-        same_toll,
+        not is_later,
+        # On the day itself, outlets often differ on a toll.
+        is_later and bool(old.tolls and new.tolls) and not same_toll and not looks_back,
         old.is_violent or new.is_violent,
         are_attacks and not looks_back,
         are_attacks * days,
         bool(new.tolls) and not looks_back,
-        new.tolls.get("dead", float("inf")) < old.tolls.get("dead", 0),
+        is_later and new.tolls.get("dead", inf) < old.tolls.get("dead", 0),
         bool(old.acts & new.acts) and not looks_back,
         old.is_statement and new.is_statement,
         bool(old.actors & new.actors),
@@ -134,14 +117,19 @@ def follow_up_features(first: Entry, second: Entry) -> list[float]:
 def _lead(sentence: str, second: str = "") -> _Lead:
     found, lower = words(f"{sentence} {second}"), sentence.lower()
     verb = next((at for at in range(1, len(found)) if _may_be_verb(found[at], found[at - 1])), 0)
+    figures = figures_in(sentence)
+    acts = {act for act, forms in _ACTS.items() if forms.search(lower)}
+    if verb and not figures.tolls and stem(found[verb]) not in _STOCK:
+        acts.add(stem(found[verb]))
     return _Lead(
         actors=frozenset(w for w in found[:verb] if w[0].isupper() and w.lower() not in FUNCTION_WORDS),
         matter=content_stems(" ".join(found[verb + 1 :])) - _STOCK,
-        acts=frozenset(act for act, forms in _ACTS.items() if forms.search(lower)),
-        tolls=figures_in(sentence).tolls,
+        acts=frozenset(acts),
+        tolls=figures.tolls,
         is_violent=bool(_VIOLENCE.search(lower)),
         is_statement=bool(_SAYING.search(lower)),
-        looks_back=figures_in(sentence).is_running_total or bool(_LOOKS_BACK.search(lower)),
+        # "…, bringing the toll to nine" follows casualties of its own.
+        looks_back=(figures.is_running_total and "bringing" not in lower) or bool(_LOOKS_BACK.search(lower)),
     )
 
 

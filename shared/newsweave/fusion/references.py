@@ -10,6 +10,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from newsweave.fusion.recurrence import are_separate
 from newsweave.fusion.relatedness import FIT_TO_FUSE, relatedness
 from newsweave.storage.entries import Entry
 from newsweave.storage.members import Member
@@ -64,7 +65,11 @@ def reference_set(focal: Entry, story: Sequence[Entry], interest: Vectors | None
     others.sort(key=lambda entry: -float(focal.semantic @ entry.semantic))
     chances = {entry: _chance(focal, entry) for entry in others[:JUDGED]}
     floor = max(FIT_TO_FUSE, max(chances.values(), default=0) - WORSE_THAN_BEST)
-    fit = [entry for entry, chance in chances.items() if chance >= floor]
+    fit: list[Entry] = []
+    # "The toll from the raid rises" fits the reports of two raids, but only one of them is meant.
+    for entry in sorted(chances, key=lambda entry: -chances[entry]):
+        if chances[entry] >= floor and not any(are_separate(entry, each) for each in fit):
+            fit.append(entry)
     if interest is None:
         # Theme vectors are left out: when the LLM's themes arrive, a written narrative must stay valid.
         interest = np.sum([each.semantic for each in (focal, *fit) if each.angle == focal.angle], axis=0)

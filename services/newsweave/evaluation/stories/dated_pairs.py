@@ -2,7 +2,8 @@
 
 `dated_pairs.csv` is a model-labelled sample of the pairs of `current-events` items that share a story.
 A pair is the `same` event or a direct follow-up, `separate` events, or `unclear`, which is not scored.
-`weight` is how many pairs it stands for. The first half of the year is for development.
+`weight` is how many pairs it stands for. The coefficients are fitted on the samples of the year's two
+halves. `held_out` was drawn from the remaining pairs and labelled afterwards.
 """
 
 import csv
@@ -20,9 +21,10 @@ from newsweave.fusion.relatedness import relatedness
 from newsweave.relations.offline import Encode
 from newsweave.storage.entries import Entry
 
-PARTS = ("development", "held_out")
+FITTED_PARTS = ("first_half", "second_half")
+PARTS = (*FITTED_PARTS, "held_out")
 RETOLD_STORIES = 150
-RETOLD_WEIGHT = 0.4
+RETOLD_WEIGHT = 0.6
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,8 @@ def fused_pairs(stories: Iterable[Sequence[Entry]], pairs: Sequence[Pair]) -> di
 def fit_follow_ups(events: Sequence[Entry], clusters: Sequence[Record], encode: Encode) -> list[float]:
     """`current-events` never tells one thing twice, so two outlets' leads in `clusters` add such pairs."""
     by_id = {entry.id: entry for entry in events}
-    examples = [(by_id[each.earlier], by_id[each.later], each.same, 1.0) for each in labelled_pairs(PARTS[0])]
+    pairs = [pair for part in FITTED_PARTS for pair in labelled_pairs(part)]
+    examples = [(by_id[each.earlier], by_id[each.later], each.same, 1.0) for each in pairs]
     for cluster in clusters[:RETOLD_STORIES]:
         leads = [{"id": str(n), "text": each["lead"]} for n, each in enumerate(cluster["articles"][:2])]
         if all(each["text"].strip() for each in leads):
