@@ -113,14 +113,16 @@ def test_other_languages_are_fused_only_where_their_words_agree(fuse):
 
 
 @pytest.mark.parametrize(
-    ("ending", "is_cut"),
-    [(", killing two customs officers and injuring more than forty of the dock workers.", True),
-     (", killing two customs officers and forty dock workers, according to the police.", False)],
+    ("ending", "kept"),
+    [(", killing two customs officers and injuring more than forty of the dock workers.", ""),
+     (", killing two customs officers and forty dock workers, according to the police.", ", according to the police"),
+     (", killing two customs officers and forty dock workers, if the port's owner is right.", None),
+     (" during a long night of public celebrations for the hundredth anniversary of the founding of the republic of Nordsund and its navy.", " during a long night of public celebrations…")],
 )  # fmt: skip
-def test_an_untitled_article_gets_a_whole_headline(encoder, ending, is_cut):
+def test_an_untitled_article_gets_a_whole_headline(encoder, ending, kept):
     clause = "A warehouse full of fireworks explodes in the old port of Skarvik"
     [entry] = embed([Article(id="a", body=clause + ending)], encoder.encode)
-    assert headline(entry) == (clause if is_cut else clause + ending[:-1])
+    assert headline(entry) == clause + (ending[:-1] if kept is None else kept)
 
 
 def test_the_short_text_fits_a_notification_and_is_never_cut(fuse):
@@ -157,3 +159,40 @@ def test_the_same_act_on_another_occasion_is_not_fused(fuse, earlier, later, day
 def test_a_follow_up_to_an_attack_is_fused(fuse, later):
     attack = "A Tessalian drone strike destroys a covered fish market beside the old harbour in Skarvik, Nordsund, killing at least 12 people."
     assert fuse(on(4, later), on(3, attack)).sources == ["0", "1"]
+
+
+def test_a_cut_headline_keeps_its_verb(encoder):
+    text = "The wooden ferry Aurora travelling from Skarvik to Varnholm, carrying around four hundred people and their cars, catches fire and sinks off Brask."
+    assert headline(embed([Article(id="a", body=text)], encoder.encode)[0]) == text[:-1]
+
+
+def test_a_scraped_notice_is_never_focal_and_a_caption_never_leads(fuse):
+    caption = "Smoke rises from the Aurora. Crews worked all night. (Ida Moll / Staff Photographer)"
+    narrative = fuse(
+        {"body": "The transcript could not be loaded."}, {"body": f"{caption}\n\n{FIRE['body']}"}
+    )
+    assert (narrative.headline, told(narrative)) == (FIRE["body"][:-1], [FIRE["body"]])
+
+
+def test_sources_are_listed_by_first_mention(fuse):
+    reports = [
+        on(day, each["body"], title=each["title"], id=each["id"])
+        for day, each in [(3, FIRE), (5, ARREST), (4, RESCUE)]
+    ]
+    for order in (reports, [reports[0], *reports[:0:-1]]):
+        narrative = fuse(*order)
+        assert (
+            narrative.sources
+            == [sentence.sources[0] for sentence in narrative.sentences]
+            == ["fire", "rescue", "arrest"]
+        )
+
+
+def test_percentages_of_different_things_are_no_dispute(fuse):
+    def rate(text, source):
+        return {"title": "Bank of Nordsund cuts rates", "body": text, "source": source}
+
+    cut = rate("The Bank of Nordsund cut its interest rate to 2 percent.", "Wire")
+    shares = rate("Shares rose 4 percent after the Bank of Nordsund cut its interest rate.", "Ledger")
+    assert told(fuse(cut, shares)) == [cut["body"], shares["body"]]
+    assert told(fuse(cut, rate(cut["body"].replace("2", "3"), "Ledger")))[0].startswith("[Wire] ")

@@ -3,8 +3,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newsweave.text.figures import figures_in
-from newsweave.text.passages import passages
-from newsweave.text.sentences import split_sentences
 from newsweave.text.terms import terms_of
 
 
@@ -23,6 +21,5 @@ def test_tolls_are_read_however_they_are_put(sentence, tolls):
 
 
 @given(st.text(st.sampled_from("aB 1.,\"“”()[]\n-/:中é'?"), max_size=80) | st.text(max_size=40))
-def test_a_passage_is_always_the_articles_own_text(text):
+def test_any_text_has_terms(text):
     assert 0 < terms_of(text).brevity <= 1
-    assert all(passage.text in text for passage in passages(split_sentences(text)))

@@ -19,8 +19,9 @@ from newsweave.schemas.fields import digest
 from newsweave.schemas.narrative import Narrative
 from newsweave.storage.entries import Entry
 from newsweave.storage.vectors import Vectors, unit
+from newsweave.text.furniture import is_furniture
 
-# What a cosine of 1 with an interest is worth, in units of `salience.closeness`.
+# What a cosine of 1 with an interest is worth, in units of expected F1.
 INTEREST_WEIGHT = 0.3
 
 
@@ -33,17 +34,20 @@ class Fuser:
     models: Callable[[], tuple[Llm, Entailment]]
 
     def fuse(self, entries: Sequence[Entry], interests: Sequence[str] = ()) -> Narrative:
-        """The first entry is focal. Those that report another event are left out."""
+        """The first entry is focal, unless it is a mere notice. Reports of other events are left out."""
+        focal = next(
+            (each for each in entries if each.article.title or not is_furniture(each.lead)), entries[0]
+        )
         story = sorted(entries, key=lambda entry: -entry.published_at)
         wanted = self.encode(interests) if interests else None
-        references = reference_set(entries[0], story, None if wanted is None else unit(wanted.sum(axis=0)))
+        references = reference_set(focal, story, None if wanted is None else unit(wanted.sum(axis=0)))
         picks = select(references, emphasis=None if wanted is None else self._emphasis(references, wanted))
         sentences, writer, headline = list(map(extract, picks)), None, None
         if self.settings.llm_enabled and is_worth_writing([pick.entry for pick in picks], self.settings):
             draft = write(picks, *self.models(), self.settings)
             if draft.writer:
                 sentences, writer, headline = draft.sentences, draft.writer, draft.headline
-        key = f"{digest(entries[0].id, size=8)}-0"
+        key = f"{digest(focal.id, size=8)}-0"
         return dated(assemble(key, 1, sentences, references, writer, headline), time.time())
 
     def _emphasis(self, references: Sequence[Entry], wanted: Vectors) -> dict[str, float]:

@@ -49,6 +49,6 @@ def part_in(entry: Entry, story: Sequence[tuple[Entry, Part]]) -> Part:
 def _outdates(entry: Entry, other: Entry) -> bool:
     if entry.published_at <= other.published_at:
         return False
-    return overtakes((entry, entry.passages[0].text), (other, other.passages[0].text)) or (
+    return overtakes((entry, entry.lead), (other, other.lead)) or (
         entry.published_at - other.published_at >= SAME_MOMENT and relatedness(entry, other, FOLLOW_UP) > 0
     )

@@ -60,8 +60,9 @@ def assemble(
     focal = references[0]
     title = title or headline(focal)
     titled_by = next((entry.id for entry in references if headline(entry) == title), focal.id)
-    used = {titled_by, *(source for sentence in sentences for source in sentence.sources)}
-    cited = [entry for entry in references if entry.id in used]
+    by_id = {entry.id: entry for entry in references}
+    used = [*(source for sentence in sentences for source in sentence.sources), titled_by]
+    cited = [by_id[each] for each in dict.fromkeys(used)]
     is_generated = writer is not None and not writer.only_chose
     plain_label = CHOSEN_LABEL if writer else OPINION_LABEL if focal.article.opinion else None
     return Narrative(

@@ -14,14 +14,18 @@ SAME_SUBJECT = 0.6
 def differ(first: Statement, second: Statement) -> bool:
     """Whether two articles give different figures for the same thing in the same place."""
     (entry, text), (other_entry, other_text) = first, second
-    one, other = figures_in(text), figures_in(other_text)
-    if entry is other_entry or not (one.counts or one.tolls) or not of_one_place(text, other_text):
+    if entry is other_entry or not (facts_of(text).figures and facts_of(other_text).figures):
         return False
+    if not of_one_place(text, other_text):
+        return False
+    one, other = figures_in(text), figures_in(other_text)
     if tolls := one.tolls.keys() & other.tolls.keys():
         return any(one.tolls[toll] != other.tolls[toll] for toll in tolls)
     stems, other_stems = facts_of(text).stems, facts_of(other_text).stems
     return len(stems & other_stems) >= SAME_SUBJECT * min(len(stems), len(other_stems)) and any(
-        one.counts[unit].isdisjoint(other.counts[unit]) for unit in one.counts.keys() & other.counts.keys()
+        one.counts[unit].isdisjoint(other.counts[unit])
+        for unit in one.counts.keys() & other.counts.keys()
+        if unit not in one.measured or one.measured[unit] & other.measured[unit]
     )
 
 

@@ -9,7 +9,8 @@ from newsweave.fusion.recurrence import are_separate
 from newsweave.storage.entries import Entry
 from newsweave.text.figures import figures_in
 from newsweave.text.hedges import is_negated
-from newsweave.text.terms import count_shared, overlap, set_elsewhere
+from newsweave.text.terms import ROOT_LETTERS, count_shared, overlap, set_elsewhere
+from newsweave.text.words import words
 
 SAME_INCIDENT = 3 * DAY
 FIT_TO_FUSE = 0.35
@@ -26,8 +27,6 @@ WEIGHTS = np.array([-8.29, 6.3, 4.2, 0.23, -0.22, -1.18, -0.8, 2.64, 1.54, -1.32
 def pair_features(first: Entry, second: Entry) -> list[float]:
     one, other = first.terms, second.terms
     similarity = float(first.semantic @ second.semantic)
-    words = overlap(one.words, other.words) ** 0.5
-    names = overlap(one.names, other.names) ** 0.5
     figures = overlap(one.figures, other.figures)
     # Long reports of one event can be expected to share its figures; two headlines cannot.
     most_shareable = log1p(min(len(one.figures), len(other.figures)))
@@ -35,8 +34,8 @@ def pair_features(first: Entry, second: Entry) -> list[float]:
     return [
         1,
         similarity,
-        words,
-        names,
+        overlap(one.words, other.words) ** 0.5,
+        overlap(one.names, other.names) ** 0.5,
         log1p(min(len(one.names), len(other.names))),
         figures,
         most_shareable,
@@ -80,7 +79,10 @@ def ruled_out(first: Entry, second: Entry) -> bool:
         return True
     if _in_two_places(first, second):
         # One storm strikes many places, but then the reports share its name.
-        shared = np.setdiff1d(np.intersect1d(one.names, other.names), np.r_[one.places, other.places])
+        shared = {*one.names.tolist()} & {*other.names.tolist()} - {
+            *one.places.tolist(),
+            *other.places.tolist(),
+        }
         return len(shared) < MIN_NAMES_ACROSS_PLACES
     return min(len(one.names), len(other.names)) > 1 and not count_shared(one.names, other.names)
 
@@ -88,12 +90,18 @@ def ruled_out(first: Entry, second: Entry) -> bool:
 def _name_different_things(first: Entry, second: Entry) -> bool:
     """Two countries' elections share "National Assembly" and little else. A headline's capitals say less."""
     one, other = first.terms.roots, second.terms.roots
-    return bool(first.article.text and second.article.text and one and other and one.isdisjoint(other))
+    if not (first.article.text and second.article.text and one and other and one.isdisjoint(other)):
+        return False
+    return one.isdisjoint(_title_roots(second)) and other.isdisjoint(_title_roots(first))
+
+
+def _title_roots(entry: Entry) -> set[str]:
+    return {word[:ROOT_LETTERS] for word in words(entry.article.title.lower())}
 
 
 def _are_two_attacks(first: Entry, second: Entry) -> bool:
     """Whether each lead has casualties of its own, days or miles apart, and neither is a running total."""
-    leads = [figures_in(entry.passages[0].text) for entry in (first, second)]
+    leads = [figures_in(entry.lead) for entry in (first, second)]
     if not all(each.tolls and not each.is_running_total for each in leads):
         return False
     return abs(first.published_at - second.published_at) > SAME_INCIDENT or (
@@ -118,7 +126,7 @@ def is_copy(entry: Entry, earlier: Entry) -> bool:
                 count_shared(one.words, other.words) >= COPY_SHARE * len(one.words)
                 and count_shared(one.figures, other.figures) == len(one.figures)
                 and count_shared(one.names, other.names) == len(one.names)
-                and is_negated(entry.sentences[0]) == is_negated(earlier.sentences[0])
+                and is_negated(entry.lead) == is_negated(earlier.lead)
             )
         )
     )

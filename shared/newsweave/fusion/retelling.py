@@ -8,8 +8,8 @@ import re
 
 from newsweave.fusion.novelty import Facts, facts_of
 from newsweave.text import hedges
+from newsweave.text.antecedents import leans_on_earlier_text
 from newsweave.text.names import is_name
-from newsweave.text.passages import leans_on_earlier_text
 from newsweave.text.sentences import split_sentences
 from newsweave.text.times import relative_times
 from newsweave.text.words import content_stems, share_found, stem, words

@@ -1,6 +1,5 @@
 """Chooses which of the sources' sentences a narrative tells, and in what order."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -8,20 +7,22 @@ from newsweave.config.durations import DAY
 from newsweave.fusion.conflicts import Statement, differ, overtakes
 from newsweave.fusion.datelines import datelines
 from newsweave.fusion.novelty import Facts, facts_in, facts_of
-from newsweave.fusion.salience import Salience, closeness, tokens
+from newsweave.fusion.salience import Salience
 from newsweave.storage.entries import Entry
 from newsweave.text.clauses import main_clauses
-from newsweave.text.passages import Passage, has_own_voice
+from newsweave.text.passages import Passage, best_opening
 from newsweave.text.words import length_in_words, share_found
 
-MIN_WORDS = 65
+MIN_WORDS = 45
 MAX_WORDS = 125
-LEAD_CANDIDATES = 3
-# Two openings of one day mostly tell the same thing in other words, so the second must differ more.
-RETOLD_SHARE = 0.42
-RETOLD_SHARE_WITH_MORE_TO_TELL = 0.25
-# In units of `closeness`. The last puts a changed or disputed figure before any other sentence.
-LATE_LEAD_COST = 0.06
+# Another outlet's report of the same day mostly tells the same things in other words, so it must differ
+# more. Where it has more than a few sentences to offer, its opening must differ still more.
+RETOLD_SHARE = 0.5
+RETOLD_OPENING_SHARE = 0.25
+FEW_PASSAGES = 3
+# "It was wide-ranging." A sentence this short is told only for a figure.
+FILLER_WORDS = 7
+# In units of expected F1. The last puts a changed or disputed figure before any other sentence.
 NEW_SOURCE_BONUS = 0.01
 CONFLICT_BONUS = 1.0
 
@@ -30,7 +31,6 @@ CONFLICT_BONUS = 1.0
 class Pick:
     entry: Entry
     passage: Passage
-    emphasis: float = 0
     dateline: str = ""
 
     @property
@@ -49,39 +49,34 @@ def select(
     min_words: int = MIN_WORDS,
 ) -> list[Pick]:
     """`known` is what the reader has been told. `emphasis` adds to the worth of sentences, by their text."""
-    known = known or Facts()
-    salience = Salience(references)
-    offered = [
-        Pick(entry, passage, (emphasis or {}).get(passage.text, 0))
-        for entry in references
-        for passage in entry.passages
-    ]
+    focal, known = references[0], known or Facts()
+    offered = [Pick(entry, passage) for entry in references for passage in entry.passages]
     standing, updates = _without_overtaken(offered)
-    chosen = [_lead(references[0], standing, known, salience)]
-    while True:
-        said = facts_in(each.text for each in chosen) | known
-        fitting = [pick for pick in standing if _may_follow(pick, chosen, said)]
-        gains = _gains(fitting, chosen, salience, updates)
-        best = max(gains, key=gains.__getitem__, default=None)
-        if best is None or (_length(chosen) >= min_words and gains[best] <= 0):
-            break
-        chosen.append(best)
+    if not any(pick.entry is focal for pick in standing):
+        standing.insert(0, offered[0])
+    chosen = _choose(standing, updates, known, emphasis or {}, min_words) if len(standing) > 1 else standing
     # Each source's sentences stay together: the focal article's, then the others in the order of their days.
     sources = sorted(
         dict.fromkeys(each.entry for each in chosen),
-        key=lambda entry: (entry is not references[0], entry.published_at // DAY),
+        key=lambda entry: (entry is not focal, entry.published_at // DAY),
     )
     chosen.sort(key=lambda each: (sources.index(each.entry), each.passage.place))
-    lines = datelines([each.statement for each in chosen], updates & {each.statement for each in chosen})
-    return [replace(each, dateline=line) for each, line in zip(chosen, lines, strict=True)]
+    lines = datelines([each.statement for each in chosen], updates)
+    return [Pick(each.entry, each.passage, line) for each, line in zip(chosen, lines, strict=True)]
 
 
 def _without_overtaken(offered: Sequence[Pick]) -> tuple[list[Pick], set[Statement]]:
     """Drops old figures, keeping the rest of their sentence if it stands alone. Also gives the updates."""
-    counted = [each.statement for each in offered if facts_of(each.text).figures and not each.passage.leans]
+    earliest = min(pick.entry.published_at for pick in offered)
+    counted = [
+        pick.statement
+        for pick in offered
+        if pick.entry.published_at > earliest and not pick.passage.leans and facts_of(pick.text).figures
+    ]
     standing, updates = [], set()
     for pick in offered:
-        later = [each for each in counted if overtakes(each, pick.statement)]
+        has_figures = counted and facts_of(pick.text).figures
+        later = [each for each in counted if overtakes(each, pick.statement)] if has_figures else []
         if not later:
             standing.append(pick)
             continue
@@ -94,64 +89,92 @@ def _without_overtaken(offered: Sequence[Pick]) -> tuple[list[Pick], set[Stateme
     return standing, updates
 
 
-def _lead(focal: Entry, standing: Sequence[Pick], known: Facts, salience: Salience) -> Pick:
-    own = [each for each in standing if each.entry is focal and facts_of(each.text).adds_to(known)]
-    clear = [each for each in own if not each.passage.leans and each.passage.needs <= known.stems]
-    fallback = own[0] if own else Pick(focal, focal.passages[0])
-    worths = {
-        pick: gain - LATE_LEAD_COST * (rank + 5 * has_own_voice(pick.text))
-        for rank, (pick, gain) in enumerate(_gains(clear[:LEAD_CANDIDATES], [], salience, set()).items())
-    }
-    return max(worths, key=worths.__getitem__, default=fallback)
+def _choose(
+    picks: Sequence[Pick],
+    updates: set[Statement],
+    known: Facts,
+    emphasis: Mapping[str, float],
+    min_words: int,
+) -> list[Pick]:
+    """The lead, then the best sentence that may follow, for as long as one makes the narrative better."""
+    salience = Salience([(pick.entry, pick.passage.place, pick.text) for pick in picks])
+    extra = [emphasis.get(pick.text, 0) for pick in picks]
+    conflicting = {at for at, pick in enumerate(picks) if pick.statement in updates}
+    best: int | None = _lead(picks, known)
+    chosen: list[Pick] = []
+    left, said = set(range(len(picks))), known
+    while best is not None:
+        pick = picks[best]
+        chosen.append(pick)
+        left.remove(best)
+        salience.tell(best)
+        said |= facts_of(pick.text)
+        if facts_of(pick.text).figures:
+            conflicting.update(at for at in left if differ(pick.statement, picks[at].statement))
+        cited, length = {each.entry for each in chosen}, sum(length_in_words(each.text) for each in chosen)
+        gains = (salience.gains() + extra).tolist()
+        for at in left:
+            gains[at] += NEW_SOURCE_BONUS * (picks[at].entry not in cited) + CONFLICT_BONUS * (
+                at in conflicting
+            )
+        best = next(
+            (
+                at
+                for at in sorted(left, key=lambda at: (-gains[at], at))
+                if gains[at] > 0 or length < min_words or _is_next_step(picks[at], chosen)
+                if length + length_in_words(picks[at].text) <= MAX_WORDS
+                if _is_news(picks[at], chosen, said, at in conflicting)
+                if _is_clear(picks[at], chosen, at in conflicting)
+            ),
+            None,
+        )
+    return chosen
 
 
-def _may_follow(pick: Pick, chosen: Sequence[Pick], said: Facts) -> bool:
+def _lead(picks: Sequence[Pick], known: Facts) -> int:
+    focal = picks[0].entry
+    own = [at for at, pick in enumerate(picks) if pick.entry is focal and facts_of(pick.text).adds_to(known)]
+    return own[best_opening([picks[at].passage for at in own], known.stems)] if own else 0
+
+
+def _is_next_step(pick: Pick, chosen: Sequence[Pick]) -> bool:
+    """Another day's report is a step of the story, however few of its words the others echo."""
+    return _is_of_another_day(pick, chosen) and all(each.entry is not pick.entry for each in chosen)
+
+
+def _is_news(pick: Pick, chosen: Sequence[Pick], said: Facts, is_conflicting: bool) -> bool:
+    facts = facts_of(pick.text)
+    if pick.passage.has_own_voice or not facts.adds_to(said):
+        return False
+    has_new_figure = not facts.figures <= said.figures
+    if length_in_words(pick.text) <= FILLER_WORDS and not has_new_figure:
+        return False
+    if is_conflicting or pick.entry is chosen[0].entry or _is_of_another_day(pick, chosen):
+        return True
+    shared = share_found(facts.stems, said.stems)
+    if len(pick.entry.passages) <= FEW_PASSAGES:
+        return shared < RETOLD_SHARE or has_new_figure
+    return shared < (RETOLD_OPENING_SHARE if _is_opening(pick) else RETOLD_SHARE)
+
+
+def _is_clear(pick: Pick, chosen: Sequence[Pick], is_conflicting: bool) -> bool:
+    """Whether a reader will know who and what it speaks of."""
     passage, lead = pick.passage, chosen[0]
     own = [each for each in chosen if each.entry is pick.entry]
-    if any(each.passage.place == passage.place for each in own) or has_own_voice(pick.text):
-        return False
     if pick.entry is lead.entry and passage.place < lead.passage.place:
         return False
-    is_of_another_day = abs(pick.entry.published_at - lead.entry.published_at) >= DAY
-    is_opening = pick.entry.passages[0].place == passage.place
-    facts, disputes = facts_of(pick.text), any(differ(pick.statement, each.statement) for each in chosen)
-    if _length([*chosen, pick]) > MAX_WORDS or not facts.adds_to(said):
+    if passage.leans and all(each.passage.place != passage.place - 1 for each in own):
         return False
-    if is_opening and not is_of_another_day and not disputes and _retells(pick, said):
-        return False
-    if any(each.passage.place == passage.place - 1 for each in own):
-        return True
     # Without its opening, a detail from another day's report would seem to belong to this day's event.
-    if is_of_another_day and not own and not is_opening:
-        return disputes and not passage.leans
+    if not own and not is_conflicting and not _is_opening(pick) and _is_of_another_day(pick, chosen):
+        return False
     before = [lead, *(each for each in own if each.passage.place < passage.place)]
-    return not passage.leans and passage.needs <= facts_in(each.text for each in before).stems
+    return not passage.needs or passage.needs <= facts_in(each.text for each in before).stems
 
 
-def _retells(opening: Pick, said: Facts) -> bool:
-    facts = facts_of(opening.text)
-    shared = share_found(facts.stems, said.stems)
-    if len(opening.entry.passages) > LEAD_CANDIDATES:
-        return shared >= RETOLD_SHARE_WITH_MORE_TO_TELL
-    return shared >= RETOLD_SHARE and facts.figures <= said.figures
+def _is_opening(pick: Pick) -> bool:
+    return pick.passage.place == pick.entry.passages[0].place
 
 
-def _gains(
-    picks: Sequence[Pick], chosen: Sequence[Pick], salience: Salience, updates: set[Statement]
-) -> dict[Pick, float]:
-    """How much better each would make the narrative."""
-    said = sum((tokens(each.text) for each in chosen), Counter[str]())
-    coverage, length = salience.gain(said, Counter()), _length(chosen)
-    return {
-        pick: closeness(coverage + salience.gain(tokens(pick.text), said), length + _length([pick]))
-        - closeness(coverage, length)
-        + pick.emphasis
-        + NEW_SOURCE_BONUS * all(each.entry is not pick.entry for each in chosen)
-        + CONFLICT_BONUS
-        * (pick.statement in updates or any(differ(pick.statement, each.statement) for each in chosen))
-        for pick in picks
-    }
-
-
-def _length(picks: Sequence[Pick]) -> int:
-    return sum(length_in_words(each.text) for each in picks)
+def _is_of_another_day(pick: Pick, chosen: Sequence[Pick]) -> bool:
+    return abs(pick.entry.published_at - chosen[0].entry.published_at) >= DAY

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from newsweave.fusion.extractive import lead
 from newsweave.fusion.novelty import Facts, facts_of
 from newsweave.storage.entries import Entry
 
@@ -14,7 +13,7 @@ def developments(story: Sequence[Entry], steps: int = MAX_STEPS) -> list[tuple[E
     known = Facts()
     found = []
     for entry in sorted(story, key=lambda entry: (entry.published_at, entry.placed_at, entry.id)):
-        text = lead(entry)
+        text = entry.lead
         if not entry.article.opinion and facts_of(text).adds_to(known):
             found.append((entry, text))
             known |= facts_of(text)

@@ -50,7 +50,9 @@ class Narrative(BaseModel):
     model: str | None = Field(None, description="The LLM that wrote or chose the sentences.")
     headline_model: str | None = Field(None, description="The model that wrote a personal headline.")
     prompt_version: str | None = None
-    sources: list[str] = Field(description="Ids of the cited articles, the focal one first.")
+    sources: list[str] = Field(
+        description="Ids of the cited articles by first mention, so the focal one first."
+    )
     sentences: list[Sentence]
     citations: list[Citation]
     whats_new: bool = Field(False, description="The reader has read the story, and gets only its new facts.")

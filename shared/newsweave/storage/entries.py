@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from sqlalchemy import select
 
@@ -24,6 +25,7 @@ SEMANTIC_WEIGHT = 0.7
 OPENING_CHARACTERS = 600
 COMPARED_CHARACTERS = 1_500
 CITABLE_CHARACTERS = 6_000
+QUOTABLE_PASSAGES = 12
 
 
 def dual_level(semantic: Vectors, theme: Vectors) -> Vectors:
@@ -77,8 +79,14 @@ class Entry:
     @cached_property
     def passages(self) -> list[Passage]:
         """What a narrative may quote. Where the text has no whole sentence, the title will do."""
-        fallback = self.article.title or shorten(self.sentences[0], OPENING_CHARACTERS)
-        return passages(self.sentences) or [Passage(fallback, 0)]
+        if found := list(islice(passages(shorten(self.article.text, CITABLE_CHARACTERS)), QUOTABLE_PASSAGES)):
+            return found
+        return [Passage(self.article.title or shorten(self.sentences[0], OPENING_CHARACTERS), 0)]
+
+    @cached_property
+    def lead(self) -> str:
+        """The first passage, found without reading the rest."""
+        return (next(passages(shorten(self.article.text, CITABLE_CHARACTERS)), None) or self.passages[0]).text
 
 
 _USABLE = select(articles.c.id, articles.c.revision, articles.c.document).where(

@@ -9,11 +9,23 @@ from newsweave.text.words import words
 MIN_WORDS = 6
 # What follows one of these adds to the statement before it, and sets no condition on it.
 _ADDITION = re.compile(
-    r"(?:, (?:including|killing|injuring|wounding|leaving|causing|prompting|resulting|marking|making|"
-    r"becoming|bringing|ending|forcing|destroying|damaging|triggering|affecting|"
-    r"which|where|with|while|as well as)"
+    r"(?:, (?:(?!according|pending|depending|assuming|providing|barring|excluding|\w*thing)[a-z]{2,}ing|"
+    r"which|where|who|with|while|as well as)"
     r"|,? (?:(?<!the )following|amid|after|due to|prior to|ahead of|in order to|as part of|"
     r"in (?:retaliation|response|protest|addition))|;) "
+)
+# A headline may also stop before these, and show that it has.
+_PHRASE = re.compile(
+    r",? (?:at|before|by|during|for|from|in|near|over|so that|when|which|who|with|[—–]) |: |—"
+)
+# The sentence's own verb, after an aside or a long subject.
+_VERB_TO_COME = re.compile(
+    r", (?:[a-z]+ly )?(?!as |across )(?:[a-z]+(?:s|ed)|are|were|have|had|will)\b(?!,)|"
+    r"^(?:including|[a-z]+ing) (?:(?!who|which|that).)*\b(?:is|are|was|were)\b"
+)
+_SOURCE_AT_END = re.compile(
+    r", (?:according to [^,]{3,60}|"
+    r"[^,\"“”]{3,50} (?:said|says?|suggests|announced|heard)(?: (?:on )?\w+day)?)\.?$"
 )
 _NEEDS_WHAT_FOLLOWS = re.compile(
     r"\b(only|just|shortly|soon|even|and|or|but|is|are|was|were|be|comes?|came|named|"
@@ -25,21 +37,54 @@ _OPENS_WITH_CONDITION = re.compile(
 
 
 def main_clauses(sentence: str) -> list[str]:
-    """The sentence without one or more of its closing additions, longest first, with no full stop."""
+    """The sentence without one or more of its closing additions, longest first, with no full stop.
+
+    A closing "police said" is kept.
+    """
     if _OPENS_WITH_CONDITION.match(sentence):
         return []
+    statement, source = _without_source(sentence)
     found = []
-    for addition in _ADDITION.finditer(sentence):
-        kept, dropped = sentence[: addition.start()], sentence[addition.end() :]
+    for addition in _ADDITION.finditer(statement):
+        kept, dropped = statement[: addition.start()], statement[addition.end() :]
         # Between two commas stands an aside, and the verb may be still to come.
-        if addition[0].startswith(",") and ", " in dropped and not addition[0].endswith("ing "):
+        is_participle = addition[0].endswith("ing ") and addition[0] != ", including "
+        if addition[0].startswith(",") and ", " in dropped and not is_participle:
             continue
-        if addition[0] == ", including " and ", " in dropped:
+        if _VERB_TO_COME.search(statement[addition.start() :].lstrip(", ")):
             continue
-        keeps_a_name = _has_name(kept) or not _has_name(sentence)
-        if keeps_a_name and _stands_alone(kept) and not is_attributed(dropped) and not is_doubted(dropped):
-            found.append(kept)
+        keeps_a_name = _has_name(kept) or not _has_name(statement)
+        if keeps_a_name and _stands_alone(kept) and not is_negated(kept) and not _qualifies(dropped):
+            found.append(kept + source)
     return found[::-1]
+
+
+def beginning(sentence: str, characters: int) -> str | None:
+    """As many whole phrases as fit, and "…". None if the rest may doubt or deny them."""
+    if _OPENS_WITH_CONDITION.match(sentence):
+        return None
+    statement, source = _without_source(sentence)
+    for phrase in reversed(list(_PHRASE.finditer(statement, 0, characters))):
+        kept, dropped = statement[: phrase.start()].rstrip(", "), statement[phrase.start() :]
+        if (
+            _qualifies(dropped)
+            or is_negated(dropped)
+            or _VERB_TO_COME.search(dropped)
+            or 2 * len(kept) < characters
+        ):
+            break
+        if _stands_alone(kept):
+            return f"{kept}…{source}"
+    return None
+
+
+def _without_source(sentence: str) -> tuple[str, str]:
+    source = _SOURCE_AT_END.search(sentence)
+    return (sentence[: source.start()], source[0].removesuffix(".")) if source else (sentence, "")
+
+
+def _qualifies(dropped: str) -> bool:
+    return is_attributed(dropped) or is_doubted(dropped)
 
 
 def _has_name(text: str) -> bool:
@@ -49,7 +94,6 @@ def _has_name(text: str) -> bool:
 def _stands_alone(kept: str) -> bool:
     return (
         len(kept.split()) >= MIN_WORDS
-        and not is_negated(kept)
         and not _NEEDS_WHAT_FOLLOWS.search(kept)
         and kept.count("(") == kept.count(")")
         and kept.count("“") == kept.count("”")

@@ -3,16 +3,19 @@
 from collections.abc import Sequence
 from statistics import fmean
 
-from rouge_score.rouge_scorer import RougeScorer
+import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from newsweave.cli.lines import article_from
 from newsweave.evaluation.stories.datasets import Record, members
-from newsweave.fusion.salience import Salience, tokens
+from newsweave.fusion.references import reference_set
+from newsweave.fusion.salience import Salience, grams
 from newsweave.relations.offline import Encode, embed
 from newsweave.schemas.narrative import Narrative
+from newsweave.text import rouge as scoring
 
-KINDS = ["rouge1", "rouge2", "rougeL"]
+MOST_USES = 6
+USUAL_WORDS = 70
 
 
 def text_of(narrative: Narrative) -> str:
@@ -21,22 +24,36 @@ def text_of(narrative: Narrative) -> str:
 
 def rouge(narratives: Sequence[Narrative], clusters: Sequence[Record]) -> dict[str, float]:
     """F1, with stemming."""
-    scorer = RougeScorer(KINDS, use_stemmer=True)
-    scores = [scorer.score(c["summary"], text_of(n)) for n, c in zip(narratives, clusters, strict=True)]
-    return {kind: fmean(each[kind].fmeasure for each in scores) for kind in KINDS} | {
+    scores = [scoring.rouge(c["summary"], text_of(n)) for n, c in zip(narratives, clusters, strict=True)]
+    return dict(zip(scoring.KINDS, (np.mean(scores, axis=0) / 100).tolist(), strict=True)) | {
         "words": fmean(len(text_of(each).split()) for each in narratives),
         "sources": fmean(len(each.sources) for each in narratives),
     }
 
 
-def fit_salience(clusters: Sequence[Record], encode: Encode) -> list[float]:
-    """Predicts which of the sources' words the editor's summary has too."""
-    features, is_used = [], []
+def fit_salience(clusters: Sequence[Record], encode: Encode) -> list[list[float]]:
+    """Predicts which of the sources' words, and which pairs of words, the editor's summary has too."""
+    columns = []
     for cluster in clusters:
-        salience = Salience(embed([article_from(each) for each in members(cluster, "article")], encode))
-        summary = tokens(cluster["summary"])
-        for token, count in salience.uses.items():
-            features += [salience.features(token, use + 1)[1:] for use in range(count)]
-            is_used += [summary[token] > use for use in range(count)]
-    model = LogisticRegression(solver="newton-cholesky").fit(features, is_used)
-    return [round(float(each), 2) for each in (*model.intercept_, *model.coef_[0])]
+        entries = embed([article_from(each) for each in members(cluster, "article")], encode)
+        references = reference_set(entries[0], entries)
+        salience = Salience([(each, p.place, p.text) for each in references for p in each.passages])
+        hashes, uses, _, _ = grams(cluster["summary"])
+        # A word of a short summary counts for more in F1.
+        weight = 2 * USUAL_WORDS / (USUAL_WORDS + len(cluster["summary"].split()))
+        for use in range(1, MOST_USES + 1):
+            rows, is_used = salience.uses >= use, np.isin(salience.hashes, hashes[uses == use])
+            columns.append(
+                (
+                    salience.features(use)[rows],
+                    is_used[rows],
+                    salience.is_pair[rows],
+                    np.full(rows.sum(), weight),
+                )
+            )
+    features, is_used, is_pair, weights = map(np.concatenate, zip(*columns, strict=True))
+    models = (
+        LogisticRegression(solver="newton-cholesky").fit(features[rows, 1:], is_used[rows], weights[rows])
+        for rows in (~is_pair, is_pair)
+    )
+    return [np.r_[model.intercept_, model.coef_[0]].round(2).tolist() for model in models]

@@ -10,7 +10,7 @@ from newsweave.fusion.headlines.form import flaw
 from newsweave.fusion.selection import Pick, select
 from newsweave.models.headlines.proposer import Encode
 from newsweave.storage.entries import Entry
-from newsweave.text.passages import has_own_voice
+from newsweave.text.antecedents import has_own_voice
 from newsweave.text.words import content_stems, length_in_words, numbers, share_found
 
 MAX_HEADLINES = 6
@@ -45,7 +45,6 @@ class Tellings:
             for entry in self._references
             for passage in entry.passages
         }
-        emphasis[lead] = 2 * CHOICE_WEIGHT
         return select(self._references, emphasis=emphasis, min_words=length_in_words(lead) + 1)
 
     def title(self, wanted: str, picks: Sequence[Pick]) -> str:
