@@ -1,0 +1,79 @@
+"""The product's own prompts, answered by its local LLM and by `transformers.generate`."""
+
+import random
+import time
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from transformers import AutoModelForCausalLM, AutoTokenizer
+
+from benchmarks.speed.comparison import Comparison
+from newsweave.cli.lines import article_from
+from newsweave.cli.stories import Models, Order
+from newsweave.config.settings import Settings
+from newsweave.evaluation.stories.datasets import members, records
+from newsweave.models.download import model_folder
+from newsweave.models.llm import Llm, Message, Reply
+from newsweave.themes.llm_themes import ask_for_themes
+
+TARGET = 3
+STORIES = 3
+ARTICLES = 8
+
+Call = tuple[Sequence[Message], int]
+
+
+class _Recorder:
+    """Passes calls on, and keeps them for the baseline."""
+
+    def __init__(self, llm: Llm) -> None:
+        self._llm = llm
+        self.calls: list[Call] = []
+        self.tokens, self.seconds = 0, 0.0
+
+    def chat(self, messages: Sequence[Message], max_tokens: int) -> Reply:
+        started = time.perf_counter()
+        reply = self._llm.chat(messages, max_tokens)
+        self.seconds += time.perf_counter() - started
+        self.tokens += reply.reply_tokens + (not reply.cut_off)  # The baseline counts its closing token.
+        self.calls.append((messages, max_tokens))
+        return reply
+
+
+def measure(news: Path) -> Iterator[Comparison]:
+    models = Models(Settings())
+    folder = model_folder(models.settings.llm_model, "llm_model")
+    plainly = partial(
+        _plain_rate, AutoModelForCausalLM.from_pretrained(folder), AutoTokenizer.from_pretrained(folder)
+    )
+    llm, sample = models.llm, random.Random(0).sample
+
+    def narrate(cluster: Any) -> None:
+        Order.model_validate({"articles": members(cluster, "story")}).fused(models)
+
+    def name_themes(row: Any) -> None:
+        ask_for_themes(models.llm, article_from({"text": row["text"], "category": row["category"]}))
+
+    work: list[tuple[str, Callable[[Any], None], list[Any]]] = [
+        ("themes", name_themes, sample(records(news / "stories/current-events.jsonl"), ARTICLES + 1)),
+        ("narratives", narrate, sample(records(news / "neus/val.jsonl"), STORIES + 1)),
+    ]
+    for name, do, (first, *rest) in work:
+        do(first)  # A worker has read the start of each prompt long ago.
+        models.llm = recorder = _Recorder(llm)
+        for each in rest:
+            do(each)
+        models.llm = llm
+        given, ours = f"{name}, {len(recorder.calls)} calls", recorder.tokens / recorder.seconds
+        yield Comparison("Local generation", given, ours, plainly(recorder.calls), "tokens/s", TARGET)
+
+
+def _plain_rate(model: Any, tokenizer: Any, calls: Sequence[Call]) -> float:
+    model.generate(**tokenizer("News", return_tensors="pt"), max_new_tokens=2)
+    tokens, started = 0, time.perf_counter()
+    for messages, max_tokens in calls:
+        prompt = tokenizer.apply_chat_template(messages, add_generation_prompt=True, return_tensors="pt")
+        tokens += model.generate(**prompt, max_new_tokens=max_tokens).shape[1] - prompt["input_ids"].shape[1]
+    return tokens / (time.perf_counter() - started)
