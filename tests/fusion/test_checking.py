@@ -46,3 +46,17 @@ def test_a_language_that_the_checker_does_not_read_is_never_supported():
     text = "Der Richter hat die Anhörung am Mittwoch wegen einer Krankheit verpasst."
     assert check(text, [text], entailment).reason == "The checker reads only English."
     assert check(text, [text], entailment, multilingual=True).fault is None
+
+
+@pytest.mark.parametrize(
+    ("source", "headline", "fault"),
+    [
+        ("The port used drones and stopped a ferry.", "Port Uses Drones, Stops Ferry", None),
+        ("Marrow won the title after her coach died.", "Marrow Wins Title After Coach Dies", None),
+        ("The firm sued and tried to close the port.", "Firm Sues, Tries To Close Port", None),
+        ("Marrow won the title.", "Marrow Loses Title", "The source lacks the name Loses."),
+        ("The clerk allegedly used it.", "Clerk uses it", 'The hedge "allegedly" is lost.'),
+    ],
+)
+def test_the_exact_comparisons_see_through_inflection(source, headline, fault):
+    assert check(headline, [source], lambda pairs: [1.0]).fault == fault

@@ -1,4 +1,4 @@
-"""The whole checker, from source and claim to verdict, beside its model alone on the evidence that it chose."""
+"""The whole checker, from source and claim to verdict, beside its model alone on the same evidence."""
 
 import random
 import time

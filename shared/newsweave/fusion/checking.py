@@ -7,9 +7,10 @@ from math import exp, log, log1p
 
 from newsweave.fusion.comparing import mismatch
 from newsweave.fusion.evidence import find_evidence
+from newsweave.text.inflection import content_roots, root
 from newsweave.text.language import reads_foreign
 from newsweave.text.sentences import closed_up, split_sentences
-from newsweave.text.words import content_stems, share_found, stem, words
+from newsweave.text.words import share_found, words
 
 Entailment = Callable[[Sequence[tuple[str, str]]], list[float]]
 
@@ -60,18 +61,18 @@ def _check(claim: str, source: Sequence[str], entailment: Entailment) -> Verdict
         return Verdict("", None, "It shares no word with the source.")
     whole = " ".join(source)
     entailed = min(max(entailment([(evidence.text, claim)])[0], 1 - _CERTAIN), _CERTAIN)
-    claimed, stated = _stems(claim), _stems(whole)
+    claimed, stated = _roots(claim), _roots(whole)
     # The model is as sure of many a false claim as of true ones. New words and new pairs give those away,
     # and it is less sure of a long sentence, however faithful.
     features = (
         1,
         log(entailed / (1 - entailed)),
-        log1p(len(content_stems(claim.replace("-", " ")).difference(stated))),
+        log1p(len(content_roots(claim.replace("-", " ")).difference(stated))),
         share_found(frozenset(map(" ".join, pairwise(claimed))), frozenset(map(" ".join, pairwise(stated)))),
         log(max(len(claimed) / SHORT_CLAIM_WORDS, 1)),
     )
     return Verdict(evidence.text, features, mismatch(claim, evidence, whole))
 
 
-def _stems(text: str) -> list[str]:
-    return [stem(word) for word in words(text.replace("-", " "))]
+def _roots(text: str) -> list[str]:
+    return [root(word) for word in words(text.replace("-", " "))]

@@ -6,9 +6,10 @@ from collections.abc import Callable
 from newsweave.fusion.evidence import Evidence
 from newsweave.text import hedges
 from newsweave.text.figures import figures_in
+from newsweave.text.inflection import content_roots, root
 from newsweave.text.names import is_name
 from newsweave.text.times import relative_times
-from newsweave.text.words import content_stems, numbers, share_found, stem, word_set, words
+from newsweave.text.words import numbers, share_found, stem, word_set, words
 
 SCOPE_WORDS = 3
 DRAWN_FROM = 0.7
@@ -54,13 +55,15 @@ def _figures(claim: str, evidence: Evidence, _source: str) -> str | None:
 
 def _names(claim: str, _evidence: Evidence, source: str) -> str | None:
     found = words(claim.replace("-", " "))
-    known = set(map(stem, words(source.replace("-", " "))))
+    stated = words(source.replace("-", " "))
+    known, common = set(map(stem, stated)), {root(word) for word in stated if word.islower()}
     known |= {stem(title) for short, title in _TITLES.items() if short in source}
     # A lone capital at the start may be any word. In a title, every capital is taken for a name.
     opens_with_name = all(map(is_name, found[:2]))
     for word in found if opens_with_name else found[1:]:
-        root = _NATIONALITY.sub("", word)
-        if is_name(word) and known.isdisjoint(map(stem, (word, root, f"{root}a", f"{root}ia", f"{word}n"))):
+        place = _NATIONALITY.sub("", word)
+        forms = (word, place, f"{place}a", f"{place}ia", f"{word}n")
+        if is_name(word) and root(word) not in common and known.isdisjoint(map(stem, forms)):
             return f"The source lacks the name {word}."
     return None
 
@@ -82,12 +85,12 @@ def _quotations(claim: str, _evidence: Evidence, source: str) -> str | None:
 
 def _qualifiers(claim: str, evidence: Evidence, _source: str) -> str | None:
     """A doubt or a denial must stay with the words that it governs."""
-    stems = content_stems(claim)
+    roots = content_roots(claim)
     for pattern, name in ((hedges.DOUBT, "hedge"), (hedges.NEGATION, "negation")):
         for qualifier in () if pattern.search(claim) else pattern.finditer(evidence.nearest):
             clause = re.split(r"[,;:]| (?:and|but) ", evidence.nearest[qualifier.end() :])[0]
-            governed = [each for word in words(clause) for each in content_stems(word)][:SCOPE_WORDS]
-            if governed and (governed[0] in stems or len(stems.intersection(governed)) > 1):
+            governed = [each for word in words(clause) for each in content_roots(word)][:SCOPE_WORDS]
+            if governed and (governed[0] in roots or len(roots.intersection(governed)) > 1):
                 return f'The {name} "{qualifier[0]}" is lost.'
     if hedges.is_negated(claim) and not hedges.is_negated(evidence.text):
         return "The evidence has no negation."
@@ -96,19 +99,19 @@ def _qualifiers(claim: str, evidence: Evidence, _source: str) -> str | None:
 
 def _attribution(claim: str, evidence: Evidence, _source: str) -> str | None:
     """The model takes "police said he stole it" to entail "he stole it"."""
-    stems = content_stems(claim)
-    origins = [each for each in evidence.sentences if share_found(stems, content_stems(each)) >= DRAWN_FROM]
-    if origins and not hedges.is_attributed(claim) and all(_reports(each, stems) for each in origins):
+    roots = content_roots(claim)
+    origins = [each for each in evidence.sentences if share_found(roots, content_roots(each)) >= DRAWN_FROM]
+    if origins and not hedges.is_attributed(claim) and all(_reports(each, roots) for each in origins):
         return "The source attributes this to someone."
     return None
 
 
-def _reports(sentence: str, stems: frozenset[str]) -> bool:
+def _reports(sentence: str, roots: frozenset[str]) -> bool:
     """Whether the words stand within what someone said, and not in the account before it."""
     for saying in hedges.SAYING.finditer(sentence):
         before, after = sentence[: saying.start()], sentence[saying.end() :]
         closes = "," in before[-60:] and len(words(after)) < 8
-        if closes or saying[0].lower() == "according to" or len(stems - content_stems(before)) > 1:
+        if closes or saying[0].lower() == "according to" or len(roots - content_roots(before)) > 1:
             return True
     return False
 
