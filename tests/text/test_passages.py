@@ -40,6 +40,10 @@ def test_captions_and_notices_are_not_quoted(furniture):
     assert [each.text for each in passages(f"{furniture}\n{OPENING}")] == [OPENING]
 
 
+def test_an_error_page_has_nothing_to_quote():
+    assert list(passages("Sorry, the page you requested was not found.\nPlease check the address.")) == []
+
+
 @given(st.text(st.sampled_from("aB 1.,\"“”()[]\n-/:中é'?"), max_size=80) | st.text(max_size=40))
 def test_a_passage_is_always_the_articles_own_text(text):
     assert all(passage.text in text for passage in passages(text))

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from newsweave.fusion.conflicts import SAME_MOMENT, overtakes
-from newsweave.fusion.relatedness import is_copy, relatedness
+from newsweave.fusion.relatedness import relatedness
+from newsweave.relations.copies import is_copy
 from newsweave.schemas.fields import digest
 from newsweave.storage.entries import Entry
 

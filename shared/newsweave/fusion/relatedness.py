@@ -8,7 +8,6 @@ from newsweave.config.durations import DAY
 from newsweave.fusion.recurrence import are_separate
 from newsweave.storage.entries import Entry
 from newsweave.text.figures import figures_in
-from newsweave.text.hedges import is_negated
 from newsweave.text.terms import ROOT_LETTERS, count_shared, overlap, set_elsewhere
 from newsweave.text.words import words
 
@@ -17,9 +16,6 @@ FIT_TO_FUSE = 0.35
 FOREIGN_MIN_OVERLAP = 0.25
 FIT_ACROSS_PLACES = 0.7
 MIN_NAMES_ACROSS_PLACES = 2
-COPY_SIMILARITY = 0.85
-COPY_SHARE = 0.9
-COPY_SECONDS = 3 * DAY
 # A logistic regression on `pair_features`, from `newsweave eval stories --refit`.
 WEIGHTS = np.array([-8.29, 6.3, 4.2, 0.23, -0.22, -1.18, -0.8, 2.64, 1.54, -1.32, 0.9, 4.95, -6.39, -0.26])
 
@@ -111,22 +107,3 @@ def _are_two_attacks(first: Entry, second: Entry) -> bool:
 
 def _in_two_places(first: Entry, second: Entry) -> bool:
     return set_elsewhere(first.terms.sites, first.terms.names, second.terms.sites, second.terms.names)
-
-
-def is_copy(entry: Entry, earlier: Entry) -> bool:
-    """Whether the entry is a syndicated copy: the earlier text, perhaps cut or under a new title."""
-    one, other = entry.terms, earlier.terms
-    return (
-        float(entry.semantic @ earlier.semantic) >= COPY_SIMILARITY
-        and abs(entry.published_at - earlier.published_at) <= COPY_SECONDS
-        and entry.article.opinion == earlier.article.opinion
-        and (
-            (bool(entry.article.text) and entry.article.text == earlier.article.text)
-            or (
-                count_shared(one.words, other.words) >= COPY_SHARE * len(one.words)
-                and count_shared(one.figures, other.figures) == len(one.figures)
-                and count_shared(one.names, other.names) == len(one.names)
-                and is_negated(entry.lead) == is_negated(earlier.lead)
-            )
-        )
-    )

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from newsweave.config.durations import DAY
 from newsweave.fusion.conflicts import Statement, differ, overtakes
@@ -10,7 +11,7 @@ from newsweave.fusion.novelty import Facts, facts_in, facts_of
 from newsweave.fusion.salience import Salience
 from newsweave.storage.entries import Entry
 from newsweave.text.clauses import main_clauses
-from newsweave.text.passages import Passage, best_opening
+from newsweave.text.passages import OPENING_PASSAGES, Passage, best_opening
 from newsweave.text.words import length_in_words, share_found
 
 MIN_WORDS = 45
@@ -133,7 +134,8 @@ def _choose(
 
 def _lead(picks: Sequence[Pick], known: Facts) -> int:
     focal = picks[0].entry
-    own = [at for at, pick in enumerate(picks) if pick.entry is focal and facts_of(pick.text).adds_to(known)]
+    news = (at for at, pick in enumerate(picks) if pick.entry is focal and facts_of(pick.text).adds_to(known))
+    own = list(islice(news, OPENING_PASSAGES))
     return own[best_opening([picks[at].passage for at in own], known.stems)] if own else 0
 
 

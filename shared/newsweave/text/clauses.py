@@ -7,6 +7,7 @@ from newsweave.text.names import is_name
 from newsweave.text.words import words
 
 MIN_WORDS = 6
+CLOSING_WORDS = 4
 # What follows one of these adds to the statement before it, and sets no condition on it.
 _ADDITION = re.compile(
     r"(?:, (?:(?!according|pending|depending|assuming|providing|barring|excluding|\w*thing)[a-z]{2,}ing|"
@@ -27,6 +28,7 @@ _SOURCE_AT_END = re.compile(
     r", (?:according to [^,]{3,60}|"
     r"[^,\"“”]{3,50} (?:said|says?|suggests|announced|heard)(?: (?:on )?\w+day)?)\.?$"
 )
+_CONDITION = re.compile(r"\b(?:if|unless|according to)\b")
 _NEEDS_WHAT_FOLLOWS = re.compile(
     r"\b(only|just|shortly|soon|even|and|or|but|is|are|was|were|be|comes?|came|named|"
     r"(minute|hour|day|week|month|year|decade)s?)$"
@@ -73,7 +75,7 @@ def beginning(sentence: str, characters: int) -> str | None:
             or 2 * len(kept) < characters
         ):
             break
-        if _stands_alone(kept):
+        if _stands_alone(kept) and not kept.endswith("ing"):
             return f"{kept}…{source}"
     return None
 
@@ -84,7 +86,9 @@ def _without_source(sentence: str) -> tuple[str, str]:
 
 
 def _qualifies(dropped: str) -> bool:
-    return is_attributed(dropped) or is_doubted(dropped)
+    """Whether it bears on what comes before. In "after allegedly fleeing", the doubt is about the flight."""
+    ending = dropped.lstrip(", ").partition(", ")[2] + " " + " ".join(dropped.split()[-CLOSING_WORDS:])
+    return is_attributed(ending) or is_doubted(ending) or bool(_CONDITION.search(dropped))
 
 
 def _has_name(text: str) -> bool:

@@ -11,7 +11,11 @@ MEASURED_WORDS = 3
 _NUMBER = r"(?<![\w.,:-])(\d+(?:\.\d+)?)(?![\d:]|-\w)"
 _ABOUT = r"(?:(?:at least|more than|over|about|around|nearly|almost|up to|some|another|an estimated) )?"
 _TOLLS = {
-    "dead": ("kill(?:s|ed|ing)?", "killed|dead|died?|dies|deaths|fatalities|bodies", "death toll"),
+    "dead": (
+        "kill(?:s|ed|ing)?",
+        "killed|dead|died?|dies|deaths|fatalities|bodies",
+        "(?:death toll|number of (?:dead|deaths|fatalities))",
+    ),
     "injured": ("(?:injur|wound)(?:e?s|ed|ing|e)?", "injured|wounded|hurt|injuries", "number of injured"),
     "missing": ("(?!)", "missing|unaccounted", "number of missing"),
 }

@@ -18,15 +18,21 @@ _CREDIT = re.compile(
     r"\([^()]*\b(?:photo\w*|getty|associated press|image|credit|pictured|left|right)\b[^()]*\)|©|"
     r"\b(?:getty images|(?:ap|file) photo\b|photo(?:graph)?:|image (?:caption|copyright))"
 )
+# A short page that opens with one of these holds no report at all.
+_FAILURES = (
+    "could not be loaded", "try again later", "page you requested", "page not found", "page cannot be found",
+    "crawl data",
+)  # fmt: skip
 _NOTICES = (
     "click here", "read more", "sign up for", "subscribe to", "our newsletter", "all rights reserved",
     "javascript", "uses cookies", "use cookies", "your browser", "last updated", "follow us", "enlarge this",
     "this story", "this article", "this post", "this video", "this photo", "this image", "twitter.com",
-    "contributed to this", "could not be loaded", "try again later", "feature is not available",
+    "contributed to this", "feature is not available",
     "rating is available", "video is not available", "video is available", "shown in this", "seen in this",
     "shown here", "seen here", "pictured here", "s depiction", "artist's impression", "artist’s impression",
-    "the author is", "opinions expressed", "views expressed", "crawl data", "these data are added",
+    "the author is", "opinions expressed", "views expressed",
     "not immediately respond", "not immediately return", "reports during", "a look at what", "|",
+    *_FAILURES,
 )  # fmt: skip
 _LABEL = re.compile(
     r"(?:file|updated?|posted|published|related|watch|photos?|video|image|editor's note)\b ?[:\d-]|"
@@ -40,6 +46,8 @@ _POSE = re.compile(
 _CAPTION_DATE = re.compile(r"day,? [A-Z][a-z]+[.,]? \d{1,2},? \d{4}(?:,? in [^.]+)?\.$")
 _ENDS = re.compile(r"[.!?。！？؟।][\"”’')]*$")
 _CREDIT_CHARACTERS = 90
+_OPENING_CHARACTERS = 80
+_ERROR_PAGE_CHARACTERS = 1_000
 
 
 def is_caption(paragraph: str) -> bool:
@@ -47,6 +55,11 @@ def is_caption(paragraph: str) -> bool:
     ending = paragraph[-_CREDIT_CHARACTERS:].lower()
     is_credited = not ending.rstrip('"”').endswith(".") and _has_credit(ending)
     return is_credited or (len(paragraph) < 2 * _CREDIT_CHARACTERS and bool(_POSE.search(paragraph)))
+
+
+def is_error_page(text: str) -> bool:
+    opening = text[:_OPENING_CHARACTERS].lower()
+    return len(text) < _ERROR_PAGE_CHARACTERS and any(failure in opening for failure in _FAILURES)
 
 
 def without_place_line(sentence: str) -> str:

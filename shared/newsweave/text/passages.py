@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from newsweave.text.antecedents import Antecedents, has_own_voice, leans_on_earlier_text, outside_quotes
-from newsweave.text.furniture import is_caption, is_prose, without_place_line
+from newsweave.text.furniture import is_caption, is_error_page, is_prose, without_place_line
 from newsweave.text.sentences import split_sentences
 from newsweave.text.words import words
 
@@ -51,7 +51,7 @@ def _is_short_and_nameless(text: str) -> bool:
 
 
 def _sentences(text: str) -> Iterator[str]:
-    paragraphs = text.splitlines()
+    paragraphs = [] if is_error_page(text) else text.splitlines()
     for paragraph in paragraphs:
         if paragraph and (len(paragraphs) == 1 or not is_caption(paragraph)):
             yield from split_sentences(paragraph)
