@@ -1,5 +1,7 @@
 """Builds a graph from operators and weights. A value is known by its name."""
 
+import ctypes
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from itertools import count
 from typing import Any
@@ -56,11 +58,22 @@ class Graph:
         return self.op("Scan", bounds, body=step, num_scan_inputs=1)
 
     def session(self, outputs: Sequence[str], threads: int = 1) -> "Session":
+        """Ends the graph."""
+        session = self._load(outputs, threads)
+        self._constants.clear()
+        # glibc would keep the copies that were made on the way, which are larger than the model.
+        if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+            trim(0)
+        return session
+
+    def _load(self, outputs: Sequence[str], threads: int) -> "Session":
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         # A thread that spins takes a core from serving.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.enable_mem_pattern = False  # It would keep a plan for every length of input.
+        # Or its arena would keep the weights as they were before packing, too.
+        options.add_session_config_entry("session.use_device_allocator_for_initializers", "1")
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         large = {name: each for name, each in self._constants.items() if each.nbytes > INLINE_BYTES}
         handed = [onnxruntime.OrtValue.ortvalue_from_numpy(each) for each in large.values()]
