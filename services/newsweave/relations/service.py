@@ -29,7 +29,7 @@ def build(context: Context) -> Service:
     router = routes(context)
     router.include_router(editing.routes(context))
     return Service(
-        consumers=[Consumer(WRITER, EMBEDDED, partial(relate, context, models), batch_size=128)],
+        consumers=[Consumer(WRITER, EMBEDDED, partial(relate, context, models), batch_size=64)],
         chores=[Chore(context.settings.sweep_seconds, membership.expire)],
         routes=router,
     )
