@@ -1,6 +1,7 @@
 """When to train, and what becomes of the result."""
 
 import logging
+from dataclasses import dataclass
 
 from prometheus_client import Counter
 from sqlalchemy import select
@@ -27,7 +28,23 @@ def request_run(tx: Transaction, name: str) -> None:
     tx.upsert(training_runs, [{"name": name, "time": tx.now, "examples": 0, "outcome": REQUESTED}])
 
 
-def train_if_due(context: Context, recipe: Recipe) -> None:
+@dataclass
+class Tally:
+    """The examples since the last run. Each look counts only what has come since the one before."""
+
+    since: float = -1
+    counted_to: float = 0
+    examples: int = 0
+
+    def count(self, tx: Transaction, recipe: Recipe, since: float) -> int:
+        if since != self.since:
+            self.since, self.counted_to, self.examples = since, since, 0
+        self.examples += recipe.new_examples(tx, self.counted_to)
+        self.counted_to = tx.now
+        return self.examples
+
+
+def train_if_due(context: Context, recipe: Recipe, tally: Tally | None = None) -> None:
     """May block for minutes."""
     settings, database = context.settings, context.database
     releases = Releases(settings, database, recipe.name)
@@ -40,7 +57,7 @@ def train_if_due(context: Context, recipe: Recipe) -> None:
         if not requested and (not scheduled or started - since < SHORTEST_PAUSE_SECONDS):
             return
         check_encoder(tx, settings.encoder_model)
-        examples = recipe.new_examples(tx, since)
+        examples = (tally or Tally()).count(tx, recipe, since)
     overdue = started - since >= settings.retrain_hours * 3600
     if not (requested or examples >= recipe.enough(settings) or (examples and overdue)):
         return

@@ -45,7 +45,9 @@ def train(settings: Settings, database: Database, live: Tensors | None) -> Candi
 
 
 def new_examples(tx: Transaction, since: float) -> int:
-    linking = select(func.count()).where(articles.c.received_at > since, _HAS_LINKS)
+    linking = select(func.count()).where(
+        articles.c.status == "usable", articles.c.received_at > since, _HAS_LINKS
+    )
     return int(tx.value(linking) + tx.value(select(func.count()).where(story_corrections.c.time > since)))
 
 
