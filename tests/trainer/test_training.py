@@ -1,6 +1,8 @@
 import pytest
 
 from newsweave.trainer.ranker.journal import load_log
+from newsweave.trainer.recipes.ranker import RECIPE
+from newsweave.trainer.runs import Tally
 from tests.ranking import test_feed
 from tests.ranking.traffic import TITLES, longest_title, shortest_title, traffic
 from tests.support.system import SAMPLE_ARTICLES
@@ -93,3 +95,16 @@ def test_an_erased_reader_leaves_the_training_data_for_good(sample):
     with sample.context.database.transaction() as tx:
         log = load_log(tx)
     assert {each.reader_id for each in (*log.listings, *log.clicks, *log.impressions)} == {"reader-1"}
+
+
+def test_a_tally_counts_each_click_once_and_starts_again_after_a_run(system):
+    def count(since):
+        with system.context.database.transaction() as tx:
+            return tally.count(tx, RECIPE, since)
+
+    tally = Tally()
+    system.click("ada", "a", "b")
+    assert [count(0), count(0)] == [2, 2]
+    run = system.clock()
+    system.click("ada", "c")
+    assert [count(0), count(run)] == [3, 1]
