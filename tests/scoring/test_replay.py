@@ -79,3 +79,16 @@ def test_events_become_lists_with_their_answers(records, expected):
     assert [
         (each.time, "".join(each.article_ids), "".join(each.clicked)) for each in log.listings
     ] == expected
+
+
+@given(st.lists(st.tuples(st.sampled_from("abcdef"), st.integers(0, 4_000), st.booleans()), max_size=30))
+def test_the_leaders_are_the_most_clicked_however_often_they_are_asked_for(clicks):
+    activity, start = Activity(), 29_000_000
+    for article_id, minute, is_asked in clicks:
+        activity.add([article_id], start + minute, (1, 0, 0))
+        if is_asked:
+            now = 60 * (start + 4_000)
+            counts = activity.read("abcdef", now).counts[:, CLICKS, -1]
+            ids, found = activity.leaders(2, "24h", now)
+            assert found == pytest.approx(sorted(filter(None, counts), reverse=True)[:2])
+            assert found == pytest.approx([counts["abcdef".index(each)] for each in ids])

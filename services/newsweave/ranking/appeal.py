@@ -5,9 +5,8 @@ and may have learned that taste counts for little. So it moves a score only with
 with what it knows of the reader and the article.
 """
 
-from collections.abc import Collection
+from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +16,8 @@ from newsweave.config.durations import HOUR
 from newsweave.ranking.stories import Story
 from newsweave.scoring.activity import CLICKS, IMPRESSIONS, SPANS, Activity, Reading
 from newsweave.scoring.features import Evidence
+from newsweave.storage.members import Member
+from newsweave.storage.roster import Roster
 from newsweave.storage.vectors import Vectors
 
 # A signal's weight for a reader with a known taste, and for one without.
@@ -38,6 +39,7 @@ _PERSONAL, _ANONYMOUS = np.array(list(WEIGHTS.values())).T
 # The model's score is partly personal, so the cards that ignore taste ignore it too.
 _IMPERSONAL = _ANONYMOUS * [not name.startswith("model") for name in WEIGHTS]
 TRENDING_SPAN = "1h"
+TRENDING_ARTICLES = 100
 # Until an article has this many clicks, being the most clicked says little.
 TRENDING_CLICKS = 5
 # The model has half its full say at this many impressions of an article, or clicks by the reader.
@@ -70,16 +72,30 @@ class Coverage(NamedTuple):
     most_clicks: float
 
 
+class Trends(NamedTuple):
+    """The recent clicks on the most clicked articles, by story, and the most that any has."""
+
+    of_stories: dict[str, float]
+    most: float
+
+
+def trends_at(now: float, activity: Activity, roster: Roster) -> Trends:
+    ids, clicks = activity.leaders(TRENDING_ARTICLES, TRENDING_SPAN, now)
+    of_stories: dict[str, float] = {}
+    for member, count in zip(map(roster.member, ids), clicks, strict=True):
+        if member:
+            of_stories[member.story_id] = of_stories.get(member.story_id, 0) + count
+    return Trends(of_stories, clicks[0] if clicks else 0)
+
+
 def recent_clicks(reading: Reading) -> NDArray[np.float64]:
     return reading.counts[:, CLICKS, SPANS[TRENDING_SPAN]]
 
 
-def coverage_of(stories: Collection[Story], activity: Activity, now: float) -> Coverage:
-    counted = [story.latest_ids for story in stories]
-    clicks = activity.clicks(chain(*counted, activity.most_clicked(1, TRENDING_SPAN)), TRENDING_SPAN, now)
-    starts = [0, *accumulate(map(len, counted))]
-    sizes = np.array([len(story.members) for story in stories], np.intp)
-    return Coverage(sizes, np.add.reduceat(clicks[: starts.pop()], starts), clicks.max())
+def coverage_of(stories: Mapping[Member, Story], evidence: Evidence, trends: Trends) -> Coverage:
+    sizes = np.array([len(story.members) for story in stories.values()], np.intp)
+    clicks = [trends.of_stories.get(focal.story_id, 0.0) for focal in stories]
+    return Coverage(sizes, np.maximum(clicks, recent_clicks(evidence.activity)), trends.most)
 
 
 def appeal(

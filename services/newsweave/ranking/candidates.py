@@ -38,7 +38,7 @@ class Candidates:
 
     def story_ids(self, roster: Roster, situation: Situation, pins: Sequence[str], depth: int) -> list[str]:
         """Drawn from about `depth` articles of each kind."""
-        popular = situation.activity.most_clicked(depth, "4h")
+        popular, _ = situation.activity.leaders(depth, "4h", situation.now)
         found = [roster.known([*pins, *popular]), self._latest(roster, depth)]
         if (taste := situation.past.taste) and roster.count:
             any_time, lately = self._choices(roster, situation.now)

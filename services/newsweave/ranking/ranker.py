@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from newsweave.ranking.appeal import appeal, coverage_of
+from newsweave.ranking.appeal import appeal, coverage_of, trends_at
 from newsweave.ranking.candidates import Candidates
 from newsweave.ranking.counters import Counters
 from newsweave.ranking.editorial import Rules
@@ -112,8 +112,9 @@ class Ranker:
                 return Page([], False, situation.version)
             evidence = situation.evidence(roster, [focal.id for focal in focals])
             latest_news = self._candidates.latest_news(roster, now)
+            trends = trends_at(now, situation.activity, roster)
 
-        coverage = coverage_of(stories.values(), situation.activity, now)
+        coverage = coverage_of(stories, evidence, trends)
         slate = appeal(now, latest_news, evidence, coverage, situation.model.score(evidence))
         slots = page(focals, slate, rules.pins, limit, self._context.settings, eligibility.confirmed)
         chosen = {focals[place]: stories[focals[place]] for place in slots}

@@ -10,8 +10,6 @@ from newsweave.storage.entries import Entry
 from newsweave.storage.members import Member
 from newsweave.storage.roster import Roster
 
-LATEST = 8
-
 
 @dataclass(frozen=True, slots=True)
 class Story:
@@ -20,15 +18,11 @@ class Story:
     members: tuple[Member, ...]
     focals: Sequence[Member]
     reports: int
-    # Nearly all of a story's present clicks are on its latest articles.
-    latest_ids: Sequence[str]
 
     @classmethod
     def of(cls, members: Iterable[Member]) -> "Story":
         kept = tuple(members)
-        focals = tuple(focal_articles(kept).values())
-        latest = tuple({each.id: None for each in (*kept[:LATEST], *focals)})
-        return cls(kept, focals, len(distinct_reports(kept)), latest)
+        return cls(kept, tuple(focal_articles(kept).values()), len(distinct_reports(kept)))
 
     def entries(self, lookup: Lookup) -> list[Entry]:
         """Without any that has been withdrawn or moved since the roster was read."""

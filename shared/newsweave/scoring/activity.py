@@ -38,7 +38,7 @@ class Activity:
         self._totals = np.zeros((3, len(HALF_LIVES)))
         self._last_click = np.zeros(1)
         # Counts only grow, so the most clicked are among the last answer and what was clicked since.
-        self._contenders: dict[tuple[int, str], set[int]] = {}
+        self._contenders: dict[tuple[int, str], tuple[NDArray[np.intp], set[int]]] = {}
 
     def add(self, article_ids: Sequence[str], minutes: ArrayLike, amounts: ArrayLike) -> None:
         """`minutes` and the three `amounts` are given once for all the articles, or for each."""
@@ -60,25 +60,19 @@ class Activity:
             since = np.maximum(now // 60 - self._last_click[rows], 0)
             return Reading(self._counts.take(rows, axis=0) * fading, self._totals * fading, since)
 
-    def clicks(self, article_ids: Iterable[str], half_life: str, now: float) -> NDArray[np.float64]:
-        """One column of `read`."""
+    def leaders(self, count: int, half_life: str, now: float) -> tuple[list[str], list[float]]:
+        """The most clicked articles, and their clicks. The first has most."""
         with self._lock:
-            span = SPANS[half_life]
-            faded: NDArray[np.float64] = (
-                self._counts[self._find(article_ids), CLICKS, span] * self._fading(now // 60)[span]
-            )
-            return faded
-
-    def most_clicked(self, count: int, half_life: str) -> list[str]:
-        """Most clicked first."""
-        with self._lock:
-            contenders = self._contenders.get((count, half_life))
-            rows = np.arange(len(self._ids)) if contenders is None else np.array(sorted(contenders), np.intp)
-            clicks = self._counts[rows, CLICKS, SPANS[half_life]]
-            best = np.argsort(-clicks, kind="stable")[:count]
-            leaders = rows[best[clicks[best] > 0]].tolist()
-            self._contenders[count, half_life] = set(leaders)
-            return [self._ids[row] for row in leaders]
+            span, key = SPANS[half_life], (count, half_life)
+            rows, clicked = self._contenders.get(key) or (np.arange(len(self._ids)), set())
+            if clicked:
+                rows = np.union1d(rows, list(clicked))
+            clicks = self._counts[rows, CLICKS, span]
+            best = np.lexsort((rows, -clicks))[:count]
+            best = best[clicks[best] > 0]
+            self._contenders[key] = rows[best], set()
+            faded = clicks[best] * self._fading(now // 60)[span]
+            return list(map(self._ids.__getitem__, rows[best].tolist())), faded.tolist()
 
     def _add(self, article_ids: Sequence[str], minutes: ArrayLike, amounts: ArrayLike) -> None:
         if not article_ids:
@@ -93,8 +87,8 @@ class Activity:
         np.maximum.at(self._last_click, rows, np.where(amount[:, CLICKS] > 0, when, 0))
         self._totals += weighted.sum(axis=0)
         clicked = rows[weighted[:, CLICKS, -1] > 0].tolist()
-        for contenders in self._contenders.values():
-            contenders.update(clicked)
+        for _, since in self._contenders.values():
+            since.update(clicked)
 
     def _fading(self, minute: float) -> NDArray[np.float64]:
         return 0.5 ** (max(minute - self._base, 0) / _MINUTES)

@@ -30,7 +30,7 @@ def crowd_at(now: float, known: Crowd | None, activity: Activity, roster: Roster
     """The `known` one, while it is fresh."""
     if known and abs(now - known.time) < LIFE_SECONDS:
         return known
-    rows = roster.known(activity.most_clicked(ARTICLES, "24h"))
+    rows = roster.known(activity.leaders(ARTICLES, "24h", now)[0])
     sheet = roster.sheet(rows)
     clicks = activity.read([each.id for each in roster.members(rows)], now).counts[:, CLICKS, -1]
     # The root keeps the day's one big story from standing for everyone's taste.

@@ -82,6 +82,9 @@ class Roster:
         """The rows of those that are known, in the order given."""
         return np.array(list(filter(None, map(self._rows.get, article_ids))), np.intp)
 
+    def member(self, article_id: str) -> Member | None:
+        return self._members[self._rows.get(article_id, BLANK)]
+
     def members(self, rows: Rows) -> list[Member]:
         return list(filter(None, map(self._members.__getitem__, rows.tolist())))
 
