@@ -1,5 +1,6 @@
 """Headline writers against publishers' titles."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from newsweave.text.rouge import rouge
 from newsweave.trainer.headlines.archive import Pair, pairs_of
 from newsweave.trainer.headlines.scoring import Bench, Remembered, first_words
 
+log = logging.getLogger(__name__)
 ROUGE = ["ROUGE-1", "ROUGE-2", "ROUGE-L"]
 
 
@@ -21,6 +23,12 @@ def read_pairs(file: Path) -> list[Pair]:
             raise SetupError(f"{file}: {item}")
     if not (pairs := pairs_of(good(items))):
         raise SetupError(f"{file} has no article with both a title and a text.")
+    if len(pairs) < len(items):
+        log.warning(
+            "%s: left out %d articles with no title, no text or no right to rewrite",
+            file,
+            len(items) - len(pairs),
+        )
     return pairs
 
 

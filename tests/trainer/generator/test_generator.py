@@ -23,6 +23,7 @@ from newsweave.narratives.generation import generate
 from newsweave.registry.notes import note, with_notes
 from newsweave.runtime.jobs import JobKind, Kind
 from newsweave.schemas.narrative import CHOSEN_LABEL
+from newsweave.storage.tables.runtime import llm_usage
 from newsweave.trainer.generator import replies, training
 from newsweave.trainer.generator.demand import shown_briefs
 from newsweave.trainer.generator.rewards import Referee
@@ -95,6 +96,8 @@ def test_a_live_adapter_writes_from_the_prompt_that_training_uses(system, brief,
     assert (narrative["model"], narrative["prompt_version"]) == ("newsweave-uift-1", prompt_version(*PROMPT))
     assert SHORTER in texts(narrative)
     assert prompts == [brief.messages]
+    with system.context.database.transaction() as tx:
+        assert [row.calls for row in tx.rows(llm_usage.select())] == [1]
     assert "lifeboat" in brief.messages[-1]["content"].splitlines()[0].lower()
 
 
