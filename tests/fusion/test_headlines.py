@@ -1,7 +1,8 @@
 import pytest
 
-from newsweave.fusion.headlines.choosing import Headliner
+from newsweave.fusion.headlines.choosing import Headliner, by_agreement
 from newsweave.fusion.headlines.form import flaw, tidied
+from newsweave.fusion.headlines.support import is_supported
 from newsweave.models.headlines.proposer import Assignment
 from newsweave.text.rouge import rouge
 from newsweave.text.tokens import joined, tokens
@@ -34,6 +35,32 @@ def test_the_first_headline_that_is_whole_and_supported_is_served(encoder):
     ):
         headliner = Headliner(Proposing(lambda _, offered=offered: offered), encoder.encode, entailment)
         assert headliner.write([Assignment(TEXT)]) == [served]
+
+
+@pytest.mark.parametrize(
+    ("line", "passes"),
+    [
+        ("Varnholm police arrest Ed Lund over harbour fire, spokesman says", True),
+        ("Spokesman: Varnholm police arrest Ed Lund over harbour fire", True),
+        ("Varnholm police arrest Ed Lund over harbour fire", False),
+        ("Spokesman: Varnholm police release Ed Lund", False),
+        ("Spokesman: Ed Lund arrests Varnholm police over harbour fire", False),
+    ],
+)
+def test_a_headline_may_be_terse_but_must_keep_who_did_and_who_said_what(line, passes):
+    source = ["Police in Varnholm have arrested Ed Lund over a fire at the harbour, a spokesman said."]
+    assert is_supported(line, source, entailment, multilingual=False) == passes
+
+
+def test_a_name_away_from_its_neighbours_fails_however_sure_the_model_is():
+    source = ["Ann Berg cooks roast chicken, and shows Ed Lund how."]
+    lines = "Ann Berg cooks roast chicken", "Ed Lund cooks roast chicken"
+    assert [is_supported(each, source, lambda _: [1.0], False) for each in lines] == [True, False]
+
+
+def test_the_line_that_the_others_agree_with_goes_first():
+    lines = ["Mayor opens secret bridge", "Mayor opens new bridge", "Mayor opens new bridge today"]
+    assert by_agreement(lines)[0] == "Mayor opens new bridge"
 
 
 def test_an_interest_chooses_the_subject_and_an_unrelated_one_changes_nothing(encoder):

@@ -6,9 +6,14 @@ from pathlib import Path
 
 from newsweave.cli.lines import article_from, good, read_lines
 from newsweave.config.errors import SetupError
+from newsweave.evaluation.false_headlines import true_and_false
 from newsweave.evaluation.intervals import table
+from newsweave.fusion.checking import check
+from newsweave.fusion.headlines.choosing import READ_CHARACTERS
+from newsweave.fusion.headlines.support import is_supported
 from newsweave.models.headlines.proposer import Assignment
 from newsweave.text.rouge import rouge
+from newsweave.text.sentences import whole_sentences
 from newsweave.trainer.headlines.archive import Pair, pairs_of
 from newsweave.trainer.headlines.scoring import Bench, Remembered, first_words
 
@@ -30,6 +35,21 @@ def read_pairs(file: Path) -> list[Pair]:
             len(items) - len(pairs),
         )
     return pairs
+
+
+def check_report(pairs: Sequence[Pair], bench: Bench) -> str:
+    """How many true and false titles pass as headlines, and how many would as a narrative's sentences."""
+    entailment, multilingual = bench.entailment, bench.settings.multilingual
+
+    def verdicts(pair: Pair) -> list[float]:
+        source = whole_sentences(pair.text, READ_CHARACTERS)
+        return [
+            100 * is_supported(pair.title, source, entailment, multilingual),
+            100 * check(pair.title, source, entailment, multilingual).supported,
+        ]
+
+    rows = {kind: list(map(verdicts, titles)) for kind, titles in true_and_false(pairs).items()}
+    return table(["Titles", "Passed, %", "By the check of sentences, %"], rows)
 
 
 def report(pairs: Sequence[Pair], writers: Sequence[Remembered], bench: Bench) -> str:

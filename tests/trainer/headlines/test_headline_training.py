@@ -14,6 +14,7 @@ from newsweave.models.headlines.pointer import PointerWriter
 from newsweave.models.headlines.proposer import Assignment
 from newsweave.trainer.headlines import scoring
 from newsweave.trainer.headlines.archive import Pair, split
+from newsweave.trainer.headlines.fine_tuning import lessons_from
 from newsweave.trainer.headlines.pointer_training import policy_loss, support, train_pointer
 from newsweave.trainer.headlines.training import suited_kind
 from tests.support.checker import entailment
@@ -117,6 +118,19 @@ def test_a_writer_is_promoted_only_if_it_beats_the_live_one_and_then_it_writes(n
     assert kept == {"headline": "Mine", "generated": False}
     assert "line 3" in faulty["error"] and after.exit_code == 1
     assert "| 2 | 100.0 (100.0 to 100.0) |" in newsweave("eval headlines", archive[:2]).stdout
+
+
+def test_the_check_is_measured_on_true_titles_and_on_false_ones_made_from_them(newsweave):
+    title, text = "Lorne Council Opens 2 Schools", "The council of Lorne opened 2 schools on Monday."
+    printed = newsweave("eval headlines --check", [{"title": title, "abstract": text}]).stdout
+    assert "| true | 1 | 100.0" in printed
+    assert "| another figure | 1 | 0.0" in printed and "| a word's opposite | 1 | 0.0" in printed
+
+
+def test_a_title_is_taught_in_its_texts_spelling_and_only_if_the_text_bears_it_out():
+    text = "Police closed the Old Mill Bridge in Oslo."
+    pairs = [Pair(text, "Police Shut Old Mill Bridge In Oslo"), Pair(text, "Why Commuters Are Angry")]
+    assert lessons_from(pairs) == [Pair(text, "Police shut Old Mill Bridge in Oslo")]
 
 
 def test_too_small_an_archive_is_refused(newsweave):

@@ -53,6 +53,9 @@ def evaluate_headlines(
         typer.Option(min=0, help="0 is the untrained model. Repeat it for more. [default: the live one]"),
     ] = None,
     llm: Annotated[bool, typer.Option("--llm", help="Also try the prompted LLM.")] = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Try the check on true and false titles instead.")
+    ] = False,
     limit: Annotated[int | None, typer.Option(min=1, help="Only the first so many articles.")] = None,
     data_dir: DataDir = None,
     cache: Cache = CACHE,
@@ -61,10 +64,13 @@ def evaluate_headlines(
     """Score headlines against the publishers' titles, and time them."""
     with plain_errors():
         from newsweave.cli.shelf import Shelf
-        from newsweave.evaluation.headlines import read_pairs, report
+        from newsweave.evaluation.headlines import check_report, read_pairs, report
         from newsweave.models.headlines.proposer import HEADLINES
 
         pairs, bench = read_pairs(file)[:limit], _bench(config, data_dir, cache)
+        if check:
+            typer.echo(check_report(pairs, bench))
+            return
         shelf = Shelf(bench.settings, HEADLINES)
         writers = [bench.proposer(shelf.load(each)) for each in version or [shelf.live_version()]]
         typer.echo(report(pairs, [*writers, bench.prompted()] if llm else writers, bench))

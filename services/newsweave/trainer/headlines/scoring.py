@@ -61,7 +61,7 @@ class Bench:
     worklog: Worklog
 
     @cached_property
-    def _entailment(self) -> Entailment:
+    def entailment(self) -> Entailment:
         return remembered_entailment(self.settings.checker_model, self.worklog)
 
     def proposer(self, trained: Tensors | None) -> Remembered:
@@ -75,7 +75,7 @@ class Bench:
 
     def served(self, proposer: Proposer, pairs: Sequence[Pair]) -> tuple[list[list[float]], list[str | None]]:
         """Each pair's ROUGE, and its headline if one passed. The writer sees no title."""
-        headliner = Headliner(proposer, self.encode, self._entailment, self.settings.multilingual)
+        headliner = Headliner(proposer, self.encode, self.entailment, self.settings.multilingual)
         lines = headliner.write([Assignment(pair.text) for pair in pairs])
         scores = [
             rouge(pair.title, line or first_words(pair.text)) for pair, line in zip(pairs, lines, strict=True)

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from newsweave.config.models import ModelSettings
-from newsweave.fusion.checking import Entailment, check
-from newsweave.fusion.headlines.form import flaw, tidied
+from newsweave.fusion.checking import Entailment
+from newsweave.fusion.headlines.form import flaw, tidied, without_afterthought
 from newsweave.fusion.headlines.interests import favourite, subjects
+from newsweave.fusion.headlines.support import is_supported
 from newsweave.models.headlines.proposer import Assignment, Encode, Proposer
 from newsweave.schemas.article import Article
 from newsweave.text.language import is_foreign
+from newsweave.text.rouge import rouge
 from newsweave.text.sentences import whole_sentences
-from newsweave.text.tokens import is_unspaced, joined, tokens
 
 READ_CHARACTERS = 2_000
 
@@ -40,9 +41,7 @@ class Headliner:
         distinct = list(dict.fromkeys(each for group in asked for each in group))
         proposed = dict(zip(distinct, self.proposer.propose(distinct) if distinct else [], strict=True))
         return [
-            self._first_sound(
-                [line for part in group for line in self._liked(proposed[part], part)], each.text
-            )
+            self._first_sound([proposed[part] for part in group], each)
             for group, each in zip(asked, assignments, strict=True)
         ]
 
@@ -50,29 +49,19 @@ class Headliner:
         """The part of the text that meets an interest."""
         return favourite(subjects(whole_sentences(text, READ_CHARACTERS)), interests, self.encode)
 
-    def _liked(self, lines: list[str], assignment: Assignment) -> list[str]:
-        best = favourite(lines, assignment.interests, self.encode)
-        return sorted(lines, key=lambda line: line != best)
-
-    def _first_sound(self, lines: Sequence[str], text: str) -> str | None:
-        source = whole_sentences(text, READ_CHARACTERS)
-        tidy = (tidied(line, " ".join(source)) for line in lines)
-        return next((line for line in tidy if not flaw(line) and self._is_supported(line, source)), None)
-
-    def _is_supported(self, line: str, source: Sequence[str]) -> bool:
-        entailment = self.entailment
-        if is_unspaced(line):
-            # The check compares words, which here are characters. The model reads them as they were.
-            line, *source = (" ".join(tokens(each)) for each in (line, *source))
-            entailment = self._closed_up
-        # What fails even if it is entailed for certain need not wait for the model.
-        return all(check(line, source, each, self.multilingual).supported for each in (_certain, entailment))
-
-    def _closed_up(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
-        return self.entailment(
-            [(joined(evidence.split()), joined(claim.split())) for evidence, claim in pairs]
-        )
+    def _first_sound(self, proposals: Sequence[Sequence[str]], assignment: Assignment) -> str | None:
+        source = whole_sentences(assignment.text, READ_CHARACTERS)
+        for lines in proposals:
+            tidy = by_agreement([tidied(line, " ".join(source)) for line in lines])
+            offered = dict.fromkeys([*tidy, *map(without_afterthought, tidy)])
+            whole = [line for line in offered if not flaw(line)]
+            best = favourite(whole, assignment.interests, self.encode)
+            for line in sorted(whole, key=lambda line: line != best):
+                if is_supported(line, source, self.entailment, self.multilingual):
+                    return line
+        return None
 
 
-def _certain(pairs: Sequence[tuple[str, str]]) -> list[float]:
-    return [1.0] * len(pairs)
+def by_agreement(lines: Sequence[str]) -> list[str]:
+    """Minimum Bayes risk: first the line that shares most with the others, since they differ by guesses."""
+    return sorted(dict.fromkeys(lines), key=lambda line: -sum(sum(rouge(other, line)) for other in lines))

@@ -4,9 +4,10 @@ import re
 from itertools import pairwise
 
 from newsweave.fusion.extractive import HEADLINE_CHARACTERS
+from newsweave.text.inflection import root
 from newsweave.text.names import is_title_case
 from newsweave.text.tokens import plain_tokens
-from newsweave.text.words import FUNCTION_WORDS, WORD, stem, without_possessive, word_set, words
+from newsweave.text.words import FUNCTION_WORDS, WORD, without_possessive, word_set, words
 
 MIN_WORDS = 4
 # These function words can close a sentence, as in "Talks break down".
@@ -21,6 +22,9 @@ _NO_STATEMENT = re.compile(
 )
 _LOOSE_END = re.compile(r"(?:[,;:&|/–—，、：-]|\.\.|…|\w['’]s)$|^[,;:.)”，、。]")
 _OPENING_QUOTE, _CLOSING_QUOTE = re.compile(r"(?<![\w.])['‘]\w"), re.compile(r"\S['’](?!\w)")
+_AFTERTHOUGHT = re.compile(
+    r" ?: | [-–|] |, (?=and |but |which |according )| (?:after|amid|despite|during|while) "
+)
 _PAIRS = ("()", "[]", "“”", "《》", "（）", "【】")
 
 
@@ -29,15 +33,21 @@ def tidied(line: str, source: str) -> str:
     line = " ".join(line.split())
     line = line[:-1] if re.search(r"[a-z\d]{2}\.$|。$", line) else line
     written = set(words(source))
-    common = {stem(word) for word in written if word.islower()}
+    common = {root(word) for word in written if word.islower()}
 
     def recased(match: re.Match[str]) -> str:
         word = without_possessive(match[0])
-        is_common = word.lower() in FUNCTION_WORDS or stem(word) in common
+        is_common = word.lower() in FUNCTION_WORDS or root(word) in common
         return match[0].lower() if is_common and word.istitle() and word not in written else match[0]
 
     line = WORD.sub(recased, line) if is_title_case(line) else line
     return line[:1].upper() + line[1:]
+
+
+def without_afterthought(line: str) -> str:
+    """The line up to its last clause, which is where a model mostly guesses or runs on."""
+    cuts = [match.start() for match in _AFTERTHOUGHT.finditer(line) if match.start() > len(line) // 2]
+    return line[: cuts[-1]].rstrip(",") if cuts else line
 
 
 def flaw(line: str) -> str | None:
