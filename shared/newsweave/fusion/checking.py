@@ -15,8 +15,8 @@ from newsweave.text.words import share_found, words
 Entailment = Callable[[Sequence[tuple[str, str]]], list[float]]
 
 # A logistic regression on `Verdict.features`, and a threshold, from `newsweave eval verifier --refit`.
-WEIGHTS = (-0.307, 0.235, -0.656, 0.147, 0.964)
-MIN_SUPPORT = 0.732
+WEIGHTS = (-0.309, 0.238, -0.678, 0.141, 0.983)
+MIN_SUPPORT = 0.743
 SHORT_CLAIM_WORDS = 15
 _CERTAIN = 1 - 1e-5
 
