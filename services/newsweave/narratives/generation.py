@@ -11,7 +11,7 @@ from newsweave.models.llm import Llm
 from newsweave.narratives.audit import AuditEntry, record
 from newsweave.narratives.revisions import Cause, save
 from newsweave.narratives.stops import Stops
-from newsweave.runtime.jobs import Job
+from newsweave.runtime.jobs import Job, charge
 from newsweave.runtime.service import Context
 from newsweave.schemas.fields import instant
 from newsweave.storage.tables.narratives import narratives
@@ -19,8 +19,8 @@ from newsweave.storage.transaction import Transaction
 
 
 def is_worth_generating(current: Current, stops: Stops, settings: ModelSettings) -> bool:
-    cited = [entry for entry in current.references if entry.id in current.narrative.sources]
-    return not current.llm_tried and is_worth_writing(cited, settings) and not stops.cover(current.references)
+    references = current.references
+    return not current.llm_tried and is_worth_writing(references, settings) and not stops.cover(references)
 
 
 def generate(
@@ -38,6 +38,8 @@ def generate(
     personal = generator.write(tx, job.subject, before.references, entailment) if generator else None
     draft = personal or write(select(before.references), llm, entailment, context.settings)
     tx.lock(narratives.name)
+    if personal:
+        charge(tx)  # Its model is not the worker's, whose calls are counted.
     after = _pending(tx, context, job)
     if after is None or basis(after.references) != basis(before.references):
         return

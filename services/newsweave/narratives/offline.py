@@ -43,7 +43,7 @@ class Fuser:
         references = reference_set(focal, story, None if wanted is None else unit(wanted.sum(axis=0)))
         picks = select(references, emphasis=None if wanted is None else self._emphasis(references, wanted))
         sentences, writer, headline = list(map(extract, picks)), None, None
-        if self.settings.llm_enabled and is_worth_writing([pick.entry for pick in picks], self.settings):
+        if self.settings.llm_enabled and is_worth_writing(references, self.settings):
             draft = write(picks, *self.models(), self.settings)
             if draft.writer:
                 sentences, writer, headline = draft.sentences, draft.writer, draft.headline

@@ -1,29 +1,28 @@
 """Has the LLM turn the chosen extracts into one brief (GNR 4.3), and keeps only what passes."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 
 from newsweave.config.models import ModelSettings
 from newsweave.fusion.assembly import Writer
-from newsweave.fusion.checking import Entailment, Verdict, check
-from newsweave.fusion.extractive import HEADLINE_CHARACTERS, extract
-from newsweave.fusion.novelty import facts_in
-from newsweave.fusion.retelling import shortfall
+from newsweave.fusion.checking import Entailment
+from newsweave.fusion.extractive import extract
+from newsweave.fusion.review import Review
 from newsweave.fusion.selection import Pick
-from newsweave.models.llm import Llm, Reply
+from newsweave.models.llm import BudgetSpent, Llm, Reply
 from newsweave.models.prompts import prompt_version, render_prompt
-from newsweave.runtime.metrics import CHECKED_SENTENCES
-from newsweave.schemas.attempt import Attempt, Rejection
+from newsweave.schemas.attempt import Attempt
 from newsweave.schemas.narrative import Sentence
 from newsweave.storage.entries import Entry
 from newsweave.text.language import is_english
-from newsweave.text.words import words
 
 PROMPT = ("newsweave.fusion", "narrative")
+# Prompts for one sentence, in the order of how often the default model passes with them.
+WAYS = ("tighten", "reorder", "paraphrase")
 MAX_TOKENS = 300
-MIN_HEADLINE_WORDS = 5
-RECORDED_CHARACTERS = 1_000
+MAX_SENTENCE_TOKENS = 100
 
 _LINE = re.compile(r"(?:report )?(headline|\d{1,2})[.:)]\s+(.+)", re.IGNORECASE)
 
@@ -48,16 +47,31 @@ def may_rewrite(entry: Entry, settings: ModelSettings) -> bool:
     )
 
 
-def is_worth_writing(cited: Sequence[Entry], settings: ModelSettings) -> bool:
-    """One source has nothing to fuse."""
-    return len(set(cited)) > 1 and any(may_rewrite(entry, settings) for entry in cited)
+def is_worth_writing(references: Sequence[Entry], settings: ModelSettings) -> bool:
+    """A lone article with a title has nothing to fuse, and lacks nothing."""
+    allowed = [entry for entry in references if may_rewrite(entry, settings)]
+    return bool(allowed) and (len(set(references)) > 1 or not allowed[0].article.title)
 
 
 def write(picks: Sequence[Pick], llm: Llm, entailment: Entailment, settings: ModelSettings) -> Draft:
-    """The LLM sees only the sentences that it may rewrite."""
+    """The LLM sees only the sentences that it may rewrite.
+
+    A small model often copies them or runs them together. If none of its lines passes, it is given them
+    one at a time, in one way after another.
+    """
     offered = [pick for pick in picks if may_rewrite(pick.entry, settings)]
-    reply = llm.chat(render_prompt(*PROMPT, sentences=[pick.text for pick in offered]), MAX_TOKENS)
-    return reviewed(picks, offered, reply, prompt_version(*PROMPT), entailment, settings)
+    review = Review(entailment, settings.multilingual, mends=True)
+    prompt = render_prompt(*PROMPT, sentences=[pick.text for pick in offered])
+    reply = llm.chat(prompt, MAX_TOKENS) if offered else Reply("", settings.llm_model, cut_off=False)
+    sentences, headline = _read(reply, picks, offered, review)
+    versions = [prompt_version(*PROMPT)]
+    with suppress(BudgetSpent):
+        for way in WAYS:
+            if any(sentence.generated for sentence in sentences):
+                break
+            versions[1:] = [prompt_version(PROMPT[0], way)]
+            sentences = _retold(picks, {pick: _reworded(pick, way, llm) for pick in offered}, review)
+    return _draft(sentences, headline, Writer(reply.model, "+".join(versions)), review, settings)
 
 
 def numbered_lines(reply: Reply) -> dict[str, str]:
@@ -73,70 +87,41 @@ def reviewed(
     entailment: Entailment,
     settings: ModelSettings,
 ) -> Draft:
-    """The reply's lines are numbered as `offered` is. Where a line fails, the extract stays."""
-    lines = numbered_lines(reply)
-    review = _Review(entailment, settings.multilingual)
+    """The reply's lines are numbered as `offered` is, and are judged just as they are."""
+    review = Review(entailment, settings.multilingual)
+    return _draft(*_read(reply, picks, offered, review), Writer(reply.model, version), review, settings)
+
+
+def _reworded(pick: Pick, way: str, llm: Llm) -> str | None:
+    reply = llm.chat(render_prompt(PROMPT[0], way, sentence=pick.text), MAX_SENTENCE_TOKENS)
+    return reply.lines[0] if len(reply.lines) == 1 and not _LINE.match(reply.lines[0]) else None
+
+
+def _read(
+    reply: Reply, picks: Sequence[Pick], offered: Sequence[Pick], review: Review
+) -> tuple[list[Sentence], str | None]:
+    """The sentences and the headline."""
+    lines, lead = numbered_lines(reply), picks[0]
+    sentences = _retold(picks, {pick: lines.get(str(at)) for at, pick in enumerate(offered, start=1)}, review)
+    # A publisher's own title is never replaced.
+    wants_headline = lead in offered and not lead.entry.article.title and "headline" in lines
+    return sentences, review.headline(lines["headline"], lead) if wants_headline else None
+
+
+def _retold(picks: Sequence[Pick], lines: Mapping[Pick, str | None], review: Review) -> list[Sentence]:
+    """Where a line fails, the extract stays."""
     sentences: list[Sentence] = []
     for pick in picks:
-        line = lines.get(str(offered.index(pick) + 1)) if pick in offered else None
-        rewritten = review.sentence(line, pick, sentences) if line else None
+        rewritten = review.sentence(line, pick, sentences) if (line := lines.get(pick)) else None
         sentences.append(
             rewritten or extract(pick).model_copy(update={"evidence": pick.text, "support": 1.0})
         )
-    # A publisher's own title is never replaced.
-    wants_headline = picks[0] in offered and not picks[0].entry.article.title and "headline" in lines
-    headline = review.headline(lines["headline"], picks[0]) if wants_headline else None
-    writer = Writer(reply.model, version)
+    return sentences
+
+
+def _draft(
+    sentences: list[Sentence], headline: str | None, writer: Writer, review: Review, settings: ModelSettings
+) -> Draft:
     attempt = Attempt(**vars(writer), checker=settings.checker_model, rejected=review.rejected)
     is_generated = headline or any(sentence.generated for sentence in sentences)
     return Draft(sentences, headline, writer if is_generated else None, attempt)
-
-
-def _without_articles(text: str) -> list[str]:
-    """A sentence that differs only in these, or in its commas, is a copy."""
-    return [word for word in words(text.lower()) if word not in ("a", "an", "the")]
-
-
-@dataclass
-class _Review:
-    entailment: Entailment
-    multilingual: bool
-    rejected: list[Rejection] = field(default_factory=list)
-
-    def sentence(self, line: str, pick: Pick, earlier: Sequence[Sentence]) -> Sentence | None:
-        if _without_articles(line) == _without_articles(pick.text):
-            return None
-        said = facts_in(sentence.text for sentence in earlier)
-        verdict = self._judge(line, pick, shortfall(line, pick.text, said, is_foreign=pick.entry.is_foreign))
-        if verdict is None:
-            return None
-        return Sentence(
-            text=pick.dateline + line,
-            sources=[pick.entry.id],
-            generated=True,
-            evidence=pick.text,
-            support=verdict.score,
-        )
-
-    def headline(self, line: str, pick: Pick) -> str | None:
-        line = line.removesuffix(".")
-        fits = len(line.split()) >= MIN_HEADLINE_WORDS and len(line) <= HEADLINE_CHARACTERS
-        fault = None if fits and not pick.entry.is_foreign else "It cannot serve as a headline."
-        return line if self._judge(line, pick, fault) else None
-
-    def _judge(self, line: str, pick: Pick, fault: str | None) -> Verdict | None:
-        verdict = None if fault else check(line, [pick.text], self.entailment, self.multilingual)
-        passed = verdict is not None and verdict.supported
-        CHECKED_SENTENCES.labels("supported" if passed else "rejected").inc()
-        if passed:
-            return verdict
-        self.rejected.append(
-            Rejection(
-                text=line[:RECORDED_CHARACTERS],
-                source=pick.entry.id,
-                evidence=pick.text,
-                support=verdict.score if verdict else None,
-                reason=verdict.reason if verdict else fault or "",
-            )
-        )
-        return None

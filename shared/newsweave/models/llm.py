@@ -25,9 +25,13 @@ class Reply:
         return [line.strip() for line in (lines[:-1] if self.cut_off else lines) if line.strip()]
 
 
+class BudgetSpent(Exception):
+    """A job may make no further call this hour."""
+
+
 class Llm(Protocol):
     def chat(self, messages: Sequence[Message], max_tokens: int) -> Reply:
-        """Blocks for seconds. Raises `Unavailable` if trying later may help."""
+        """Blocks for seconds. Raises `Unavailable` if trying later may help, or `BudgetSpent`."""
 
 
 def load_llm(settings: Settings) -> Llm:

@@ -17,7 +17,7 @@ from newsweave.registry.notes import note
 from newsweave.registry.weights import Tensors
 from newsweave.storage.vectors import Vectors
 
-KINDS_OF_PROMPT = 4
+KINDS_OF_PROMPT = 6
 
 
 class Decoder(Protocol):

@@ -74,12 +74,15 @@ def enqueue(tx: Transaction, wanted: Iterable[Job], delay: float = 0) -> None:
     tx.upsert(jobs, rows, add=["demand"], keep=["not_before", "attempts"])
 
 
-def lease_next(tx: Transaction, kinds: Iterable[Kind], calls_per_hour: int) -> Lease | None:
-    """The most urgent job within the budget. Its second half is kept for narratives."""
+def within_budget(tx: Transaction, kinds: Iterable[Kind], calls_per_hour: int) -> list[Kind]:
+    """The kinds that may make another call. The budget's second half is kept for narratives."""
     spent = tx.value(select(llm_usage.c.calls).where(llm_usage.c.hour == _hour(tx))) or 0
-    affordable = [
-        int(kind) for kind in kinds if spent < calls_per_hour / (1 if kind is Kind.NARRATIVE else 2)
-    ]
+    return [kind for kind in kinds if spent < calls_per_hour / (1 if kind is Kind.NARRATIVE else 2)]
+
+
+def lease_next(tx: Transaction, kinds: Iterable[Kind], calls_per_hour: int) -> Lease | None:
+    """The most urgent job within the budget."""
+    affordable = list(map(int, within_budget(tx, kinds, calls_per_hour)))
     due = jobs.c.not_before <= tx.now
     order = (jobs.c.priority, jobs.c.demand.desc(), jobs.c.expires_at.desc())
     for row in tx.rows(select(jobs).where(jobs.c.priority.in_(affordable), due).order_by(*order).limit(1)):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from newsweave.config.errors import SetupError, Unavailable
-from newsweave.models.llm import Llm, Message, Reply
+from newsweave.models.llm import BudgetSpent, Llm, Message, Reply
 from newsweave.runtime import jobs
 from newsweave.runtime.commit import Fenced
 from newsweave.runtime.dead_letters import JOBS, set_aside
@@ -20,19 +20,26 @@ IDLE_SECONDS = 0.25
 LONGEST_PAUSE_SECONDS = 120
 
 
-@dataclass(frozen=True)
+@dataclass
 class _MeteredLlm:
+    """For one job, whose first call was within the budget when it was leased."""
+
     llm: Llm
     database: Database
     kind: jobs.Kind
+    calls_per_hour: int
+    is_spent: bool = False
 
     def chat(self, messages: Sequence[Message], max_tokens: int) -> Reply:
+        if self.is_spent:
+            raise BudgetSpent
         reply = self.llm.chat(messages, max_tokens)
         LLM_CALLS.labels(self.kind.label).inc()
         LLM_TOKENS.labels(self.kind.label, "prompt").inc(reply.prompt_tokens)
         LLM_TOKENS.labels(self.kind.label, "reply").inc(reply.reply_tokens)
         with self.database.transaction() as tx:
             jobs.charge(tx)
+            self.is_spent = not jobs.within_budget(tx, [self.kind], self.calls_per_hour)
         return reply
 
 
@@ -93,7 +100,9 @@ class Worker:
         job = lease.job
         try:
             with self._database.transaction() as tx:
-                self._kinds[job.kind].run(tx, job, _MeteredLlm(llm, self._database, job.kind))
+                self._kinds[job.kind].run(
+                    tx, job, _MeteredLlm(llm, self._database, job.kind, self._calls_per_hour)
+                )
                 if not jobs.finish(tx, lease):
                     raise Fenced(job.subject)
         except Fenced:

@@ -12,7 +12,7 @@ class Rejection(BaseModel):
 
 
 class Attempt(BaseModel):
-    """One call of the LLM."""
+    """The LLM's try at one narrative."""
 
     model: str
     prompt_version: str

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Sequence
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
 from typing import Any
 
 from newsweave.evaluation.stories.datasets import Record, labelled
@@ -11,6 +11,7 @@ from newsweave.evaluation.stories.verifier import load_claims
 from newsweave.fusion.checking import Entailment
 from newsweave.fusion.evidence import find_evidence
 from newsweave.fusion.novelty import without_dateline
+from newsweave.fusion.retelling import changed_words
 from newsweave.relations import offline
 from newsweave.schemas.narrative import Narrative
 from newsweave.storage.entries import Entry
@@ -34,11 +35,17 @@ def judge_narratives(narratives: Sequence[Narrative], judge: Entailment) -> dict
             pairs[kind].append((sentence.evidence or "", without_dateline(sentence.text)))
         if narrative.headline != narrative.citations[0].title:
             pairs["headlines"].append((narrative.sentences[0].evidence or "", narrative.headline))
+    changes = [
+        [changed_words(without_dateline(s.text), s.evidence or "") for s in each.sentences if s.generated]
+        for each in generated
+    ]
     return {
         "stories": len(narratives),
         "with_several_sources": sum(len(each.sources) > 1 for each in narratives),
         "generated": len(generated),
-        "with_a_rephrased_sentence": sum(any(s.generated for s in each.sentences) for each in generated),
+        "with_a_rephrased_sentence": sum(map(bool, changes)),
+        "with_more_than_one_word_replaced": sum(sum(each) > 2 for each in changes),
+        "median_words_changed": median([count for each in changes for count in each] or [0]),
     } | {kind: _share_supported(each, judge) for kind, each in pairs.items()}
 
 

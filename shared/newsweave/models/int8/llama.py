@@ -12,7 +12,7 @@ from newsweave.models.int8.layers import Layers
 from newsweave.models.int8.linear import careful_linears
 
 WORDS = "model.embed_tokens.weight"
-ROOM_STEP = 512
+ROOM_STEP = 256
 
 
 @dataclass
