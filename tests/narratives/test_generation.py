@@ -1,6 +1,7 @@
 import pytest
 
 from newsweave.config.errors import SetupError, Unavailable
+from newsweave.fusion.writing import WAYS
 from newsweave.narratives import service
 from newsweave.narratives.generation import generate
 from newsweave.runtime.jobs import JobKind, Kind
@@ -52,7 +53,7 @@ def test_checked_text_replaces_the_extracts_for_everyone_at_the_cost_of_one_call
     ("line", "reason"),
     [
         (FIRST.replace("310", "130"), "figure"),
-        ("Lifeboats have rescued 310 passengers from the burning ferry Aurora off Skarvik.", "who said"),
+        ("Lifeboats have rescued 310 passengers off Skarvik from burning ferry Aurora.", "who said"),
         ("310 passengers left the Aurora, the Skarvik coast guard said.", "too much"),
         (
             "310 passengers rescued lifeboats from the burning ferry Aurora, the Skarvik coast guard said.",
@@ -86,7 +87,19 @@ def test_a_poor_reply_leaves_the_extracts_and_is_not_asked_for_again(system, sto
     assert narrative["method"] == "extractive"
     assert system.get(f"/v1/narratives/{narrative['id']}/audit")["items"][0]["action"] == "declined"
     story(llm)
-    assert len(llm.prompts) == 1
+    assert len(llm.prompts) == 1 + 2 * len(WAYS)
+
+
+def test_a_spoiled_end_gives_way_to_the_sources_own(story):
+    spoiled = "Lifeboats have rescued 310 passengers from the burning ferry Aurora, which then sank."
+    assert texts(story(ScriptedLlm(f"1. {spoiled}"))) == [FIRST, FIRE["body"]]
+
+
+def test_sentences_are_asked_for_singly_if_no_line_passes(story):
+    replies = iter(["As an AI, I cannot.", RESCUE["body"], SECOND])
+    narrative = story(ScriptedLlm(lambda: next(replies)))
+    assert texts(narrative) == [RESCUE["body"], SECOND]
+    assert [sentence["generated"] for sentence in narrative["sentences"]] == [False, True]
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@ import pytest
 from sqlalchemy import select
 
 from newsweave.config.errors import Unavailable
+from newsweave.models.llm import BudgetSpent
 from newsweave.runtime import jobs
 from newsweave.runtime.dead_letters import redrive
 from newsweave.runtime.jobs import Job, JobKind, Kind
@@ -43,6 +44,18 @@ def test_themes_cannot_spend_the_narratives_half_of_the_budget(database, clock):
     assert drain(database, budget=4) == ["story 0", "story 1"]
     clock.now += 3600
     assert drain(database, budget=100)[0] == "story 2"
+
+
+def test_a_job_of_several_calls_stops_at_the_budget(database):
+    def run(tx, job, llm):
+        with pytest.raises(BudgetSpent):
+            for _ in range(5):
+                llm.chat([], 1)
+
+    llm = ScriptedLlm("")
+    enqueue(database, Job(Kind.NARRATIVE, "story"))
+    Worker(database, [JobKind(Kind.NARRATIVE, run)], lambda: llm, 3).step()
+    assert len(llm.prompts) == 3
 
 
 def test_a_dead_workers_job_passes_on_when_its_lease_ends(database, clock):

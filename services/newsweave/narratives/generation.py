@@ -11,7 +11,7 @@ from newsweave.models.llm import Llm
 from newsweave.narratives.audit import AuditEntry, record
 from newsweave.narratives.revisions import Cause, save
 from newsweave.narratives.stops import Stops
-from newsweave.runtime.jobs import Job, charge
+from newsweave.runtime.jobs import Job
 from newsweave.runtime.service import Context
 from newsweave.schemas.fields import instant
 from newsweave.storage.tables.narratives import narratives
@@ -38,8 +38,6 @@ def generate(
     personal = generator.write(tx, job.subject, before.references, entailment) if generator else None
     draft = personal or write(select(before.references), llm, entailment, context.settings)
     tx.lock(narratives.name)
-    if personal:
-        charge(tx)  # Its model is not the worker's, whose calls are counted.
     after = _pending(tx, context, job)
     if after is None or basis(after.references) != basis(before.references):
         return

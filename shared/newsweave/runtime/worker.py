@@ -2,8 +2,11 @@
 
 import json
 import logging
+import os
+import sys
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from newsweave.config.errors import SetupError, Unavailable
@@ -17,6 +20,8 @@ from newsweave.storage.database import Database
 
 log = logging.getLogger(__name__)
 IDLE_SECONDS = 0.25
+# Requests go first. Not by much, since this thread takes the GIL and the database's lock at times.
+NICENESS = 5
 LONGEST_PAUSE_SECONDS = 120
 
 
@@ -60,12 +65,17 @@ class Worker:
         self._lease: jobs.Lease | None = None
 
     def start(self, stopping: threading.Event) -> threading.Thread:
-        return start_loop(
+        thread = start_loop(
             "The LLM worker",
             lambda: self.step() or stopping.wait(IDLE_SECONDS),
             stopping,
             LONGEST_PAUSE_SECONDS,
         )
+        # Only Linux has a priority for each thread.
+        if sys.platform == "linux" and thread.native_id:
+            with suppress(OSError):
+                os.setpriority(os.PRIO_PROCESS, thread.native_id, os.nice(0) + NICENESS)
+        return thread
 
     def step(self) -> bool:
         """Runs one job, if any is due. Raises `Unavailable` or `SetupError` while a model is down."""
