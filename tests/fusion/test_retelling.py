@@ -44,9 +44,9 @@ def test_a_vaguer_word_does_not_tell_all(verb, tells):
 
 
 def test_a_mend_never_leaves_a_quotation_open():
-    line, extract = "Lorne said the old port is safe now.", 'Lorne stated that "the old port is safe" today.'
+    line, extract = "Lorne said the old port is safe now.", 'Lorne stated "that the old port is safe today."'
     assert mended(line, extract) == []
     assert mended(line, extract.replace('"', "")) == [
-        "Lorne said the old port is safe today.",
         "Lorne stated that the old port is safe now.",
+        "Lorne said the old port is safe today.",
     ]
