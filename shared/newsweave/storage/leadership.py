@@ -27,10 +27,6 @@ class Leadership:
                 self._disconnect()
             return self._held
 
-    def resign(self) -> None:
-        with self._guard:
-            self._disconnect()
-
     def _disconnect(self) -> None:
         if self._connection is not None:
             # Back in the pool, the connection would keep the lock.
