@@ -38,7 +38,9 @@ class Eligibility:
             focals = pinned or story.focals
             if story_id in self._clicked:
                 clicked = self._clicked[story_id]
-                visit = self.visits[story_id] = Visit(story, tuple(clicked), read[clicked[0].id])
+                visit = self.visits[story_id] = Visit(
+                    story, tuple(clicked), read[clicked[0].id], self._lookup
+                )
                 focals = pinned or [each for each in focals if came_after(each, clicked, visit.last_click)]
             for each in focals:
                 if each.id not in read:
@@ -48,7 +50,7 @@ class Eligibility:
     def confirmed(self, focal: Member) -> bool:
         """A story that the reader has read comes back only with new facts, or by a pin."""
         visit = self.visits.get(focal.story_id)
-        return visit is None or focal.id in self._pins or self._news.is_news(focal, visit, self._lookup)
+        return visit is None or focal.id in self._pins or self._news.is_news(focal, visit)
 
     def fills(self, focals: Collection[Member], cards: int) -> bool:
         """Whether they are of more stories than that."""

@@ -2,6 +2,7 @@
 
 import threading
 from dataclasses import dataclass
+from functools import cached_property
 
 from cachetools import LRUCache
 
@@ -13,22 +14,24 @@ from newsweave.storage.members import Member
 REMEMBERED = 50_000
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Visit:
     """Readers who clicked the same articles at the same stage of the story have the same `key`."""
 
     story: Story
     clicked: tuple[Member, ...]
     last_click: float
+    lookup: Lookup
 
-    @property
+    @cached_property
     def key(self) -> object:
         members = self.story.members
         return members, self.clicked, sum([each.placed_at <= self.last_click for each in members])
 
-    def reading(self, lookup: Lookup) -> Reading:
-        clicked = lookup.entries(each.id for each in self.clicked)
-        return Reading(list(clicked.values()), self.last_click, self.story.entries(lookup))
+    @cached_property
+    def reading(self) -> Reading:
+        clicked = self.lookup.entries(each.id for each in self.clicked)
+        return Reading(list(clicked.values()), self.last_click, self.story.entries(self.lookup))
 
 
 class News:
@@ -36,12 +39,12 @@ class News:
         self._lock = threading.Lock()
         self._verdicts: LRUCache[object, bool] = LRUCache(REMEMBERED)
 
-    def is_news(self, focal: Member, visit: Visit, lookup: Lookup) -> bool:
+    def is_news(self, focal: Member, visit: Visit) -> bool:
         key = focal, visit.key
         with self._lock:
             verdict = self._verdicts.get(key)
         if verdict is None:
-            reading = visit.reading(lookup)
+            reading = visit.reading
             verdict = any(entry.id == focal.id and reading.is_news(entry) for entry in reading.story)
             with self._lock:
                 self._verdicts[key] = verdict

@@ -83,14 +83,15 @@ def _render(
     lookup.entries(each.id for story in focals.values() for each in story.members)  # One query for all.
     heads, references = {}, {}
     for focal, story in focals.items():
-        entries = story.entries(lookup)
+        visit = visits.get(focal.story_id)
+        entries = visit.reading.story if visit else story.entries(lookup)
         for entry in (each for each in entries if each.id == focal.id):
             heads[narrative_id(focal)] = focal
             references[narrative_id(focal)] = reference_set(entry, entries)
     for key, current in current_narratives(lookup.tx, references).items():
         narrative, now = current.narrative, lookup.tx.now
         if visit := visits.get(narrative.story_id):
-            narrative = visit.reading(lookup).retold(narrative, current.references, now)
+            narrative = visit.reading.retold(narrative, current.references, now)
         yield heads[key], _text(current, narrative, now)
 
 

@@ -62,8 +62,9 @@ def reference_set(focal: Entry, story: Sequence[Entry], interest: Vectors | None
         if (entry.report or entry.id) != (focal.report or focal.id)
         if not entry.article.opinion and entry.article.use != "link"
     ]
-    others.sort(key=lambda entry: -float(focal.semantic @ entry.semantic))
-    chances = {entry: _chance(focal, entry) for entry in others[:JUDGED]}
+    similarities = np.vecdot([entry.semantic for entry in (focal, *others)], focal.semantic)[1:]
+    nearest = [others[place] for place in np.argsort(-similarities, kind="stable")[:JUDGED].tolist()]
+    chances = {entry: _chance(focal, entry) for entry in nearest}
     floor = max(FIT_TO_FUSE, max(chances.values(), default=0) - WORSE_THAN_BEST)
     fit: list[Entry] = []
     # "The toll from the raid rises" fits the reports of two raids, but only one of them is meant.

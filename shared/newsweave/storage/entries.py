@@ -46,7 +46,7 @@ class Entry:
     # Syndicated copies share it.
     report: str = ""
 
-    @property
+    @cached_property
     def id(self) -> str:
         return self.article.id
 

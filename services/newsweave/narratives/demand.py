@@ -1,0 +1,74 @@
+"""Stores the narratives that readers were shown, and asks the LLM for those worth its time."""
+
+from collections import defaultdict
+
+from cachetools import TTLCache
+
+from newsweave.config.durations import HOUR
+from newsweave.events.readers import ReaderErased
+from newsweave.events.selections import FeedServed
+from newsweave.fusion.current import Current, current_narratives, references_now
+from newsweave.narratives.generation import is_worth_generating
+from newsweave.narratives.headlines import is_worth_retitling
+from newsweave.narratives.revisions import Cause, revise
+from newsweave.narratives.stops import Stops
+from newsweave.runtime.jobs import Job, Kind, enqueue
+from newsweave.runtime.service import Batch, Context
+from newsweave.storage.readers import erasure_times
+from newsweave.storage.tables.narratives import demand
+from newsweave.storage.transaction import Transaction
+
+REMEMBERED = 100_000
+
+
+class Demand:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        # The stored revision of each narrative that needs nothing more, as most that are shown do.
+        # It lapses before retention could delete the narrative, which would start again at revision 1.
+        self._settled: TTLCache[str, int] = TTLCache(
+            REMEMBERED, min(context.settings.article_seconds / 2, HOUR), context.database.clock
+        )
+
+    def meet(self, tx: Transaction, batch: Batch[FeedServed]) -> None:
+        wanted: defaultdict[str, float] = defaultdict(float)
+        for feed in batch.events:
+            for place, card in enumerate(feed.cards, start=1):
+                if self._settled.get(card.narrative_id) != card.revision:
+                    wanted[card.narrative_id] += 1 / place
+        if wanted:
+            self._store(tx, wanted)
+        erased_at = erasure_times(tx, {feed.reader_id for feed in batch.events})
+        shown = [
+            {"reader_id": feed.reader_id, "narrative_id": card.narrative_id, "time": feed.time}
+            for feed in batch.events
+            if feed.time > erased_at.get(feed.reader_id, 0)
+            for card in feed.cards
+        ]
+        tx.upsert(demand, shown)
+
+    def _store(self, tx: Transaction, wanted: dict[str, float]) -> None:
+        catalog, stops = self._context.catalog, Stops(tx)
+        # Extracts are better made before the lock is taken.
+        found = current_narratives(tx, references_now(catalog, wanted))
+        stored = {key: each for key, each in found.items() if each.is_stored}
+        cause = Cause("A reader was shown it.", on_demand=True)
+        jobs = []
+        for key, each in (stored | revise(tx, catalog, wanted.keys() - stored.keys(), cause)).items():
+            jobs += (its_jobs := self._jobs(each, wanted[key], stops))
+            if key in stored and not its_jobs and not stops.cover(each.references):
+                self._settled[key] = each.narrative.revision
+        enqueue(tx, jobs)
+
+    def _jobs(self, current: Current, weight: float, stops: Stops) -> list[Job]:
+        settings, narrative, jobs = self._context.settings, current.narrative, []
+        if settings.llm_enabled and is_worth_generating(current, stops, settings):
+            jobs.append(Job(Kind.NARRATIVE, narrative.id, narrative.revision, weight))
+        if settings.llm_enabled and is_worth_retitling(current, stops, settings):
+            jobs.append(Job(Kind.HEADLINE, narrative.id, demand=weight))
+        return jobs
+
+
+def erase(tx: Transaction, batch: Batch[ReaderErased]) -> None:
+    for event in batch.events:
+        tx.execute(demand.delete().where(demand.c.reader_id == event.reader_id, demand.c.time <= event.time))
