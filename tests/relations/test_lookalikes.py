@@ -1,5 +1,9 @@
 import pytest
 
+from newsweave.relations import offline
+from newsweave.schemas.article import Article
+from newsweave.schemas.fields import instant
+
 LOOKALIKES = [
     (
         "Tessalians vote for the members of the Supreme Council.",
@@ -26,3 +30,29 @@ def test_coverage_from_long_ago_is_related_though_not_of_the_same_story(system):
     )
     assert (system.related("new"), system.related("old")) == (["old"], ["new"])
     assert system.article("new")["story_id"] != system.article("old")["story_id"]
+
+
+CRASHES = [
+    "One killed in crash on Highway 9",
+    "Driver dies five days after crash",
+    "Police identify motorcyclist killed in crash",
+    "Two injured as school bus crashes",
+    "Man killed in single-vehicle crash, police say",
+    "Truck crash closes highway for hours",
+    "Driver charged in fatal crash",
+    "Woman injured in hit-and-run crash, police say",
+    "Five-vehicle crash leaves one dead",
+    "Teen driver killed in highway crash",
+]
+
+
+def test_loosely_alike_headlines_are_a_story_for_a_day_but_not_for_weeks(encoder):
+    def largest_story(hours_apart):
+        times = (instant(1e9 + 3_600 * hours_apart * n) for n in range(len(CRASHES)))
+        articles = [
+            Article(id=text, title=text, published_at=at) for text, at in zip(CRASHES, times, strict=True)
+        ]
+        placer = offline.cluster(offline.embed(articles, encoder.encode), offline.built_in_likeness(False))
+        return max(map(len, offline.stories(placer).values()))
+
+    assert largest_story(48) <= len(CRASHES) / 2 < largest_story(1)

@@ -20,6 +20,9 @@ WEIGHTS = np.array(
 FOREIGN_ALLOWANCE = 0.1
 # Reports in two languages share few words, so those that they would share in one are estimated.
 TRANSLATION_COST = 0.25
+# A story that lasts over a day pays in log odds as far as its mean cosine is below this.
+TIGHT_LINK = 0.55
+SPRAWL_COST = 20
 # The kinds of term that are compared: words, names and figures.
 KINDS = 3
 _KIND_STARTS = np.arange(KINDS) * BUCKETS
@@ -61,12 +64,16 @@ class Likeness:
         self._multilingual = multilingual
         self._scratch = np.zeros(KINDS * BUCKETS)
 
-    def log_odds(self, one: Group, others: Sequence[Group]) -> list[float]:
+    def log_odds(self, one: Group, others: Sequence[Group], *, is_member: bool = False) -> list[float]:
+        """`is_member` asks whether `one` may stay, which does not depend on how long the story has run."""
         rivals = [other for other in others if not _are_two_incidents(one, other)]
         if not rivals:
             return [-inf] * len(others)
         rows = [self.features(one, *each) for each in zip(rivals, self._cosines(one, rivals), strict=True)]
-        odds = dict(zip(rivals, (np.array(rows) @ WEIGHTS).tolist(), strict=True))
+        odds = {
+            other: fit - (0 if is_member else _sprawl(one, other, mean_link=row[1]))
+            for other, row, fit in zip(rivals, rows, (np.array(rows) @ WEIGHTS).tolist(), strict=True)
+        }
         return [odds.get(other, -inf) for other in others]
 
     def features(self, one: Group, other: Group, term_cosines: Sequence[float]) -> list[float]:
@@ -116,6 +123,15 @@ class Likeness:
         self._scratch[one.terms] = 0
         cosines: list[list[float]] = (shared[1:] / np.sqrt(squares[1:] * squares[0] + 1e-12)).tolist()
         return cosines
+
+
+def _sprawl(one: Group, other: Group, mean_link: float) -> float:
+    """A day's headlines on one event may be loosely alike. Loosely alike for weeks, they are a topic.
+
+    Without this cost, every football result or road accident ends up in one story.
+    """
+    days = (max(one.last, other.last) - min(one.first, other.first)) / DAY
+    return SPRAWL_COST * max(0, TIGHT_LINK - mean_link) * log(max(1, days))
 
 
 def _are_two_incidents(one: Group, other: Group) -> bool:

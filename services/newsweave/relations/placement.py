@@ -70,7 +70,7 @@ class Placer:
         if home and (
             not self._stories[home]
             or entry.id in self._pinned
-            or self._odds(alone, [home])[home] >= STILL_FITS
+            or self._likeness.log_odds(alone, [self._group(home)], is_member=True)[0] >= STILL_FITS
         ):
             return home
         best = max(odds, key=odds.__getitem__, default=None)
