@@ -1,7 +1,7 @@
 import pytest
 
 from newsweave.fusion.mending import mended
-from newsweave.fusion.novelty import Facts
+from newsweave.fusion.novelty import Facts, facts_of
 from newsweave.fusion.retelling import is_copy, shortfall, tells_all
 from tests.support.checker import entailment
 
@@ -50,3 +50,23 @@ def test_a_mend_never_leaves_a_quotation_open():
         "Lorne stated that the old port is safe now.",
         "Lorne said the old port is safe today.",
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "earlier", "fault"),
+    [
+        ('Hedda Lorne called the ruling "a farce".', "", None),
+        ("Hedda Lorne called the ruling a farce.", "", "It turns someone's words into its own."),
+        ("Lorne called the ruling “a farce”.", "", "It loses the name Hedda Lorne."),
+        ("Lorne called the ruling “a farce”.", "Hedda Lorne lost.", None),
+    ],
+)
+def test_a_quotation_stays_one_and_a_name_is_given_whole_once(text, earlier, fault):
+    assert shortfall(text, "Hedda Lorne described the ruling as “a farce”.", facts_of(earlier)) == fault
+
+
+def test_a_line_with_another_subject_does_not_get_the_extracts_verb():
+    extract = "The death toll from the fire on a ferry off the coast of Skarvik rises to 20."
+    assert not any(
+        "burned" in each for each in mended("A ferry burned off the coast of Skarvik, killing 20.", extract)
+    )

@@ -13,7 +13,7 @@ from newsweave.text.words import numbers, share_found, stem, word_set, words
 
 SCOPE_WORDS = 3
 DRAWN_FROM = 0.7
-_QUOTATION = re.compile(r'“([^”]+)”|"([^"]+)"')
+_QUOTATION = re.compile(r'[“"]([^”"]+)[”"]')
 _MONTH = re.compile(r"\b(?:January|February|March|April|May|June|July|August|\w+[mo]ber)\b(?<=[a-z])")
 _NATIONALITY = re.compile(r"(?:i?an|n|i|ese)s?$")
 _TITLES = {"Gov.": "governor", "Sen.": "senator", "Rep.": "representative", "Gen.": "general"}
@@ -35,6 +35,15 @@ def mismatch(claim: str, evidence: Evidence, source: str) -> str | None:
         if reason := compare(claim, evidence, source):
             return reason
     return None
+
+
+def quotations(text: str) -> list[str]:
+    """The words of each, in lower case."""
+    return list(map(_spoken, _QUOTATION.findall(text)))
+
+
+def _spoken(text: str) -> str:
+    return " ".join(words(text.lower().replace("-", " ").replace("’", "'")))
 
 
 def _figures(claim: str, evidence: Evidence, _source: str) -> str | None:
@@ -76,11 +85,8 @@ def _dates(claim: str, _evidence: Evidence, source: str) -> str | None:
 
 
 def _quotations(claim: str, _evidence: Evidence, source: str) -> str | None:
-    spoken = " ".join(words(source.lower().replace("-", " ")))
-    for quoted in map("".join, _QUOTATION.findall(claim)):
-        if " ".join(words(quoted.lower().replace("-", " "))) not in spoken:
-            return "The source has no such quotation."
-    return None
+    spoken = _spoken(source)
+    return None if all(each in spoken for each in quotations(claim)) else "The source has no such quotation."
 
 
 def _qualifiers(claim: str, evidence: Evidence, _source: str) -> str | None:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from newsweave.fusion.checking import Entailment
+from newsweave.fusion.comparing import quotations
 from newsweave.fusion.novelty import Facts, facts_of
 from newsweave.text import hedges
 from newsweave.text.antecedents import leans_on_earlier_text
@@ -49,11 +50,11 @@ def shortfall(text: str, extract: str, said: Facts, *, is_foreign: bool = False)
         return "It changes a hedge, a bound or a negation."
     if hedges.is_attributed(extract) and not hedges.is_attributed(text):
         return "It loses who said it."
+    if not set(quotations(extract)) <= set(quotations(text)):
+        return "It turns someone's words into its own."
     for name in _NAME.findall(extract):
-        last = words(name)[-1]
-        initials = "".join(word[0] for word in name.removeprefix("The ").split())
-        forms = {stem(last), stem(initials)} if len(initials) > 1 else {stem(last)}
-        if is_name(last) and not extract.startswith(f"{last} ") and forms.isdisjoint(told.stems | said.stems):
+        is_any_word = " " not in name and extract.startswith(f"{name} ")
+        if not is_any_word and not _keeps_name(name, told, said):
             return f"It loses the name {name}."
     if is_foreign:
         return None if wanted.stems <= told.stems else "It loses a word that may matter."
@@ -97,6 +98,17 @@ def _telling_words(text: str) -> list[str]:
     """Without what a copy may differ in: punctuation, word endings, articles and the day."""
     text = re.sub(r"\b(?:on )?(?:\w+day|tonight)\b", "", text.lower().replace("-", " "))
     return [root(word) for word in words(text) if word not in _SLIGHT]
+
+
+def _keeps_name(name: str, told: Facts, said: Facts) -> bool:
+    """Its initials will do. A bare surname will not, the first time."""
+    parts, known = [word for word in words(name) if is_name(word)], told.stems | said.stems
+    if not is_name(words(name)[-1]) or stem(parts[-1]) in said.stems:
+        return True
+    *others, last = map(stem, parts)
+    if others and stem("".join(word[0] for word in parts)) in known:
+        return True
+    return last in known and (not others or not known.isdisjoint(others))
 
 
 def _roots(stems: frozenset[str]) -> frozenset[str]:
