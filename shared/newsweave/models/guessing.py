@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-# By how many of the last tokens have stood together before. A wrong guess costs a tenth of a pass.
-GUESSED_TOKENS = (0, 4, 7, 10, 14)
+# By how many of the last tokens have stood together before. Each token guessed makes the pass slower.
+GUESSED_TOKENS = (0, 1, 5, 10, 14)
 
 
 def agreeing(first: Sequence[int], second: Sequence[int]) -> int:
