@@ -29,8 +29,13 @@ def page(browser, server):
         assert errors == []
 
 
-def test_a_reader_opens_a_citation_and_reads_and_the_interests_follow(page):
+def test_a_reader_opens_a_citation_and_reads_and_the_interests_follow(page, server):
+    # The sample has more stories than a page has cards.
+    server.http.put(pin := "/v1/editorial/pins/sample-battery-1")
+    page.reload()
     card = page.locator(".card", has_text="Voltara")
+    expect(card).to_be_visible()
+    server.http.delete(pin)
     card.get_by_label("Source 1").first.click()
     expect(card.locator("blockquote")).to_contain_text("Voltara")
     card.get_by_text("Read this article").click()
