@@ -1,7 +1,7 @@
 import pytest
 
 from newsweave.ranking.ranker import Ranker
-from tests.support.system import SAMPLE_ARTICLES
+from tests.support.system import SAMPLE_ARTICLES, eventually
 
 
 def test_an_empty_system_gives_an_empty_feed(system):
@@ -124,8 +124,9 @@ def test_cards_rendered_ahead_are_those_that_a_request_would_render_and_follow_a
         return {card.focal.id: (card.text.article, card.text.narrative) for card in page.cards}
 
     warmed = Ranker(sample.context)
-    steps = [warmed.warmer.step() for _ in range(20)]
-    assert any(steps) and not steps[-1]
+    eventually(warmed.warmer.step)
+    while warmed.warmer.step():
+        pass
     before = cards(warmed)
     assert before == cards(Ranker(sample.context))
     corrected = next(each for each in SAMPLE_ARTICLES if each["id"] in before)

@@ -74,6 +74,7 @@ class Load:
 
 
 def measure(news: Path) -> Iterator[Comparison]:
+    sys.setswitchinterval(0.0005)  # Or the load's own threads would delay the one that is timed.
     archive, days = Archive(news), KEPT_SECONDS / DAY
     with TemporaryDirectory() as name:
         with running(folder := Path(name), training_enabled=False) as server:
@@ -128,7 +129,7 @@ def _report_activity(site: Site) -> None:
     counted = ("newsweave_training_runs_total", "newsweave_llm", "newsweave_served_narratives_total")
     metrics = site.client.send("GET", "/metrics")[1].decode().splitlines()
     print(
-        *(each for each in metrics if each.startswith(counted) and "_bucket" not in each),
+        *(each for each in metrics if each.startswith(counted) and "_total" in each),
         sep="\n",
         file=sys.stderr,
     )

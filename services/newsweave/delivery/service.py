@@ -19,7 +19,7 @@ def build(context: Context) -> Service:
         router.include_router(module.routes(context))
     return Service(
         consumers=[
-            Consumer("delivery", NARRATIVES, partial(notices.record, context)),
+            Consumer("delivery", NARRATIVES, partial(notices.record, context), linger=0.1),
             Consumer("delivery.erasures", ERASURES, follows.erase),
         ],
         publishes=[CLIENT_EVENTS],

@@ -38,7 +38,12 @@ def build(context: Context) -> Service:
     return Service(
         consumers=[
             Consumer(
-                "narratives.demand", SELECTIONS, demand.Demand(context).meet, batch_size=32, linger=0.25
+                "narratives.demand",
+                SELECTIONS,
+                demand.Demand(context).meet,
+                batch_size=32,
+                linger=0.25,
+                synced=False,
             ),
             Consumer("narratives.stories", STORIES, partial(_follow_stories, context)),
             Consumer("narratives.corrections", ARTICLES, partial(_follow_corrections, context)),

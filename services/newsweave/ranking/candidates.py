@@ -28,6 +28,7 @@ class Candidates:
 
     def __init__(self) -> None:
         self._state: object = None
+        self._epoch = 0
         self._newest: dict[int, Rows] = {}
         self._periods: tuple[float, NDArray[np.bool_], NDArray[np.bool_]] | None = None
         self._neighbours: LRUCache[object, tuple[int, Rows]] = LRUCache(REMEMBERED_INTERESTS)
@@ -50,6 +51,8 @@ class Candidates:
         return list({each.story_id: None for each in roster.members(np.concatenate(found))})
 
     def _latest(self, roster: Roster, count: int) -> Rows:
+        if self._epoch != roster.epoch:
+            self._epoch, self._neighbours = roster.epoch, LRUCache(REMEMBERED_INTERESTS)
         if self._state != roster.changes:
             self._state, self._newest, self._periods = roster.changes, {}, None
         if count not in self._newest:
@@ -66,7 +69,7 @@ class Candidates:
         self, roster: Roster, origin: object, interest: Vectors, limit: int, in_use: NDArray[np.bool_]
     ) -> Rows:
         """Many readers click the same article, and each reader's last clicks serve several feeds."""
-        key = (origin, limit, roster.epoch)
+        key = (origin, limit)
         searched, rows = self._neighbours.get(key, (-CAUGHT_UP_ROWS, None))
         if rows is None or roster.end - searched > CAUGHT_UP_ROWS or not in_use[rows].all():
             [among] = roster.near(interest, 2 * SHORTLIST * limit, in_use)

@@ -11,7 +11,7 @@ from newsweave.ranking.stories import Story
 from newsweave.storage.catalog import Lookup
 from newsweave.storage.members import Member
 
-REMEMBERED = 50_000
+REMEMBERED = 10_000
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from newsweave.ranking.routes import routes
 from newsweave.runtime.service import Chore, Consumer, Context, Service, Task
 
 CATCH_UP_SECONDS = 2
+WARM_SECONDS = 0.05
 
 
 def build(context: Context) -> Service:
@@ -32,7 +33,7 @@ def build(context: Context) -> Service:
         chores=[Chore(context.settings.sweep_seconds, partial(journal.expire, context.settings))],
         tasks=[
             Task("ranking.view", catch_up, CATCH_UP_SECONDS),
-            Task("ranking.cards", ranker.warmer.step, 1),
+            Task("ranking.cards", ranker.warmer.step, WARM_SECONDS),
         ],
         prepare=catch_up,
         routes=router,

@@ -1,7 +1,7 @@
 """Each story as it stands now, for feeds."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 
 from newsweave.fusion.references import distinct_reports, focal_articles
@@ -18,6 +18,7 @@ class Story:
     members: tuple[Member, ...]
     focals: Sequence[Member]
     reports: int
+    is_whole: bool = True
 
     @classmethod
     def of(cls, members: Iterable[Member]) -> "Story":
@@ -33,7 +34,7 @@ class Story:
     def without(self, is_barred: Callable[[Member], bool]) -> "Story":
         """A barred article is not even quoted."""
         allowed = [each for each in self.members if not is_barred(each)]
-        return self if len(allowed) == len(self.members) else Story.of(allowed)
+        return self if len(allowed) == len(self.members) else replace(Story.of(allowed), is_whole=False)
 
 
 class Stories:
@@ -41,12 +42,8 @@ class Stories:
 
     def __init__(self) -> None:
         self._known: dict[str, tuple[tuple[Member, ...], float, Story]] = {}
-        self._epoch = 0
 
     def now(self, roster: Roster, story_ids: Iterable[str], now: float) -> dict[str, Story]:
-        if roster.epoch != self._epoch:
-            self._known = {each: kept for each, kept in self._known.items() if roster.story(each)}
-            self._epoch = roster.epoch
         found = {}
         for story_id in story_ids:
             members, known = roster.story(story_id), self._known.get(story_id)
@@ -54,6 +51,9 @@ class Stories:
                 known = self._known[story_id] = (members, *_live(members, now))
             found[story_id] = known[2]
         return found
+
+    def forget_gone(self, roster: Roster) -> None:
+        self._known = {each: kept for each, kept in self._known.items() if roster.story(each)}
 
 
 def _live(members: Sequence[Member], now: float) -> tuple[float, Story]:

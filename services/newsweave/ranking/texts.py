@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from math import inf
+from typing import Any
 
 from cachetools import LRUCache
 from pydantic_core import to_json
@@ -18,9 +19,11 @@ from newsweave.schemas.narrative import Narrative
 from newsweave.storage.catalog import Lookup
 from newsweave.storage.members import Member
 from newsweave.storage.prepared import Prepared, among
+from newsweave.storage.roster import Roster
 from newsweave.storage.tables.narratives import narratives
 
 MAX_BYTES = 192 * 2**20
+MAX_PERSONAL_BYTES = 8 * 2**20
 OVERHEAD_BYTES = 600
 
 _REVISIONS = Prepared(select(narratives.c.id, narratives.c.revision).where(among(narratives.c.id, "ids")))
@@ -51,30 +54,43 @@ class Text:
 class Texts:
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._rendered: LRUCache[object, Text] = LRUCache(MAX_BYTES, lambda text: text.size)
+        # One for each focal article, with the story's members that it was rendered from.
+        self._shared: LRUCache[str, tuple[object, Text]] = LRUCache(MAX_BYTES, _size)
+        # For readers who have read the story, or may not see all of it.
+        self._personal: LRUCache[object, tuple[object, Text]] = LRUCache(MAX_PERSONAL_BYTES, _size)
 
     def of(
         self, focals: Mapping[Member, Story], visits: Mapping[str, Visit], lookup: Lookup
     ) -> dict[Member, Text]:
         """`visits` are by story. An article that was withdrawn or retracted just now is missing."""
-        tx = lookup.tx
+        tx, found = lookup.tx, {}
         stored: dict[str, int] = dict(tx.run(_REVISIONS, ids=[narrative_id(focal) for focal in focals]))
-        keys = {
-            focal: (focal, visit.key if (visit := visits.get(focal.story_id)) else story.members)
-            for focal, story in focals.items()
+        places = {
+            focal: self._place(focal, story, visits.get(focal.story_id)) for focal, story in focals.items()
         }
         with self._lock:
-            found = {
-                focal: text
-                for focal, key in keys.items()
-                if (text := self._rendered.get(key)) and text.holds(stored.get(text.narrative_id, 0), tx.now)
-            }
+            for focal, (cache, key) in places.items():
+                members, text = cache.get(key, (None, None))
+                if members == focals[focal].members and text.holds(stored.get(text.narrative_id, 0), tx.now):
+                    found[focal] = text
         if missing := {focal: story for focal, story in focals.items() if focal not in found}:
             rendered = dict(_render(missing, visits, lookup))
             with self._lock:
-                self._rendered.update((keys[focal], text) for focal, text in rendered.items())
+                for focal, text in rendered.items():
+                    cache, key = places[focal]
+                    cache[key] = focals[focal].members, text
             found |= rendered
         return found
+
+    def forget_gone(self, roster: Roster) -> None:
+        with self._lock:
+            for article_id in self._shared.keys() - roster.ids:
+                del self._shared[article_id]
+
+    def _place(self, focal: Member, story: Story, visit: Visit | None) -> tuple[LRUCache[Any, Any], object]:
+        if visit or not story.is_whole:
+            return self._personal, (focal, visit.key if visit else story.members)
+        return self._shared, focal.id
 
 
 def _render(
@@ -107,3 +123,7 @@ def _text(current: Current, narrative: Narrative, now: float) -> Text:
         current.is_stored,
         change if change > now else inf,
     )
+
+
+def _size(kept: tuple[object, Text]) -> int:
+    return kept[1].size

@@ -1,4 +1,4 @@
-"""Renders cards while nobody is asking, so that a story's first reader does not wait for its extracts."""
+"""Renders cards ahead of requests, so that a story's first reader does not wait for its extracts."""
 
 import time
 
@@ -12,7 +12,9 @@ from newsweave.storage.changes import read_marks
 from newsweave.storage.roster import Roster
 
 QUIET_SECONDS = 0.3
-STORIES_AT_ONCE = 8
+IMPORT_PAUSE_SECONDS = 1
+STORIES_AT_ONCE = 4
+MOST_FRESH = 30
 # Beyond this, older cards would push out the newer ones that were rendered before them.
 MOST_BYTES = 0.8 * MAX_BYTES
 
@@ -22,7 +24,8 @@ class Warmer:
         self._context, self._stories, self._texts = context, stories, texts
         self._disturbed_at = 0.0
         self._reached = (0, 0)
-        self._pending: dict[str, None] = {}
+        self._fresh: dict[str, None] = {}
+        self._backlog: dict[str, None] = {}
         self._bytes = 0
 
     def disturb(self) -> None:
@@ -30,28 +33,36 @@ class Warmer:
 
     def step(self) -> bool:
         """The latest arrivals first. Returns whether to go on at once."""
-        if time.monotonic() - self._disturbed_at < QUIET_SECONDS:
-            return False
         context = self._context
         with context.database.transaction() as tx:
             with context.own_index.roster(tx, read_marks(tx)) as roster:
-                if self._note_arrivals(roster) or not self._pending:
+                self._note_arrivals(roster)
+                is_quiet = time.monotonic() - self._disturbed_at > QUIET_SECONDS
+                if not (ids := self._take(self._fresh) or (is_quiet and self._take(self._backlog))):
                     return False
-                ids = [self._pending.popitem()[0] for _ in range(min(STORIES_AT_ONCE, len(self._pending)))]
                 stories = self._stories.now(roster, ids, tx.now).values()
                 lookup = Lookup(context.catalog, tx, context.own_index.reached)
-            focals = {focal: story for story in stories for focal in story.focals}
-            texts = self._texts.of(focals, {}, lookup)
+            texts = self._texts.of({focal: story for story in stories for focal in story.focals}, {}, lookup)
         self._bytes += sum(text.size for text in texts.values())
-        if self._bytes > MOST_BYTES or not self._pending:
-            self._pending, self._bytes = {}, 0
-        return True
+        if self._bytes > MOST_BYTES or not self._backlog:
+            self._backlog, self._bytes = {}, 0
+        return is_quiet
 
-    def _note_arrivals(self, roster: Roster) -> bool:
-        """Whether there were any. While they keep coming, the cores are theirs."""
+    def _note_arrivals(self, roster: Roster) -> None:
+        """A few are rendered at once, since every feed will want them. An import has the cores first."""
         (epoch, start), self._reached = self._reached, (roster.epoch, roster.end)
+        if epoch != roster.epoch:
+            self._stories.forget_gone(roster)
+            self._texts.forget_gone(roster)
         arrivals = roster.members(np.arange(start if epoch == roster.epoch else 0, roster.end))
+        is_import = len(arrivals) + len(self._fresh) > MOST_FRESH
+        if arrivals and is_import:
+            self._disturbed_at = time.monotonic() + IMPORT_PAUSE_SECONDS
         for member in arrivals:
-            self._pending.pop(member.story_id, None)
-            self._pending[member.story_id] = None
-        return bool(arrivals)
+            queue = self._backlog if is_import else self._fresh
+            queue.pop(member.story_id, None)
+            queue[member.story_id] = None
+
+    @staticmethod
+    def _take(queue: dict[str, None]) -> list[str]:
+        return [queue.popitem()[0] for _ in range(min(STORIES_AT_ONCE, len(queue)))]

@@ -42,7 +42,7 @@ class _MeteredLlm:
         LLM_CALLS.labels(self.kind.label).inc()
         LLM_TOKENS.labels(self.kind.label, "prompt").inc(reply.prompt_tokens)
         LLM_TOKENS.labels(self.kind.label, "reply").inc(reply.reply_tokens)
-        with self.database.transaction() as tx:
+        with self.database.transaction(synced=False) as tx:
             jobs.charge(tx)
             self.is_spent = not jobs.within_budget(tx, [self.kind], self.calls_per_hour)
         return reply
@@ -81,7 +81,7 @@ class Worker:
         """Runs one job, if any is due. Raises `Unavailable` or `SetupError` while a model is down."""
         try:
             llm = self._llm or self._load()
-            with self._database.transaction() as tx:
+            with self._database.transaction(synced=False) as tx:
                 lease = self._lease = jobs.lease_next(tx, self._kinds, self._calls_per_hour)
             if lease:
                 self._run(lease, llm)
