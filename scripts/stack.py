@@ -13,7 +13,8 @@ from tempfile import TemporaryDirectory
 import typer
 
 from newsweave.cli.services import RELAY, SERVICES
-from scripts.servers import Kafka, Missing, Postgres, Process, program, spare_port
+from scripts.processes import Missing, Process, program, spare_port
+from scripts.servers import Kafka, Postgres
 
 COMMAND = str(Path(sys.executable).with_name("newsweave"))
 REPLICAS = {"profiles": 2, "ranking": 2}

@@ -15,7 +15,7 @@ from benchmarks.cluster.publisher import API_KEYS
 from benchmarks.cluster.runs import fault_run, fault_settings, news_run
 from benchmarks.cluster.workload import Item, Workload, make_workload
 from newsweave.ingest.formats import read_articles
-from scripts.servers import SERVERS
+from scripts.processes import SERVERS
 from scripts.stack import COMMAND, LAUNCHES, Launch, Stack, addresses, backing_servers
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)

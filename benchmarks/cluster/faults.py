@@ -14,7 +14,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from benchmarks.cluster.publisher import Publisher
 from benchmarks.cluster.workload import Send
-from scripts.servers import Kafka, Postgres, Process
+from scripts.processes import Process
+from scripts.servers import Kafka, Postgres
 from scripts.stack import Stack
 
 FROZEN_SECONDS = 5

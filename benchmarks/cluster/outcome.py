@@ -19,7 +19,7 @@ from newsweave.storage.tables.ingest import articles
 from newsweave.storage.tables.profiles import counters, readers
 from newsweave.storage.tables.relations import placements
 from newsweave.storage.trails import Trail
-from scripts.servers import Process, spare_port
+from scripts.processes import Process, spare_port
 from scripts.stack import COMMAND, Stack, environment
 
 

@@ -18,7 +18,7 @@ from newsweave.config.settings import Settings
 from newsweave.ingest.sources import SAMPLE
 from newsweave.runtime.kafka.broker import Broker
 from newsweave.storage.tables.runtime import dead_letters
-from scripts.servers import Process
+from scripts.processes import Process
 from scripts.stack import Stack
 
 

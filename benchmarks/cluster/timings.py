@@ -11,7 +11,7 @@ from sqlalchemy import func, select
 from benchmarks.cluster.publisher import Publisher, until
 from benchmarks.cluster.workload import PUBLISHER, Item, Send
 from newsweave.storage.database import Database
-from scripts.servers import Process
+from scripts.processes import Process
 from scripts.stack import Stack
 
 # Enough that every partition has one.

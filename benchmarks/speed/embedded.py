@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from benchmarks.cluster.timings import cpu_seconds
-from scripts.servers import Process, listens, spare_port
+from scripts.processes import Process, listens, spare_port
 from scripts.stack import COMMAND, environment
 
 ACCEPTED = (200, 202, 204)

@@ -2,7 +2,7 @@ import pytest
 from typer.testing import CliRunner
 
 from newsweave.cli.main import app
-from scripts.servers import spare_port
+from scripts.processes import spare_port
 
 NOWHERE = f"127.0.0.1:{spare_port()}"
 DATABASE = {"NEWSWEAVE_DATABASE_URL": f"postgresql://{NOWHERE}/news"}

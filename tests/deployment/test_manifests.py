@@ -12,7 +12,7 @@ from prometheus_client import REGISTRY
 
 from newsweave.cli.services import RELAY, SERVICES, build_services
 from newsweave.config.settings import Settings
-from scripts.servers import Process, spare_port
+from scripts.processes import Process, spare_port
 from tests.support.manifests import ROOT, launches, render, workloads
 from tests.support.servers import tool
 

@@ -8,7 +8,7 @@ from newsweave.config.errors import Unavailable
 from newsweave.config.settings import Settings
 from newsweave.models.download import model_folder
 from newsweave.models.llm import load_llm
-from scripts.servers import Process, spare_port
+from scripts.processes import Process, spare_port
 from tests.support.processes import COMMAND, free_port, stub_server
 
 HELLO = [{"role": "user", "content": "Hello"}]

@@ -20,7 +20,7 @@ from newsweave.runtime.kafka.relay import Relay
 from newsweave.runtime.kafka.runner import KafkaRunner
 from newsweave.runtime.service import Consumer
 from newsweave.storage.tables.runtime import offsets, sequences
-from scripts.servers import SERVERS
+from scripts.processes import SERVERS
 from tests.support.runners import DEADLINE_SECONDS, Rig, tally
 from tests.support.servers import KAFKA_LOGIN, tool
 from tests.support.system import eventually

@@ -13,7 +13,7 @@ from newsweave.storage.prepared import Prepared, among
 from newsweave.storage.schema import check_format, migrate
 from newsweave.storage.tables.runtime import offsets, outbox, sequences
 from newsweave.storage.tables.themes import themes
-from scripts.servers import spare_port
+from scripts.processes import spare_port
 from tests.support.system import eventually
 
 

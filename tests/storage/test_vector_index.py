@@ -18,7 +18,7 @@ from newsweave.storage.own_index import OwnIndex
 from newsweave.storage.qdrant_index import QdrantIndex, qdrant_client
 from newsweave.storage.tables.relations import placements
 from newsweave.storage.vector_index import Point, Probe, rebuild, repair
-from scripts.servers import spare_port
+from scripts.processes import spare_port
 from tests.support.processes import stub_server
 from tests.support.system import SAMPLE_ARTICLES
 

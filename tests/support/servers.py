@@ -17,7 +17,8 @@ from sqlalchemy import text
 from newsweave.config.settings import Settings
 from newsweave.storage.database import Database, postgresql_engine
 from newsweave.storage.schema import migrate
-from scripts.servers import Kafka, Missing, Postgres, program
+from scripts.processes import Missing, program
+from scripts.servers import Kafka, Postgres
 
 KAFKA_LOGIN = {"kafka_username": "newsweave", "kafka_password": "not-a-secret"}
 

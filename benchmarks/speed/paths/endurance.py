@@ -15,7 +15,7 @@ from benchmarks.speed.comparison import Comparison, percentile
 from benchmarks.speed.embedded import megabytes, running, wait_until_idle
 from benchmarks.speed.site import Site, click, impression
 from newsweave.config.durations import DAY
-from scripts.servers import Process
+from scripts.processes import Process
 
 SECONDS = 60 * float(os.environ.get("BENCH_MINUTES", 30))
 IDLE_SECONDS = SECONDS / 20

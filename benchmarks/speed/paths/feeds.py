@@ -23,7 +23,7 @@ def measure(news: Path) -> Iterator[Comparison]:
             with running(folder, training_enabled=False) as server:
                 site = Site(server.port, archive)
                 site.fill(size)
-                yield from _feeds(site, f"{size:,} articles, at once after their import")
+                yield from _feeds(site, f"{size:,} articles, cards not yet rendered")
                 wait_until_idle(server)
                 yield from _feeds(site, f"{size:,} articles")
                 yield Comparison(

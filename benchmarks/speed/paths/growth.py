@@ -14,7 +14,7 @@ from benchmarks.speed.site import Site
 from benchmarks.speed.traffic.events import first_clicks, interactions
 from benchmarks.speed.traffic.posted import posted_cost
 from newsweave.storage.database import DATABASE_FILE
-from scripts.servers import Process
+from scripts.processes import Process
 
 ARTICLES = (10_000, 100_000)
 READERS = (100_000, 1_000_000)

@@ -7,7 +7,7 @@ from benchmarks.cluster.timings import cpu_seconds
 from benchmarks.speed.embedded import Client
 from benchmarks.speed.traffic.events import Item, as_lines
 from benchmarks.speed.traffic.streamed import Cost
-from scripts.servers import Process
+from scripts.processes import Process
 
 
 def posted_cost(server: Process, path: str, items: Sequence[Item], batch: int) -> Cost:

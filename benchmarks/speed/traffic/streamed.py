@@ -21,7 +21,8 @@ from newsweave.events.inputs import INTERACTIONS_IN
 from newsweave.runtime.kafka.broker import Broker
 from newsweave.storage.database import Database, postgresql_engine
 from newsweave.storage.tables.runtime import offsets
-from scripts.servers import SERVERS, Kafka, Postgres, Process, spare_port
+from scripts.processes import SERVERS, Process, spare_port
+from scripts.servers import Kafka, Postgres
 from scripts.stack import COMMAND, addresses, environment
 
 SERVICES = ("ingest", "relay", "profiles")

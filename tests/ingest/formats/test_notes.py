@@ -88,6 +88,8 @@ def test_a_mark_ends_a_wire_story(mark):
     [
         "EMBARGOED UNTIL 10:00 GMT, Tuesday 5 March 2030\n\n",
         "***Strictly embargoed until 5 a.m. ET, March 5, 2030***\n\n",
+        "Editor's note: This story is embargoed until 10:00 GMT, 5 March 2030.\n\n",
+        "(Eds: Embargoed until 10:00 GMT, 5 March 2030) ",
         "Embargo: 2030-03-05 11:00 Europe/Berlin. ",
     ],
 )
@@ -101,6 +103,7 @@ def test_an_embargo_at_the_head_of_the_text_is_honoured(form, notice):
     ("text", "status"),
     [
         ("EMBARGOED UNTIL DELIVERY\n\nThe river rose.", "withheld"),
+        ("Editor's note: embargoed until the speech ends.\n\nThe river rose.", "withheld"),
         ("Embargoed until 2015, the cigars are now on sale.", "usable"),
         ("EMBARGO: The river ports stay shut.", "usable"),
     ],

@@ -17,10 +17,14 @@ FOOTER = re.compile(
     r"|To read this article in full.{0,80}|Comments"
     r"|(?:Related|Read more|Read also|See also): .{1,200}|\W{1,3}"
 )
-LABEL = (
+ANY_LABEL = (
     r"(?:editor['’]?s?['’]? notes?|eds?\.? notes?|eds|attn\.? editors|notes? (?:to|for) editors"
     r"|corrections?|clarification)(?: ?\([^()\n]{1,40}\))?(?: ?:| [-–—]| ?(?:—|--))"
 )
+# A note that holds an embargo stays, for `embargoes` to read.
+EMBARGO = r"embargoed|under embargo|embargo(?= ?:| until)"
+EMBARGO_LEAD_IN = r" ?(?:(?:this|the following) \w+ is )?(?:strict(?:ly)? )?"
+LABEL = rf"{ANY_LABEL}(?!{EMBARGO_LEAD_IN}(?:{EMBARGO}))"
 CHANGES = (
     r"(?:corrects|correcting|refiles?|recasts|adds|updates (?:with|to|prices)|fixes|repeats|clarifies"
     r"|rewrites|has been (?:corrected|refiled))\b"

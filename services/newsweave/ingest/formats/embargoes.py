@@ -5,10 +5,11 @@ from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
+from newsweave.ingest.formats.boilerplate import ANY_LABEL, EMBARGO, EMBARGO_LEAD_IN
 from newsweave.ingest.formats.dates import read_date
 
 NOTICE = re.compile(
-    r"(?im)^[^\w\n\"'“‘]{0,9}(?:strict(?:ly)? )?(?P<word>embargoed|under embargo|embargo(?= ?:| until))"
+    rf"(?im)^[^\w\n\"'“‘]{{0,9}}(?P<label>{ANY_LABEL})?{EMBARGO_LEAD_IN}(?P<word>{EMBARGO})"
     r"(?: for (?:release|publication))?(?: until| till)? ?:? *(?P<rest>[^\n]{0,120})"
 )
 # Where the date may end, if the story goes on in the same line.
@@ -24,7 +25,7 @@ class Notice(NamedTuple):
 
 
 def embargo_notice(text: str, day_first: bool | None) -> Notice | None:
-    """Without a readable time, only capitals tell a notice from "Embargoed oil was seized"."""
+    """Without a readable time, only capitals or a label tell a notice from "Embargoed oil was seized"."""
     if not (found := NOTICE.search(text[: 2 * HEAD_CHARACTERS])) or found.start() > HEAD_CHARACTERS:
         return None
     before, rest = text[: found.start()], found["rest"]
@@ -32,5 +33,7 @@ def embargo_notice(text: str, day_first: bool | None) -> Notice | None:
         with suppress(ValueError):
             until = read_date(rest[: end.start()].strip(), day_first=day_first, exact=True)
             return Notice(until, (before + text[found.start("rest") + end.end() :].lstrip()).strip())
-    is_plain = found["word"].isupper() and re.search(r"(?i)\b(?:until|till|for release)\b", found[0])
+    is_plain = (found["label"] or found["word"].isupper()) and re.search(
+        r"(?i)\b(?:until|till|for release)\b", found[0]
+    )
     return Notice(None, text) if is_plain else None
