@@ -3,6 +3,7 @@
 import random
 from collections import defaultdict
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from itertools import groupby
 from pathlib import Path
@@ -23,6 +24,7 @@ from newsweave.storage.tables.runtime import jobs
 RECENT_DAYS = 7
 PATIENCE_SECONDS = 600
 FEEDS_BETWEEN_PAUSES = 200
+READERS_AT_ONCE = 4
 
 
 class _Month:
@@ -46,10 +48,14 @@ class _Month:
             self._post(
                 "/v1/events", [click for reader in some for click in self._clicks(reader, by_category)]
             )
-            for reader in some:
-                feed = self._http.get(f"/v1/readers/{reader}/feed", params={"limit": 10}).raise_for_status()
-                self.cards += [_card(item["narrative"], len(self._days)) for item in feed.json()["items"]]
+            # The test client also waits while a feed's demand is gathered, so several ask at once.
+            with ThreadPoolExecutor(READERS_AT_ONCE) as pool:
+                self.cards += [card for cards in pool.map(self._feed, some) for card in cards]
         self._settle()
+
+    def _feed(self, reader: str) -> list[Record]:
+        feed = self._http.get(f"/v1/readers/{reader}/feed", params={"limit": 10}).raise_for_status()
+        return [_card(item["narrative"], len(self._days)) for item in feed.json()["items"]]
 
     def _clicks(self, reader: str, by_category: dict[str, list[str]]) -> list[Record]:
         liked = self._random.sample(sorted(by_category), min(self._random.randint(1, 2), len(by_category)))
