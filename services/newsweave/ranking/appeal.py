@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 
 from newsweave.config.durations import HOUR
 from newsweave.ranking.stories import Story
-from newsweave.scoring.activity import CLICKS, IMPRESSIONS, SPANS, Activity, Reading
+from newsweave.ranking.trends import TRENDING_SPAN, Trends
+from newsweave.scoring.activity import CLICKS, IMPRESSIONS, SPANS, Reading
 from newsweave.scoring.features import Evidence
 from newsweave.storage.members import Member
-from newsweave.storage.roster import Roster
 from newsweave.storage.vectors import Vectors
 
 # A signal's weight for a reader with a known taste, and for one without.
@@ -38,8 +38,6 @@ _COLUMN = {name: column for column, name in enumerate(WEIGHTS)}
 _PERSONAL, _ANONYMOUS = np.array(list(WEIGHTS.values())).T
 # The model's score is partly personal, so the cards that ignore taste ignore it too.
 _IMPERSONAL = _ANONYMOUS * [not name.startswith("model") for name in WEIGHTS]
-TRENDING_SPAN = "1h"
-TRENDING_ARTICLES = 100
 # Until an article has this many clicks, being the most clicked says little.
 TRENDING_CLICKS = 5
 # The model has half its full say at this many impressions of an article, or clicks by the reader.
@@ -72,22 +70,6 @@ class Coverage(NamedTuple):
     most_clicks: float
 
 
-class Trends(NamedTuple):
-    """The recent clicks on the most clicked articles, by story, and the most that any has."""
-
-    of_stories: dict[str, float]
-    most: float
-
-
-def trends_at(now: float, activity: Activity, roster: Roster) -> Trends:
-    ids, clicks = activity.leaders(TRENDING_ARTICLES, TRENDING_SPAN, now)
-    of_stories: dict[str, float] = {}
-    for member, count in zip(map(roster.member, ids), clicks, strict=True):
-        if member:
-            of_stories[member.story_id] = of_stories.get(member.story_id, 0) + count
-    return Trends(of_stories, clicks[0] if clicks else 0)
-
-
 def recent_clicks(reading: Reading) -> NDArray[np.float64]:
     return reading.counts[:, CLICKS, SPANS[TRENDING_SPAN]]
 
@@ -95,7 +77,8 @@ def recent_clicks(reading: Reading) -> NDArray[np.float64]:
 def coverage_of(stories: Mapping[Member, Story], evidence: Evidence, trends: Trends) -> Coverage:
     sizes = np.array([len(story.members) for story in stories.values()], np.intp)
     clicks = [trends.of_stories.get(focal.story_id, 0.0) for focal in stories]
-    return Coverage(sizes, np.maximum(clicks, recent_clicks(evidence.activity)), trends.most)
+    own = recent_clicks(evidence.activity)
+    return Coverage(sizes, np.maximum(clicks, own), max(trends.most, own.max()))
 
 
 def appeal(

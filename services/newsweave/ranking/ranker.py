@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from newsweave.ranking.appeal import appeal, coverage_of, trends_at
+from newsweave.ranking.appeal import appeal, coverage_of
 from newsweave.ranking.candidates import Candidates
 from newsweave.ranking.counters import Counters
 from newsweave.ranking.editorial import Rules
@@ -18,6 +18,7 @@ from newsweave.ranking.reasons import interests_met, reasons
 from newsweave.ranking.situation import Situation
 from newsweave.ranking.stories import Stories
 from newsweave.ranking.texts import Text, Texts
+from newsweave.ranking.trends import Trends, trends_at
 from newsweave.ranking.warming import Warmer
 from newsweave.registry.deployment import RANKER
 from newsweave.registry.serving import Served
@@ -57,6 +58,7 @@ class Ranker:
         self._context = context
         self._counters = Counters()
         self._crowd: Crowd | None = None
+        self._trends: Trends | None = None
         self._rules = Rules()
         self._models = Served[Model](context.settings, context.database, RANKER, Trained, BuiltIn())
         self._candidates = Candidates()
@@ -112,7 +114,7 @@ class Ranker:
                 return Page([], False, situation.version)
             evidence = situation.evidence(roster, [focal.id for focal in focals])
             latest_news = self._candidates.latest_news(roster, now)
-            trends = trends_at(now, situation.activity, roster)
+            trends = self._trends = trends_at(now, self._trends, situation.activity, roster)
 
         coverage = coverage_of(stories, evidence, trends)
         slate = appeal(now, latest_news, evidence, coverage, situation.model.score(evidence))

@@ -60,6 +60,11 @@ class Activity:
             since = np.maximum(now // 60 - self._last_click[rows], 0)
             return Reading(self._counts.take(rows, axis=0) * fading, self._totals * fading, since)
 
+    def site_clicks(self, half_life: str, now: float) -> float:
+        with self._lock:
+            span = SPANS[half_life]
+            return float(self._totals[CLICKS, span] * self._fading(now // 60)[span])
+
     def leaders(self, count: int, half_life: str, now: float) -> tuple[list[str], list[float]]:
         """The most clicked articles, and their clicks. The first has most."""
         with self._lock:
