@@ -3,20 +3,19 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from newsweave.cli.lines import article_from, good, print_lines, read_lines
 from newsweave.cli.shelf import Shelf, has_database
-from newsweave.cli.stories import MAX_INTERESTS, Models
+from newsweave.cli.stories import Interests, Models
 from newsweave.config.settings import Settings
 from newsweave.fusion.extractive import headline
 from newsweave.fusion.headlines.choosing import Headliner, may_retitle
 from newsweave.models.headlines.proposer import HEADLINES, Assignment, load_proposer
 from newsweave.schemas.article import Article
-from newsweave.schemas.fields import Label
 from newsweave.storage.entries import Entry
 
 BATCH_SIZE = 8
@@ -24,14 +23,11 @@ BATCH_SIZE = 8
 
 class Order(BaseModel):
     article: Article
-    interests: Annotated[list[Label], Field(max_length=MAX_INTERESTS)]
+    interests: Interests
 
     @classmethod
     def of(cls, record: dict[str, Any]) -> "Order":
-        interests = record.pop("interests", None) or []
-        return cls(
-            article=article_from(record), interests=[interests] if isinstance(interests, str) else interests
-        )
+        return cls(interests=record.pop("interests", []), article=article_from(record))
 
 
 def write(file: Path, settings: Settings) -> bool:

@@ -73,11 +73,14 @@ def _listed(interests: Any) -> Any:
     return [interests] if isinstance(interests, str) else [] if interests is None else interests
 
 
+Interests = Annotated[list[Label], BeforeValidator(_listed), Field(max_length=MAX_INTERESTS)]
+
+
 class Order(BaseModel):
     articles: Annotated[
         list[Annotated[Article, BeforeValidator(article_from)]], Field(min_length=1, max_length=MAX_ARTICLES)
     ]
-    interests: Annotated[list[Label], BeforeValidator(_listed), Field(max_length=MAX_INTERESTS)] = []
+    interests: Interests = []
 
     def fused(self, models: Models) -> Narrative:
         fuser = Fuser(models.settings, models.encode, lambda: (models.llm, models.entailment))

@@ -56,7 +56,9 @@ def generate(
     narrative = assemble(
         job.subject, job.revision + 1, draft.sentences, after.references, draft.writer, draft.headline
     )
-    cause = Cause("The LLM rewrote it.", attempt=draft.attempt)
+    cause = Cause(
+        f"The LLM {'chose its text' if draft.writer.only_chose else 'rewrote it'}.", attempt=draft.attempt
+    )
     save(tx, context.catalog, Current(narrative, after.references, llm_tried=True), cause)
 
 

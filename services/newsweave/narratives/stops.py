@@ -10,6 +10,7 @@ from sqlalchemy import select
 from newsweave.fusion.current import references_now
 from newsweave.narratives.revisions import Cause, revise
 from newsweave.schemas.fields import Label, instant
+from newsweave.schemas.narrative import CHOSEN_LABEL
 from newsweave.storage.catalog import Catalog
 from newsweave.storage.entries import Entry
 from newsweave.storage.stories import resolve_stories
@@ -59,12 +60,13 @@ class Stops:
 
 
 def set_stop(tx: Transaction, catalog: Catalog, order: StopOrder) -> None:
-    """Generated text that the order covers goes back to extracts in this transaction."""
+    """What a model wrote or chose under the order goes back to plain extracts in this transaction."""
     tx.lock(narratives.name)
     clear_stop(tx, order.scope, order.value)
     tx.upsert(generation_stops, [order.model_dump() | {"time": tx.now}])
     standing = Stops(tx)
-    generated = tx.column(select(narratives.c.id).where(narratives.c.method == "generated"))
+    by_a_model = (narratives.c.method == "generated") | narratives.c.document.contains(CHOSEN_LABEL)
+    generated = tx.column(select(narratives.c.id).where(by_a_model))
     for start in range(0, len(generated), IDS_AT_ONCE):
         references = references_now(catalog, set(generated[start : start + IDS_AT_ONCE]))
         covered = {key for key, sources in references.items() if standing.cover(sources)}

@@ -111,6 +111,8 @@ def test_a_choice_of_another_sources_title_is_served_but_not_called_generated(sy
     assert (narrative["headline"], narrative["sources"]) == (FIRE["title"], ["rescue", "fire"])
     assert (narrative["method"], narrative["digital_source_type"]) == ("extractive", None)
     assert (narrative["label"], narrative["model"]) == (CHOSEN_LABEL, "newsweave-uift-1")
+    system.http.put("/v1/generation-stops", json={"scope": "all"})
+    assert system.get(f"/v1/narratives/{system.key}")["headline"] == RESCUE["title"]
 
 
 def test_the_lead_always_opens_and_a_title_needs_its_subject_told(brief):

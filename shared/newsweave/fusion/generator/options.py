@@ -28,7 +28,7 @@ def card(title: str, sentences: Sequence[str]) -> str:
 
 
 class Tellings:
-    """The focal article's lead always opens, since a later sentence may make no sense without it."""
+    """Every telling opens with the focal article's lead."""
 
     def __init__(self, references: Sequence[Entry]) -> None:
         self._references = references
