@@ -7,27 +7,23 @@ from typing import Any
 
 from sqlalchemy import bindparam, literal, select
 
-from newsweave.config.durations import DAY
 from newsweave.events.stories import NARRATIVES, Change, NarrativeChanged
-from newsweave.fusion.assembly import citation
 from newsweave.fusion.current import Current, basis, current_narratives, references_now, successor
-from newsweave.fusion.novelty import facts_in, facts_of, without_dateline
 from newsweave.fusion.references import focal_articles, story_of
 from newsweave.narratives.audit import AuditEntry, record
+from newsweave.narratives.significance import is_breaking, is_materially_new, lost_its_footing, told
 from newsweave.schemas.attempt import Attempt
 from newsweave.schemas.fields import instant
-from newsweave.schemas.narrative import Citation, Narrative
+from newsweave.schemas.narrative import Narrative
 from newsweave.storage.catalog import Catalog
 from newsweave.storage.entries import Entry
 from newsweave.storage.prepared import Prepared
-from newsweave.storage.stories import former_ids, resolve_stories, resolve_story
+from newsweave.storage.stories import former_ids, resolve_stories
 from newsweave.storage.tables.delivery import follows
 from newsweave.storage.tables.narratives import demand, narratives
-from newsweave.storage.tables.relations import placements
 from newsweave.storage.transaction import Transaction
 
 _DOCUMENT = Prepared(select(narratives.c.document).where(narratives.c.id == bindparam("id")))
-_IN_BULK = Prepared(select(placements.c.in_bulk).where(placements.c.article_id == bindparam("id")))
 
 
 @dataclass(frozen=True)
@@ -90,17 +86,17 @@ def save(tx: Transaction, catalog: Catalog, current: Current, cause: Cause) -> N
         "created" if narrative.revision == 1 else "updated",
         cause,
         current,
-        materially_new=_is_materially_new(narrative, before)
+        materially_new=is_materially_new(narrative, before)
         if before
-        else not cause.on_demand or _is_breaking(tx, current.references[0]),
-        corrected=_lost_its_footing(tx, catalog, before) and _told(narrative) != _told(before),
+        else not cause.on_demand or is_breaking(tx, current.references[0]),
+        corrected=lost_its_footing(tx, catalog, before) and told(narrative) != told(before),
     )
 
 
 def _retract(
     tx: Transaction, catalog: Catalog, narrative_id: str, cause: Cause, heir: str | None = None
 ) -> None:
-    corrected = _lost_its_footing(tx, catalog, _stored(tx, narrative_id))
+    corrected = lost_its_footing(tx, catalog, _stored(tx, narrative_id))
     emptied = narratives.update().values(
         document=None, method=None, basis="", revision=narratives.c.revision + 1, updated_at=tx.now
     )
@@ -112,62 +108,6 @@ def _retract(
 def _stored(tx: Transaction, narrative_id: str) -> Narrative | None:
     [(document,)] = tx.run(_DOCUMENT, id=narrative_id) or [(None,)]
     return Narrative.model_validate_json(document) if document else None
-
-
-def _told(narrative: Narrative | None) -> object:
-    return narrative and (narrative.headline, narrative.sentences)
-
-
-def _is_breaking(tx: Transaction, focal: Entry) -> bool:
-    """A reader who opens an old or imported article does not make it news."""
-    return tx.now - focal.published_at < DAY and not any(row[0] for row in tx.run(_IN_BULK, id=focal.id))
-
-
-def _is_materially_new(narrative: Narrative, before: Narrative) -> bool:
-    """New wording, or an older report that moves up, is no reason to wake a reader."""
-    cited = {(each.id, each.revision) for each in before.citations}
-    dates = [each.published_at for each in before.citations if each.published_at]
-    fresh = {
-        each.id
-        for each in narrative.citations
-        if (each.id, each.revision) not in cited
-        if each.id in before.sources
-        or not each.published_at
-        or all(each.published_at >= day for day in dates)
-    }
-    known = facts_in(sentence.text for sentence in before.sentences)
-    return any(
-        sentence.sources[0] in fresh and facts_of(sentence.text).adds_to(known)
-        for sentence in narrative.sentences
-    )
-
-
-def _lost_its_footing(tx: Transaction, catalog: Catalog, before: Narrative | None) -> bool:
-    """Whether a source is gone, or no longer says what it was cited for. A new category changes nothing."""
-    if before is None:
-        return False
-    now = catalog.entries(before.sources)
-    story_id = resolve_story(tx, before.story_id)
-    for cited in before.citations:
-        entry = now.get(cited.id)
-        if entry is None or not entry.article.is_live(tx.now) or entry.story_id != story_id:
-            return True
-        if entry.revision != cited.revision and not _still_says(entry, cited, before):
-            return True
-    return False
-
-
-def _still_says(entry: Entry, cited: Citation, narrative: Narrative) -> bool:
-    passages = {passage.text for passage in entry.passages}
-    return (
-        entry.article.use != "link"
-        and citation(entry) == cited.model_copy(update={"revision": entry.revision})
-        and all(
-            (sentence.evidence or without_dateline(sentence.text)) in passages
-            for sentence in narrative.sentences
-            if entry.id in sentence.sources
-        )
-    )
 
 
 def _pass_on_readers(tx: Transaction, narrative_id: str, heir: str) -> None:
