@@ -70,3 +70,9 @@ def test_a_line_with_another_subject_does_not_get_the_extracts_verb():
     assert not any(
         "burned" in each for each in mended("A ferry burned off the coast of Skarvik, killing 20.", extract)
     )
+
+
+def test_a_day_stays_with_its_event():
+    extract = "Lorne says that rebels carried out Tuesday's attack."
+    assert "day" in shortfall("Lorne said Tuesday rebels carried out an attack.", extract, Facts())
+    assert shortfall("Lorne says rebels carried out Tuesday's attack.", extract, Facts()) is None

@@ -27,6 +27,8 @@ _NAME = re.compile(r"[A-Z][\w.'’-]*(?: [A-Z][\w.'’-]*)*")
 _BOUND = re.compile(
     r"\b(?:at least|more than|over|up to|nearly|almost|about|around|(?:less|fewer) than) (?=\S*\d)"
 )
+# Not as in "Tuesday's attack".
+_DAY_OF_THE_VERB = re.compile(r"\b[A-Z]\w+day\b(?!['’])")
 _PRONOUN = re.compile(r"\b(?:he|she|they|him|her|them)\b")
 _SLIGHT = word_set("a an the that is are has have also")
 _FILLER = content_stems("people total currently order period officially formally new")
@@ -50,6 +52,8 @@ def shortfall(text: str, extract: str, said: Facts, *, is_foreign: bool = False)
         return "It changes a hedge, a bound or a negation."
     if hedges.is_attributed(extract) and not hedges.is_attributed(text):
         return "It loses who said it."
+    if set(_DAY_OF_THE_VERB.findall(text)) - set(_DAY_OF_THE_VERB.findall(extract)) and weekdays(extract):
+        return "It gives one event the day of another."
     if not set(quotations(extract)) <= set(quotations(text)):
         return "It turns someone's words into its own."
     for name in _NAME.findall(extract):
