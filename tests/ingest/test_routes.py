@@ -1,3 +1,8 @@
+import errno
+import os
+
+import pytest
+
 from newsweave.schemas.fields import MAX_TITLE, instant
 
 HARBOUR = {"id": "https://news.example/a/1?x=1", "title": "Skarvik harbour reopens"}
@@ -59,3 +64,22 @@ def test_an_id_may_end_like_a_route(system):
     )
     assert system.article("news/related")["title"] == "Ferry sails"
     assert system.related("news/related") == ["news"]
+
+
+@pytest.mark.parametrize(
+    ("path", "item"),
+    [
+        ("/v1/articles", {"title": "News"}),
+        ("/v1/events", {"type": "click", "reader_id": "a", "article_id": "b"}),
+    ],
+)
+def test_nothing_is_acknowledged_until_the_log_that_holds_it_is_on_disk(system, monkeypatch, path, item):
+    def failing(descriptor):
+        log = system.context.settings.data_dir / "newsweave.db-wal"
+        assert os.path.samestat(os.fstat(descriptor), log.stat())
+        raise OSError(errno.EIO, "Input/output error")
+
+    if system.context.database.engine.dialect.name != "sqlite":
+        pytest.skip("PostgreSQL syncs in its commit")
+    monkeypatch.setattr("newsweave.storage.database._sync", failing)
+    assert system.http.post(path, json=[item]).status_code == 503

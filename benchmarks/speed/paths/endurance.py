@@ -83,7 +83,7 @@ def measure(news: Path) -> Iterator[Comparison]:
             idle = Load(server, archive, folder)
             _repeat({idle.visit: 1 / VISITS_A_SECOND}, IDLE_SECONDS)
         kept = {"article_retention_days": days, "reader_retention_days": days, "training_days": days}
-        with running(folder, llm_enabled=True, **kept) as server:
+        with running(folder, llm_enabled=True, llm_calls_per_hour=10**6, **kept) as server:
             load = Load(server, archive, folder)
             periods = {
                 load.publish: 1,

@@ -17,7 +17,7 @@ CLICK_SHARES = {"clicks": 1.0, "40% clicks, 60% lists of five": 0.4}
 EVENTS = 60_000
 # The baseline is slower, and fewer events leave its tables smaller, which is in its favour.
 BASELINE_EVENTS = 12_000
-BATCHES = (100, 5_000)
+BATCHES = (1, 100, 5_000)
 WARM_UP = 1_000
 
 

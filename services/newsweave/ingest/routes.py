@@ -68,7 +68,7 @@ def routes(context: Context) -> APIRouter:
                 read_exact(body, limit) if exact else read_articles(body, max_items=limit, charset=charset)
             )
         _refuse_if_all_bad(len(reading.articles), reading.errors)
-        with database.transaction() as tx:
+        with database.acceptance() as tx:
             guids = guids or reading.guids
             return reading.completing(
                 accept_articles(
@@ -94,7 +94,7 @@ def routes(context: Context) -> APIRouter:
         for interaction in interactions:
             caller.check_reader(interaction.reader_id)
         _refuse_if_all_bad(len(interactions), errors)
-        with database.transaction() as tx:
+        with database.acceptance() as tx:
             accept_interactions(tx, interactions, caller.owner if caller.has("publish") else None)
         return Receipt(accepted=len(interactions), errors=errors)
 

@@ -1,3 +1,4 @@
+import os
 import sqlite3
 import threading
 import time
@@ -39,6 +40,7 @@ _PRAGMAS = (
     "wal_autocheckpoint=8000",
     f"journal_size_limit={64 * 2**20}",
 )
+_sync = getattr(os, "fdatasync", os.fsync)
 
 
 class Database:
@@ -68,6 +70,19 @@ class Database:
         if emitted:
             for listener in self.on_emit:
                 listener(emitted)
+
+    @contextmanager
+    def acceptance(self) -> Iterator[Transaction]:
+        """A transaction that waits for the disk after its commit, while consumers and writers go on."""
+        with self.transaction(synced=False) as transaction:
+            yield transaction
+        if self.engine.dialect.name == "sqlite":
+            try:
+                # A commit is durable once the write-ahead log is. SQLite holds no lock on that file.
+                with Path(f"{self.engine.url.database}-wal").open("r+b", buffering=0) as log:
+                    _sync(log.fileno())
+            except OSError as error:
+                raise Unavailable(f"The database is unavailable: {error.strerror}") from error
 
     def _explain(self, error: Any) -> None:
         """Raises the errors that callers act on. A prepared statement's is the driver's own, unwrapped."""
