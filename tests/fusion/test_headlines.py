@@ -58,6 +58,12 @@ def test_a_name_away_from_its_neighbours_fails_however_sure_the_model_is():
     assert [is_supported(each, source, lambda _: [1.0], False) for each in lines] == [True, False]
 
 
+def test_a_cause_must_be_told_and_not_inferred():
+    line = "Match postponed due to floods"
+    texts = "The match was postponed as floods rose.", "Floods caused the match to be postponed."
+    assert [is_supported(line, [each], lambda _: [1.0], False) for each in texts] == [False, True]
+
+
 def test_the_line_that_the_others_agree_with_goes_first():
     lines = ["Mayor opens secret bridge", "Mayor opens new bridge", "Mayor opens new bridge today"]
     assert by_agreement(lines)[0] == "Mayor opens new bridge"
@@ -81,6 +87,7 @@ def test_an_interest_chooses_the_subject_and_an_unrelated_one_changes_nothing(en
         "Council votes to close to close bridge",
         "Mayor calls the vote 'a disgrace",
         "Council closes our old bridge",
+        "Bridge named after mayor named",
         "He votes to close the bridge",
         "Will the council close the bridge?",
         "市议会投票关闭《老桥",

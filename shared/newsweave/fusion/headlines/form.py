@@ -57,7 +57,8 @@ def flaw(line: str) -> str | None:
         return "It is too short or too long."
     if found[-1] in _DANGLING or _LOOSE_END.search(line):
         return "It breaks off."
-    if len(set(pairs)) < len(pairs) or any(one == other and len(one) > 1 for one, other in pairs):
+    stutters = any(one == other and len(one) > 1 for one, other in pairs)
+    if stutters or len(set(pairs)) < len(pairs) or (len(found[-1]) > 3 and found[-1] in found[:-1]):
         return "It repeats itself."
     if (
         line.count('"') % 2

@@ -25,6 +25,11 @@ REACH_IN_HEADLINE = 2
 REACH_IN_TEXT = 12
 # "Police in Oslo" are "Oslo police" too.
 _OF_A_PLACE = re.compile(r"(\w+) (?:of|in|from|at) (?:the )?([A-Z]\w+(?: [A-Z]\w+)*)")
+# The model takes two things that are told together for cause and effect.
+_CLAIMS_CAUSE = re.compile(r"\b(?:because|due to|thanks to|caus(?:e[sd]?|ing))\b", re.IGNORECASE)
+_TELLS_CAUSE = re.compile(
+    r"\b(?:because|due to|thanks to|caus|result|le(?:d|ads?) to|forc|prompt|spark)", re.IGNORECASE
+)
 
 
 def is_supported(line: str, source: Sequence[str], entailment: Entailment, multilingual: bool) -> bool:
@@ -45,6 +50,8 @@ def _follows(claim: str, source: Sequence[str], entailment: Entailment, multilin
         return False
     new = set(map(root, _content_words(claim))) - set(map(root, _content_words(text)))
     if len(new) > MAX_NEW_WORDS or mismatch(claim, evidence, text) or _has_stray_name(claim, text):
+        return False
+    if _CLAIMS_CAUSE.search(claim) and not _TELLS_CAUSE.search(evidence.text):
         return False
     premise, claim = (joined(each.split()) if by_character else each for each in (evidence.text, claim))
     return entailment([(premise, claim)])[0] >= MIN_ENTAILED
