@@ -5,7 +5,9 @@ from typer.testing import CliRunner
 from newsweave.cli.main import app
 from newsweave.config.settings import Settings
 from newsweave.evaluation.generator.cases import Population
+from newsweave.evaluation.generator.experiments import Court
 from newsweave.trainer.generator import replies
+from newsweave.trainer.worklog import Worklog
 from tests.support.ferry import ARREST, FIRE, RESCUE
 from tests.support.system import SAMPLE_ARTICLES
 
@@ -26,6 +28,10 @@ def test_the_evaluation_keeps_its_readers_apart_and_runs_every_experiment(tmp_pa
     population = Population(mind, settings, tmp_path)
     parts = population.for_judge, population.for_training, population.for_test
     assert [[each.reader_id[1] for each in part] for part in parts] == [list("024"), list("135"), list("67")]
+
+    own, other = population.cases(stories, population.for_test, 2)
+    swapped = Court.of(population, "unused", Worklog(tmp_path)).rebriefed(own, own.brief.references, other)
+    assert (swapped.brief.audience, swapped.brief.messages) == (own.brief.audience, other.brief.messages)
 
     monkeypatch.setattr(replies, "MAX_TOKENS", 2)
     command = f"eval narratives {tmp_path} --generator 0 --ablations 1 --cache {tmp_path} --judge unused"

@@ -60,8 +60,9 @@ class Court:
         return rows
 
     def rebriefed(self, case: Case, references: Sequence[Entry], reader: Case) -> Case:
-        encode, settings = self.referee.encode, self.referee.settings
-        return replace(case, brief=brief_for(references, reader.brief.audience, encode, settings))
+        """Written for the reader of `reader`, and still judged for the case's own."""
+        brief = brief_for(references, reader.brief.audience, self.referee.encode, self.referee.settings)
+        return replace(case, brief=replace(brief, audience=case.brief.audience))
 
     def _prefers(self, reader: Case, text: str, other: str) -> bool:
         """A tie is no win."""
