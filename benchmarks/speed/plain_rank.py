@@ -78,13 +78,15 @@ class WithBaselines(EmbeddedSystem):
 
         @router.post("/torch/rank")
         def from_the_roster(request: RankRequest, _caller: Reading) -> Ranking:
-            with context.database.transaction() as tx, ranker.situation(tx, request.reader_id) as known:
-                return answer(request.article_ids, known[0].evidence(known[1], request.article_ids))
+            with context.database.transaction() as tx:
+                evidence = ranker.situation(tx, request.reader_id).evidence(request.article_ids)
+            return answer(request.article_ids, evidence)
 
         @router.post("/plain/rank")
         def from_the_tables(request: RankRequest, _caller: Reading) -> Ranking:
             ids = request.article_ids
-            with context.database.transaction() as tx, ranker.situation(tx, request.reader_id) as (now, _):
+            with context.database.transaction() as tx:
+                now = ranker.situation(tx, request.reader_id)
                 offered = [each for _, shown in now.reader.shown[:10] for each in shown]
                 loaded = Roster(load_entries(tx, {*ids, *now.past.click_times, *offered}).values())
                 past = past_of(now.reader, loaded)

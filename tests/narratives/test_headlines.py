@@ -76,3 +76,11 @@ def test_the_operator_or_the_publisher_can_forbid_it(start_system, writer, setti
     system = start_system(**settings)
     system.publish({"id": "council", "abstract": SCHOOLS} | rights)
     assert (shown(system, "stranger")["method"], writer.calls) == ("extractive", 0)
+
+
+def test_a_rejected_headline_is_not_asked_for_again(system, writer, monkeypatch):
+    calls = []
+    monkeypatch.setattr(writer, "propose", lambda asked: calls.append(asked) or [["Penguins land on Mars"]])
+    system.publish({"id": "council", "abstract": SCHOOLS})
+    assert [shown(system, "stranger")["headline_model"] for _ in range(3)] == [None] * 3
+    assert len(calls) == 1

@@ -75,3 +75,25 @@ def test_mutes_hide_themes_and_sources_from_that_reader_until_erasure(sample):
 def test_a_muted_theme_matches_whole_words_where_a_script_has_them(theme, title, is_hidden):
     entry = Entry(Article(id="a", title=title), 1, [], np.zeros(1), np.zeros(1))
     assert Mutes(themes=[theme]).hide_themes(entry) == is_hidden
+
+
+def test_a_block_follows_its_story_into_a_merge(system):
+    system.publish(
+        {"id": "match", "title": "Rovers win the cup"}, {"id": "bank", "title": "Bank raises rates"}
+    )
+    blocked, other = (system.article(each)["story_id"] for each in ("bank", "match"))
+    system.http.put(f"/v1/editorial/blocks/story/{blocked}")
+    assert quoted(system) == {"match"}
+    system.http.post(f"/v1/stories/{other}/merge", json={"story_id": blocked})
+    system.settle()
+    assert system.article("bank")["story_id"] == other
+    assert quoted(system) == set()
+
+
+def test_a_blocked_article_is_not_named_as_a_reason(system):
+    storms = {"coast": "Storm Berit floods the Norwegian coast", "pacific": "Typhoon Noru floods Manila"}
+    system.publish(*({"id": name, "title": title} for name, title in storms.items()))
+    system.click("ada", "coast")
+    assert "Berit" in system.feed("ada")[0]["reasons"][0]
+    system.http.put("/v1/editorial/blocks/article/coast")
+    assert "Berit" not in str(system.feed("ada"))

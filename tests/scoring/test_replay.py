@@ -26,8 +26,7 @@ def test_the_replay_computes_the_features_that_serving_does(sample):
             ranker.catch_up(tx)
     with database.transaction() as tx:
         ids = [*TITLES, "unknown"]
-        with ranker.situation(tx, "reader-1") as (situation, roster):
-            served = situation.evidence(roster, ids)
+        served = ranker.situation(tx, "reader-1").evidence(ids)
         asked, log = Listing(0, tx.now, "reader-1", ids, ()), load_log(tx)
         entries = load_articles_of(tx, log)
     [(_, replayed)] = replay(replace(log, listings=[asked]), entries, [asked])

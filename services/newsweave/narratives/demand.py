@@ -38,6 +38,7 @@ class Demand:
                     wanted[card.narrative_id] += 1 / place
         if wanted:
             self._store(tx, wanted)
+        tx.lock(demand.name)
         erased_at = erasure_times(tx, {feed.reader_id for feed in batch.events})
         shown = [
             {"reader_id": feed.reader_id, "narrative_id": card.narrative_id, "time": feed.time}
@@ -70,5 +71,6 @@ class Demand:
 
 
 def erase(tx: Transaction, batch: Batch[ReaderErased]) -> None:
+    tx.lock(demand.name)
     for event in batch.events:
         tx.execute(demand.delete().where(demand.c.reader_id == event.reader_id, demand.c.time <= event.time))

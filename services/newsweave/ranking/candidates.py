@@ -1,7 +1,5 @@
 """Which stories are worth scoring: the nearest, the most clicked, the newest and the pinned."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from cachetools import LRUCache
 from numpy.typing import NDArray
@@ -37,16 +35,21 @@ class Candidates:
         last = roster.members(self._latest(roster, LATEST_NEWS_RANK)[-1:])
         return min([now, *(each.published_at for each in last)])
 
-    def story_ids(self, roster: Roster, situation: Situation, pins: Sequence[str], depth: int) -> list[str]:
+    def story_ids(self, roster: Roster, situation: Situation, depth: int) -> list[str]:
         """Drawn from about `depth` articles of each kind."""
         popular, _ = situation.activity.leaders(depth, "4h", situation.now)
-        found = [roster.known([*pins, *popular]), self._latest(roster, depth)]
+        found = [roster.known([*situation.rules.pins, *popular]), self._latest(roster, depth)]
         if (taste := situation.past.taste) and roster.count:
             any_time, lately = self._choices(roster, situation.now)
             shortlists = roster.near(taste.mean, SHORTLIST * depth, any_time, lately)
             for among, limit in zip(shortlists, (depth, depth // 2), strict=True):
                 found.append(roster.nearest(taste.mean, limit, among))
-            for origin, interest in zip(taste.origins[:SINGLE_INTERESTS], taste.interests, strict=False):
+            stated = len(situation.reader.phrases("stated"))
+            for place in [
+                *range(stated)[:SINGLE_INTERESTS],
+                *range(stated, len(taste.origins))[:SINGLE_INTERESTS],
+            ]:
+                origin, interest = taste.origins[place], taste.interests[place]
                 found.append(self._near_interest(roster, origin, interest, depth // 3, any_time))
         return list({each.story_id: None for each in roster.members(np.concatenate(found))})
 

@@ -1,7 +1,5 @@
-"""Editors' pins and blocks. They are read on every feed request, so a change holds at once."""
+"""The routes by which editors pin and block."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, Literal
 
@@ -12,10 +10,9 @@ from sqlalchemy import func, select
 from newsweave.api.access import ADMIN
 from newsweave.api.problems import Refusal
 from newsweave.config.durations import DAY
+from newsweave.ranking.rules import rules_in_force
 from newsweave.runtime.service import Context
 from newsweave.schemas.fields import MAX_ID, Instant, instant
-from newsweave.storage.changes import Marks
-from newsweave.storage.members import Member
 from newsweave.storage.tables.ranking import editorial_rules as rules
 from newsweave.storage.transaction import Transaction
 
@@ -23,33 +20,6 @@ MOST = {"pin": 20, "block": 10_000}
 PIN_SECONDS = DAY
 Target = Literal["article", "story", "source"]
 Value = Annotated[str, Path(min_length=1, max_length=MAX_ID, pattern=r"^[^\x00-\x1f]*$")]
-
-
-@dataclass(frozen=True)
-class Rules:
-    """`pins` are article ids, the latest pinned first."""
-
-    pins: Sequence[str] = ()
-    blocks: frozenset[tuple[str, str]] = frozenset()
-    change: int | None = None
-    valid_until: float = float("inf")
-
-    def blocks_out(self, member: Member) -> bool:
-        return not self.blocks.isdisjoint(
-            [("article", member.id), ("story", member.story_id), ("source", member.source)]
-        )
-
-    def refreshed(self, tx: Transaction, marks: Marks) -> "Rules":
-        change = marks.get(rules.name)
-        if change == self.change and tx.now < self.valid_until:
-            return self
-        found = _in_force(tx)
-        return Rules(
-            [rule.value for rule in found if rule.action == "pin"],
-            frozenset((rule.target, rule.value) for rule in found if rule.action == "block"),
-            change,
-            min((rule.expires_at.timestamp() for rule in found if rule.expires_at), default=float("inf")),
-        )
 
 
 def _not_a_number(value: object) -> object:
@@ -143,6 +113,5 @@ def _in_force(tx: Transaction) -> list[Rule]:
             created_at=instant(row.created_at),
             expires_at=row.expires_at and instant(row.expires_at),
         )
-        for row in tx.rows(select(rules).order_by(rules.c.created_at.desc(), rules.c.value))
-        if row.expires_at is None or row.expires_at > tx.now
+        for row in rules_in_force(tx)
     ]

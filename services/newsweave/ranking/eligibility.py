@@ -6,7 +6,6 @@ from collections.abc import Collection, Mapping
 from newsweave.fusion.current import retracted_stories
 from newsweave.fusion.whats_new import came_after
 from newsweave.ranking import cursor
-from newsweave.ranking.editorial import Rules
 from newsweave.ranking.mutes import Mutes
 from newsweave.ranking.readings import News, Visit
 from newsweave.ranking.situation import Situation
@@ -17,15 +16,13 @@ from newsweave.storage.members import Member
 class Eligibility:
     """It serves one request. `visits` has each candidate story that the reader has read."""
 
-    def __init__(
-        self, situation: Situation, rules: Rules, mutes: Mutes, shown: frozenset[bytes], news: News
-    ) -> None:
+    def __init__(self, situation: Situation, mutes: Mutes, shown: frozenset[bytes], news: News) -> None:
         self.visits: dict[str, Visit] = {}
         self._lookup, self._news = situation.lookup, news
-        self._rules, self._mutes, self._shown = rules, mutes, shown
+        self._rules, self._mutes, self._shown = situation.rules, mutes, shown
         self._retracted = retracted_stories(situation.lookup.tx)
         self._click_times = situation.reader.click_times
-        self._pins = {each for each in rules.pins if each not in self._click_times}
+        self._pins = {each for each in self._rules.pins if each not in self._click_times}
         self._clicked: defaultdict[str, list[Member]] = defaultdict(list)
         for member in situation.past.clicked:
             self._clicked[member.story_id].append(member)

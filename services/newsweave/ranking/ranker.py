@@ -1,7 +1,6 @@
 """The steps of a feed, in order. It reads the view and the tables, and calls no other service."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +8,12 @@ import numpy as np
 from newsweave.ranking.appeal import appeal, coverage_of
 from newsweave.ranking.candidates import Candidates
 from newsweave.ranking.counters import Counters
-from newsweave.ranking.editorial import Rules
 from newsweave.ranking.eligibility import Eligibility
 from newsweave.ranking.mutes import load_mutes
 from newsweave.ranking.ordering import page
 from newsweave.ranking.readings import News
 from newsweave.ranking.reasons import interests_met, reasons
+from newsweave.ranking.rules import Rules
 from newsweave.ranking.situation import Situation
 from newsweave.ranking.stories import Stories
 from newsweave.ranking.texts import Text, Texts
@@ -26,11 +25,10 @@ from newsweave.runtime.service import Context
 from newsweave.scoring.crowd import Crowd, crowd_at
 from newsweave.scoring.model import BuiltIn, Model, Trained
 from newsweave.scoring.past import past_of
-from newsweave.storage.catalog import Lookup
 from newsweave.storage.changes import read_marks
+from newsweave.storage.lookup import Lookup
 from newsweave.storage.members import Member
 from newsweave.storage.readers import load_reader
-from newsweave.storage.roster import Roster
 from newsweave.storage.transaction import Transaction
 
 # For each card of a page, so many articles of each kind are candidates; more only if too few are eligible.
@@ -74,48 +72,45 @@ class Ranker:
         with self._context.own_index.roster(tx, marks):
             pass
 
-    @contextmanager
-    def situation(self, tx: Transaction, reader_id: str) -> Iterator[tuple[Situation, Roster]]:
-        """Other requests wait for the roster until this one leaves."""
+    def situation(self, tx: Transaction, reader_id: str) -> Situation:
         self.warmer.disturb()
         reader, model, marks = load_reader(tx, reader_id), self._models.get(tx, reader_id), read_marks(tx)
-        activity, self._rules = self._counters.activity(tx, marks), self._rules.refreshed(tx, marks)
-        with self._context.own_index.roster(tx, marks) as roster:
+        activity, index = self._counters.activity(tx, marks), self._context.own_index
+        rules = self._rules = self._rules.refreshed(tx, marks)
+        with index.roster(tx, marks) as roster:
             crowd = self._crowd = crowd_at(tx.now, self._crowd, activity, roster)
-            lookup, past = (
-                Lookup(self._context.catalog, tx, self._context.own_index.reached),
-                past_of(reader, roster),
-            )
-            yield Situation(tx.now, lookup, activity, crowd, reader, past, *model), roster
+            past = past_of(reader, roster)
+        lookup = Lookup(self._context.catalog, index, tx)
+        return Situation(tx.now, lookup, rules, activity, crowd, reader, past, *model)
 
     def rank(
         self, tx: Transaction, reader_id: str, article_ids: Sequence[str]
     ) -> tuple[dict[str, float], int]:
         """A score for every id, known or not, and the model's version."""
-        ids = list(dict.fromkeys(article_ids))
-        with self.situation(tx, reader_id) as (situation, roster):
-            if not ids:
-                return {}, situation.version
-            evidence = situation.evidence(roster, ids)
-        return dict(zip(ids, situation.model.score(evidence).tolist(), strict=True)), situation.version
+        situation, ids = self.situation(tx, reader_id), list(dict.fromkeys(article_ids))
+        scores = situation.model.score(situation.evidence(ids)).tolist() if ids else []
+        return dict(zip(ids, scores, strict=True)), situation.version
 
     def feed(self, tx: Transaction, reader_id: str, limit: int, shown: frozenset[bytes]) -> Page:
         """Cards from stories not yet shown."""
-        with self.situation(tx, reader_id) as (situation, roster):
-            now, rules = tx.now, self._rules
-            eligibility = Eligibility(situation, rules, load_mutes(tx, reader_id), shown, self._news)
-            for each in DEPTHS:
-                depth = min(each * max(limit, SMALLEST_PAGE) + len(shown), DEEPEST)
-                story_ids = self._candidates.story_ids(roster, situation, rules.pins, depth)
-                stories = eligibility.focals(self._stories.now(roster, story_ids, now))
-                if has_more := eligibility.fills(stories, limit):
-                    break
-            if not (focals := list(stories)):
-                return Page([], False, situation.version)
-            evidence = situation.evidence(roster, [focal.id for focal in focals])
-            latest_news = self._candidates.latest_news(roster, now)
-            trends = self._trends = trends_at(now, self._trends, situation.activity, roster)
+        situation = self.situation(tx, reader_id)
+        now, rules = situation.now, situation.rules
+        eligibility = Eligibility(situation, load_mutes(tx, reader_id), shown, self._news)
+        for each in DEPTHS:
+            depth = min(each * max(limit, SMALLEST_PAGE) + len(shown), DEEPEST)
+            with situation.roster() as roster:
+                candidates = self._stories.now(
+                    roster, self._candidates.story_ids(roster, situation, depth), now
+                )
+                latest_news = self._candidates.latest_news(roster, now)
+                trends = self._trends = trends_at(now, self._trends, situation.activity, roster)
+            stories = eligibility.focals(candidates)
+            if has_more := eligibility.fills(stories, limit):
+                break
+        if not (focals := list(stories)):
+            return Page([], False, situation.version)
 
+        evidence = situation.evidence([focal.id for focal in focals])
         coverage = coverage_of(stories, evidence, trends)
         slate = appeal(now, latest_news, evidence, coverage, situation.model.score(evidence))
         slots = page(focals, slate, rules.pins, limit, self._context.settings, eligibility.confirmed)

@@ -8,7 +8,7 @@ from cachetools import LRUCache
 
 from newsweave.fusion.whats_new import Reading
 from newsweave.ranking.stories import Story
-from newsweave.storage.catalog import Lookup
+from newsweave.storage.lookup import Lookup
 from newsweave.storage.members import Member
 
 REMEMBERED = 10_000

@@ -7,6 +7,7 @@ from newsweave.fusion.extractive import headline
 from newsweave.ranking.ordering import Slot
 from newsweave.ranking.situation import Situation
 from newsweave.storage.entries import Entry
+from newsweave.storage.members import Member
 from newsweave.storage.vectors import Vectors
 from newsweave.text.sentences import shorten
 
@@ -25,7 +26,7 @@ def interests_met(situation: Situation, articles: Vectors) -> list[str | None]:
         taste.origins[best] if match >= CLOSE else None
         for best, match in zip(matches.argmax(axis=1).tolist(), matches.max(axis=1).tolist(), strict=True)
     ]
-    ids = {each.id for each in origins if each and not isinstance(each, str)}
+    ids = {each.id for each in origins if isinstance(each, Member) and not situation.rules.blocks_out(each)}
     entries = situation.lookup.entries(ids).values()
     read = {each.id: _because(each) for each in entries if each.article.is_live(situation.now)}
     return [

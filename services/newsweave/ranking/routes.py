@@ -7,7 +7,7 @@ from pydantic_core import to_json
 from newsweave.api.access import READ, Reading
 from newsweave.api.parameters import ReaderId
 from newsweave.ranking import cursor as cursors
-from newsweave.ranking.demand import Announcer
+from newsweave.ranking.announcing import Announcer
 from newsweave.ranking.ranker import Card, Ranker
 from newsweave.runtime.service import Context
 from newsweave.schemas.article import Article

@@ -1,14 +1,16 @@
 """All that one request's scores depend on, besides the articles."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
+from newsweave.ranking.rules import Rules
 from newsweave.scoring.activity import Activity
 from newsweave.scoring.crowd import Crowd
 from newsweave.scoring.features import Evidence, gather_evidence
 from newsweave.scoring.model import Model
 from newsweave.scoring.past import Past
-from newsweave.storage.catalog import Lookup
+from newsweave.storage.lookup import Lookup
 from newsweave.storage.readers import Reader
 from newsweave.storage.roster import Roster
 
@@ -17,6 +19,7 @@ from newsweave.storage.roster import Roster
 class Situation:
     now: float
     lookup: Lookup
+    rules: Rules
     activity: Activity
     crowd: Crowd
     reader: Reader
@@ -24,5 +27,10 @@ class Situation:
     version: int
     model: Model
 
-    def evidence(self, roster: Roster, article_ids: Sequence[str]) -> Evidence:
-        return gather_evidence(self.now, self.activity, self.crowd, self.past, article_ids, roster)
+    def roster(self) -> AbstractContextManager[Roster]:
+        """No older than the request. Others wait for it, so hold it for no query and no work on text."""
+        return self.lookup.own_index.roster(self.lookup.tx, {})
+
+    def evidence(self, article_ids: Sequence[str]) -> Evidence:
+        with self.roster() as roster:
+            return gather_evidence(self.now, self.activity, self.crowd, self.past, article_ids, roster)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from math import inf
 
 from newsweave.fusion.references import distinct_reports, focal_articles
-from newsweave.storage.catalog import Lookup
 from newsweave.storage.entries import Entry
+from newsweave.storage.lookup import Lookup
 from newsweave.storage.members import Member
 from newsweave.storage.roster import Roster
 

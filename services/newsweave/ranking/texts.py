@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 from typing import Any
 
@@ -16,7 +16,7 @@ from newsweave.fusion.references import narrative_id, reference_set
 from newsweave.ranking.readings import Visit
 from newsweave.ranking.stories import Story
 from newsweave.schemas.narrative import Narrative
-from newsweave.storage.catalog import Lookup
+from newsweave.storage.lookup import Lookup
 from newsweave.storage.members import Member
 from newsweave.storage.prepared import Prepared, among
 from newsweave.storage.roster import Roster
@@ -97,10 +97,12 @@ def _render(
     focals: Mapping[Member, Story], visits: Mapping[str, Visit], lookup: Lookup
 ) -> Iterator[tuple[Member, Text]]:
     lookup.entries(each.id for story in focals.values() for each in story.members)  # One query for all.
-    heads, references = {}, {}
+    heads, references, whole = {}, {}, set()
     for focal, story in focals.items():
         visit = visits.get(focal.story_id)
         entries = visit.reading.story if visit else story.entries(lookup)
+        if len(entries) == len(story.members):
+            whole.add(focal)
         for entry in (each for each in entries if each.id == focal.id):
             heads[narrative_id(focal)] = focal
             references[narrative_id(focal)] = reference_set(entry, entries)
@@ -108,7 +110,9 @@ def _render(
         narrative, now = current.narrative, lookup.tx.now
         if visit := visits.get(narrative.story_id):
             narrative = visit.reading.retold(narrative, current.references, now)
-        yield heads[key], _text(current, narrative, now)
+        text = _text(current, narrative, now)
+        # One that lacks a source, which came or went in this very moment, serves this request alone.
+        yield heads[key], text if heads[key] in whole else replace(text, valid_until=now)
 
 
 def _text(current: Current, narrative: Narrative, now: float) -> Text:

@@ -7,8 +7,8 @@ import numpy as np
 from newsweave.ranking.stories import Stories
 from newsweave.ranking.texts import MAX_BYTES, Texts
 from newsweave.runtime.service import Context
-from newsweave.storage.catalog import Lookup
 from newsweave.storage.changes import read_marks
+from newsweave.storage.lookup import Lookup
 from newsweave.storage.roster import Roster
 
 QUIET_SECONDS = 0.3
@@ -41,7 +41,7 @@ class Warmer:
                 if not (ids := self._take(self._fresh) or (is_quiet and self._take(self._backlog))):
                     return False
                 stories = self._stories.now(roster, ids, tx.now).values()
-                lookup = Lookup(context.catalog, tx, context.own_index.reached)
+            lookup = Lookup(context.catalog, context.own_index, tx)
             texts = self._texts.of({focal: story for story in stories for focal in story.focals}, {}, lookup)
         self._bytes += sum(text.size for text in texts.values())
         if self._bytes > MOST_BYTES or not self._backlog:

@@ -24,7 +24,7 @@ from newsweave.storage.tables.relations import story_aliases
 from newsweave.storage.transaction import Transaction
 
 _STORED = Prepared(
-    select(*(narratives.c[name] for name in ("id", "basis", "revision", "llm_tried", "document"))).where(
+    select(*narratives.c["id", "basis", "revision", "document", "llm_tried", "headline_tried"]).where(
         among(narratives.c.id, "ids")
     )
 )
@@ -70,10 +70,10 @@ def current_narratives(tx: Transaction, references: dict[str, list[Entry]]) -> d
     for key, sources in references.items():
         if story_of(key) in retracted:
             continue
-        written_from, revision, llm_tried, document = stored.get(key, ("", 0, False, ""))
+        written_from, revision, document, *tried = stored.get(key, ("", 0, ""))
         if written_from == basis(sources):
             current[key] = Current(
-                dated(Narrative.model_validate_json(document), tx.now), sources, True, llm_tried
+                dated(Narrative.model_validate_json(document), tx.now), sources, True, *tried
             )
         else:
             extractive = assemble(key, revision + 1, extracts(sources), sources)

@@ -12,12 +12,12 @@ from newsweave.fusion.novelty import Facts, facts_in, facts_of
 from newsweave.fusion.references import reference_set
 from newsweave.fusion.timeline import developments
 from newsweave.schemas.narrative import Development, Narrative
+from newsweave.scoring.past import LONG_TERM_CLICKS
 from newsweave.storage.catalog import Catalog
 from newsweave.storage.entries import Entry
 from newsweave.storage.members import Member
 from newsweave.storage.readers import Reader
 
-REMEMBERED_CLICKS = 200
 LEAD_SENTENCES = 2
 RETELLING = 0.85
 
@@ -72,6 +72,6 @@ def came_after(article: Entry | Member, clicked: Sequence[Entry | Member], last_
 
 def reading_of(reader: Reader, story: Sequence[Entry], catalog: Catalog) -> Reading | None:
     """None if the reader has not read the story."""
-    remembered = catalog.entries(islice(reader.click_times, REMEMBERED_CLICKS)).values()
+    remembered = catalog.entries(islice(reader.click_times, LONG_TERM_CLICKS)).values()
     clicked = [entry for entry in remembered if entry.story_id == story[0].story_id]
     return Reading(clicked, reader.click_times[clicked[0].id], story) if clicked else None

@@ -1,6 +1,7 @@
 """Any transformers chat model, on a GPU or a CPU."""
 
 from collections.abc import Sequence
+from inspect import signature
 from typing import Any
 
 import torch
@@ -15,6 +16,10 @@ from newsweave.storage.vectors import Vectors
 class TorchDecoder:
     def __init__(self, folder: str, adapter: Tensors | None = None) -> None:
         self._model: Any = AutoModelForCausalLM.from_pretrained(folder, dtype=fastest_dtype())
+        # Releases of transformers differ on the name, and silently ignore the other.
+        self._past_name = (
+            "cache" if "cache" in signature(self._model.forward).parameters else "past_key_values"
+        )
         if adapter:
             from newsweave.models.adapters import with_adapter
 
@@ -30,6 +35,6 @@ class TorchDecoder:
         if surplus := past.get_seq_length() - kept:
             past.crop(-surplus)
         tokens = torch.tensor([fresh], device=DEVICE)
-        output = self._model(tokens, cache=past, use_cache=True, logits_to_keep=count)
+        output = self._model(tokens, use_cache=True, logits_to_keep=count, **{self._past_name: past})
         logits: Vectors = output.logits[0].float().cpu().numpy()
         return logits

@@ -26,3 +26,4 @@ LLM_TOKENS = Counter("newsweave_llm_tokens", "Tokens of prompts and of replies."
 LLM_FAILURES = Counter("newsweave_llm_failures", "Jobs put back because a model was down.")
 CHECKED_SENTENCES = Counter("newsweave_checked_sentences", "Generated sentences checked.", ["outcome"])
 SERVED_NARRATIVES = Counter("newsweave_served_narratives", "Narratives in feeds.", ["method"])
+UNRECORDED_FEEDS = Counter("newsweave_unrecorded_feeds", "Feeds served while the database took no writes.")

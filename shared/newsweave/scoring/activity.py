@@ -68,14 +68,16 @@ class Activity:
     def leaders(self, count: int, half_life: str, now: float) -> tuple[list[str], list[float]]:
         """The most clicked articles, and their clicks. The first has most."""
         with self._lock:
-            span, key = SPANS[half_life], (count, half_life)
+            # Rounded up, so that there are only a few keys.
+            span, key = SPANS[half_life], (kept := 1 << (count - 1).bit_length(), half_life)
             rows, clicked = self._contenders.get(key) or (np.arange(len(self._ids)), set())
             if clicked:
                 rows = np.union1d(rows, list(clicked))
             clicks = self._counts[rows, CLICKS, span]
-            best = np.lexsort((rows, -clicks))[:count]
+            best = np.lexsort((rows, -clicks))[:kept]
             best = best[clicks[best] > 0]
             self._contenders[key] = rows[best], set()
+            best = best[:count]
             faded = clicks[best] * self._fading(now // 60)[span]
             return list(map(self._ids.__getitem__, rows[best].tolist())), faded.tolist()
 

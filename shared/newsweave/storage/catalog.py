@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from cachetools import LRUCache
 from sqlalchemy import select
@@ -114,14 +113,3 @@ class Catalog:
                     members[story_id].append(article_id)
             self._members.update((each, members[each]) for each in missing)
         return members
-
-
-class Lookup(NamedTuple):
-    """The catalog for one request, which reads the marks only once."""
-
-    catalog: Catalog
-    tx: Transaction
-    marks: Marks
-
-    def entries(self, ids: Iterable[str]) -> dict[str, Entry]:
-        return self.catalog.entries_at(self.tx, self.marks, ids)

@@ -13,6 +13,7 @@ from newsweave.storage.transaction import Transaction
 Marks = Mapping[str, int]
 
 _DELETED = f"{articles.name}:deleted"
+_FOLLOWED = (articles.name, placements.name, _DELETED)
 _MARKS = Prepared(select(sequences.c.name, sequences.c.value))
 _CHANGED = Prepared(select(articles.c.id).where(articles.c.change > bindparam("seen")))
 _PLACED = Prepared(
@@ -39,7 +40,7 @@ def placed_articles(tx: Transaction, seen: Marks, marks: Marks) -> dict[str, str
 
 def furthest(seen: Marks, marks: Marks) -> Marks:
     """Another thread may have followed further than these marks."""
-    return {name: max(seen.get(name, 0), marks.get(name, 0)) for name in (articles.name, placements.name)}
+    return {name: max(seen.get(name, 0), marks.get(name, 0)) for name in _FOLLOWED}
 
 
 def note_deleted(tx: Transaction, changes: Sequence[int]) -> None:

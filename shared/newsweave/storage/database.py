@@ -79,7 +79,9 @@ class Database:
         if self.engine.dialect.name == "sqlite":
             try:
                 # A commit is durable once the write-ahead log is. SQLite holds no lock on that file.
-                with Path(f"{self.engine.url.database}-wal").open("r+b", buffering=0) as log:
+                with Path(f"{Path(str(self.engine.url.database)).resolve()}-wal").open(
+                    "r+b", buffering=0
+                ) as log:
                     _sync(log.fileno())
             except OSError as error:
                 raise Unavailable(f"The database is unavailable: {error.strerror}") from error

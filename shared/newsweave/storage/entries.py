@@ -55,10 +55,6 @@ class Entry:
         return self.article.published_at.timestamp() if self.article.published_at else 0.0
 
     @cached_property
-    def dual(self) -> Vectors:
-        return dual_level(self.semantic, self.theme)
-
-    @cached_property
     def terms(self) -> Terms:
         return terms_of(self.article.opening(COMPARED_CHARACTERS))
 

@@ -38,10 +38,6 @@ class Roster:
         return self._rows.keys()
 
     @property
-    def story_ids(self) -> Iterable[str]:
-        return self._stories.keys()
-
-    @property
     def count(self) -> int:
         return len(self._rows)
 

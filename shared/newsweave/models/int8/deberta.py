@@ -25,16 +25,25 @@ _VERSION_3 = {
     "max_relative_positions": -1,
     "position_biased_input": False,
     "share_att_key": True,
+    "relative_attention": True,
     "type_vocab_size": 0,
     "conv_kernel_size": 0,
     "pos_att_type": ["p2c", "c2p"],
+}
+_OTHERWISE_BY_DEFAULT = {
+    "norm_rel_ebd",
+    "position_buckets",
+    "position_biased_input",
+    "share_att_key",
+    "relative_attention",
+    "pos_att_type",
 }
 
 
 class DebertaClassifier:
     @staticmethod
     def fits(model: Checkpoint) -> bool:
-        return model.fits(WORDS, **_VERSION_3) and "position_buckets" in model.config
+        return model.fits(WORDS, **_VERSION_3) and model.config.keys() >= _OTHERWISE_BY_DEFAULT
 
     def __init__(self, model: Checkpoint, max_tokens: int) -> None:
         self._max_tokens = max_tokens

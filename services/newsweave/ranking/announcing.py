@@ -2,7 +2,6 @@
 
 import asyncio
 from collections import Counter
-from contextlib import suppress
 
 from fastapi.concurrency import run_in_threadpool
 
@@ -10,7 +9,7 @@ from newsweave.config.errors import Unavailable
 from newsweave.events.selections import SELECTIONS, FeedServed, ServedCard
 from newsweave.ranking.ranker import Card, Page
 from newsweave.registry.deployment import RANKER
-from newsweave.runtime.metrics import SERVED_NARRATIVES
+from newsweave.runtime.metrics import SERVED_NARRATIVES, UNRECORDED_FEEDS
 from newsweave.storage.database import Database
 
 GATHER_SECONDS = 0.02
@@ -22,15 +21,18 @@ class Announcer:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._waiting: list[tuple[str, str, float, Page]] = []
+        self._emitting = asyncio.Lock()
 
     async def announce(self, reader_id: str, request_id: str, time: float, page: Page) -> None:
         self._waiting.append((reader_id, request_id, time, page))
         if len(self._waiting) == 1:
-            try:
-                await asyncio.sleep(GATHER_SECONDS)
-            finally:
-                gathered, self._waiting = self._waiting, []
-            await run_in_threadpool(self._emit, gathered)
+            # One at a time, or a slow database would take every thread from the feeds.
+            async with self._emitting:
+                try:
+                    await asyncio.sleep(GATHER_SECONDS)
+                finally:
+                    gathered, self._waiting = self._waiting, []
+                await run_in_threadpool(self._emit, gathered)
 
     def _emit(self, gathered: list[tuple[str, str, float, Page]]) -> None:
         events = [
@@ -47,9 +49,11 @@ class Announcer:
             card.text.method for *_, page in gathered for card in page.cards
         ).items():
             SERVED_NARRATIVES.labels(method).inc(count)
-        # The feeds have been sent, and an error now would only cut their connection.
-        with suppress(Unavailable), self._database.transaction(synced=False) as tx:
-            tx.emit(SELECTIONS, events)
+        try:
+            with self._database.transaction(synced=False) as tx:
+                tx.emit(SELECTIONS, events)
+        except Unavailable:  # The feeds have been sent, and an error now would only cut their connection.
+            UNRECORDED_FEEDS.inc(len(events))
 
 
 def _served(card: Card) -> ServedCard:
