@@ -1,7 +1,7 @@
 import pytest
 from sqlalchemy import select
 
-from newsweave.config.errors import Unavailable
+from newsweave.config.errors import SetupError, Unavailable
 from newsweave.models.llm import BudgetSpent
 from newsweave.runtime import jobs
 from newsweave.runtime.dead_letters import redrive
@@ -97,3 +97,21 @@ def test_an_outage_keeps_the_job_and_a_fault_sets_it_aside(database, clock):
         assert tx.column(select(dead_letters.c.reason)) == ["ValueError: too long"]
         redrive(tx)
     assert drain(database) == ["article"]
+
+
+def test_a_kind_whose_model_is_missing_does_not_hold_up_the_others(database, clock):
+    tried = []
+
+    def run(tx, job, llm):
+        tried.append(job.subject)
+        if job.kind == Kind.HEADLINE:
+            raise SetupError("Cannot download the model")
+
+    enqueue(database, Job(Kind.HEADLINE, "a", demand=2), Job(Kind.HEADLINE, "b"), Job(Kind.THEMES, "article"))
+    worker = Worker(database, [JobKind(kind, run) for kind in Kind], lambda: ScriptedLlm(""), 100)
+    with pytest.raises(SetupError):
+        worker.step()
+    assert ([worker.step(), worker.step()], tried) == ([True, False], ["a", "article"])
+    clock.now += 600
+    with pytest.raises(SetupError):
+        worker.step()

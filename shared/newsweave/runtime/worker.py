@@ -63,6 +63,7 @@ class Worker:
         self._calls_per_hour = calls_per_hour
         self._llm: Llm | None = None
         self._lease: jobs.Lease | None = None
+        self._resting: dict[jobs.Kind, float] = {}
 
     def start(self, stopping: threading.Event) -> threading.Thread:
         thread = start_loop(
@@ -82,7 +83,8 @@ class Worker:
         try:
             llm = self._llm or self._load()
             with self._database.transaction(synced=False) as tx:
-                lease = self._lease = jobs.lease_next(tx, self._kinds, self._calls_per_hour)
+                kinds = [kind for kind in self._kinds if self._resting.get(kind, 0) <= tx.now]
+                lease = self._lease = jobs.lease_next(tx, kinds, self._calls_per_hour)
             if lease:
                 self._run(lease, llm)
                 self.state = "ready"
@@ -117,10 +119,13 @@ class Worker:
                     raise Fenced(job.subject)
         except Fenced:
             pass
-        except (Unavailable, SetupError):
+        except (Unavailable, SetupError) as error:
             # The delay lets other jobs by, should the server fail on this one alone.
             with self._database.transaction() as tx:
                 jobs.give_back(tx, lease, delay=min(lease.attempts**2, LONGEST_PAUSE_SECONDS))
+            if isinstance(error, SetupError):
+                # A model that only this kind needs may be missing, and must not hold up the others.
+                self._resting[job.kind] = tx.now + LONGEST_PAUSE_SECONDS
             raise
         except Exception as error:
             with self._database.transaction() as tx:
