@@ -17,11 +17,11 @@ def main(
     chosen: Annotated[list[str] | None, typer.Argument(help=f"Any of {', '.join(PATHS)}.")] = None,
     news: Annotated[Path, typer.Option(exists=True, help="The evaluation data.")] = Path("../shared/data"),
 ) -> None:
-    """Time each path beside its baseline, and print a Markdown table."""
+    """Time each path beside its baseline, and print a Markdown table. Endurance runs only if named."""
     if unknown := set(chosen or ()) - set(PATHS):
         raise typer.BadParameter(f"No such path: {', '.join(sorted(unknown))}")
     typer.echo(HEADING)
-    for name in chosen or PATHS:
+    for name in chosen or [each for each in PATHS if each != "endurance"]:
         for comparison in importlib.import_module(f"{paths.__name__}.{name}").measure(news):
             typer.echo(comparison.row())
 

@@ -120,13 +120,17 @@ def test_services_wait_for_the_migration_and_refuse_a_newer_format(postgres):
 
 
 def test_one_replica_leads_until_it_loses_its_connection(postgresql_database):
+    def cut_off_the_leader():
+        with postgresql_database.transaction() as tx:
+            holders = "pg_locks JOIN pg_database d ON d.oid = database AND datname = current_database()"
+            tx.execute(text(f"SELECT pg_terminate_backend(pid) FROM {holders} WHERE locktype = 'advisory'"))
+
     first, second = (Leadership(postgresql_database.engine, "service") for _ in range(2))
     assert [first.leads(), second.leads(), first.leads()] == [True, False, True]
-    with postgresql_database.transaction() as tx:
-        holders = "pg_locks JOIN pg_database d ON d.oid = database AND datname = current_database()"
-        tx.execute(text(f"SELECT pg_terminate_backend(pid) FROM {holders} WHERE locktype = 'advisory'"))
+    cut_off_the_leader()
     eventually(second.leads)
     assert [first.leads(), first.leads()] == [False, False]
-    second.resign()
+    cut_off_the_leader()
     eventually(first.leads)
-    first.resign()
+    cut_off_the_leader()
+    eventually(lambda: not first.leads())
