@@ -17,9 +17,8 @@ from newsweave.runtime.backlog import Backlog
 from newsweave.runtime.dead_letters import redrive
 from newsweave.runtime.metrics import HELD_DEAD_LETTERS, LAG, OLDEST
 from newsweave.schemas.fields import MAX_IDS, WHOLE, Id
+from newsweave.storage.census import Census
 from newsweave.storage.database import Database
-from newsweave.storage.tables.ingest import articles
-from newsweave.storage.tables.relations import placements
 from newsweave.storage.tables.runtime import dead_letters, jobs
 
 
@@ -107,18 +106,18 @@ def measure(database: Database, health: Health) -> None:
 
 def routes(database: Database, health: Health) -> APIRouter:
     router = APIRouter(tags=["operations"])
+    census = Census()
 
     @router.get("/v1/status", dependencies=[READ])
     def status() -> Status:
-        count = select(func.count())
+        lag, count = {name: each.events for name, each in health.backlogs().items()}, select(func.count())
         with database.transaction() as tx:
+            counts = census.take(tx, is_busy=any(lag.values()))
             return Status(
                 ready=health.ready(),
-                articles=tx.value(count.where(articles.c.status == "usable")),
-                stories=tx.value(
-                    select(func.count(placements.c.story_id.distinct())).where(~placements.c.withdrawn)
-                ),
-                lag={consumer: backlog.events for consumer, backlog in health.backlogs().items()},
+                articles=counts.articles,
+                stories=counts.stories,
+                lag=lag,
                 llm=health.llm(),
                 llm_jobs=tx.value(count.select_from(jobs)),
                 dead_letters=tx.value(count.select_from(dead_letters)),

@@ -1,6 +1,7 @@
 """A bounded, in-memory view of articles and stories that is never behind the tables."""
 
 import threading
+from collections import OrderedDict
 from collections.abc import Iterable
 
 from cachetools import LRUCache
@@ -43,8 +44,8 @@ class Catalog:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._lock = threading.Lock()
-        # A plain dict is quicker than an LRU cache. The longest held makes room.
-        self._entries: dict[str, Entry] = {}
+        # The longest held makes room. An LRU cache reads slowly, and a plain dict finds its first slowly.
+        self._entries: OrderedDict[str, Entry] = OrderedDict()
         self._bytes = 0
         self._members: LRUCache[str, list[str]] = LRUCache(MAX_STORIES)
         self._seen: Marks | None = None
@@ -75,7 +76,7 @@ class Catalog:
 
     def _follow(self, tx: Transaction, marks: Marks) -> None:
         if self._seen is None or missed_deletions(self._seen, marks):
-            self._entries, self._bytes = {}, 0
+            self._entries, self._bytes = OrderedDict(), 0
             self._members.clear()
         else:
             for article_id in changed_articles(tx, self._seen, marks):

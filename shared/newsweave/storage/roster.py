@@ -108,8 +108,10 @@ class Roster:
         """For each choice of rows, about `size` that are likely to hold its nearest. See `nearest`."""
         if not self._rows:
             return [self.rows(())] * len(choices)
-        distances = self._signs.distances(vector, self.end)
-        return [shortlist(distances, allowed, size) for allowed in choices]
+        # Rows are in the order of arrival, so a recent period leaves most of an archive unread.
+        start = min(int(allowed.argmax()) for allowed in choices)
+        distances = self._signs.distances(vector, start, self.end)
+        return [start + shortlist(distances, allowed[start:], size) for allowed in choices]
 
     def nearest(self, vector: Vectors, limit: int, among: Rows) -> Rows:
         """Exactly, and nearest first."""

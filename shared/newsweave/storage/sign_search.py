@@ -20,11 +20,11 @@ class Signs:
     def put(self, start: int, vectors: Vectors) -> None:
         self._words[:, start : start + len(vectors)] = self._packed(vectors).T
 
-    def distances(self, vector: Vectors, count: int) -> NDArray[np.uint16]:
-        """In how many signs each of the first `count` rows differs from the vector."""
-        total = np.zeros(count, np.uint16)
+    def distances(self, vector: Vectors, start: int, end: int) -> NDArray[np.uint16]:
+        """In how many signs each of these rows differs from the vector."""
+        total = np.zeros(end - start, np.uint16)
         for stored, asked in zip(self._words, self._packed(vector[None])[0], strict=True):
-            total += np.bitwise_count(stored[:count] ^ asked)
+            total += np.bitwise_count(stored[start:end] ^ asked)
         return total
 
     def _packed(self, vectors: Vectors) -> NDArray[np.uint64]:
