@@ -14,8 +14,8 @@ spec:
         - name: newsweave
           args: [run, ranking]
           resources:
-            requests: {cpu: "1", memory: 1Gi}
-            limits: {memory: 2Gi}
+            requests: {cpu: "1", memory: 2Gi}
+            limits: {memory: 4Gi}
 ---
 apiVersion: v1
 kind: Service

@@ -15,7 +15,7 @@ spec:
           args: [run, relations]
           resources:
             requests: {cpu: "500m", memory: 1Gi}
-            limits: {memory: 2Gi}
+            limits: {memory: 4Gi}
 ---
 apiVersion: v1
 kind: Service

@@ -7,7 +7,7 @@ from newsweave.fusion.current import retracted_stories
 from newsweave.fusion.whats_new import came_after
 from newsweave.ranking import cursor
 from newsweave.ranking.mutes import Mutes
-from newsweave.ranking.readings import News, Visit
+from newsweave.ranking.readings import News, ReadStory
 from newsweave.ranking.situation import Situation
 from newsweave.ranking.stories import Story
 from newsweave.storage.members import Member
@@ -17,7 +17,7 @@ class Eligibility:
     """It serves one request. `visits` has each candidate story that the reader has read."""
 
     def __init__(self, situation: Situation, mutes: Mutes, shown: frozenset[bytes], news: News) -> None:
-        self.visits: dict[str, Visit] = {}
+        self.visits: dict[str, ReadStory] = {}
         self._lookup, self._news = situation.lookup, news
         self._rules, self._mutes, self._shown = situation.rules, mutes, shown
         self._retracted = retracted_stories(situation.lookup.tx)
@@ -35,7 +35,7 @@ class Eligibility:
             focals = pinned or story.focals
             if story_id in self._clicked:
                 clicked = self._clicked[story_id]
-                visit = self.visits[story_id] = Visit(
+                visit = self.visits[story_id] = ReadStory(
                     story, tuple(clicked), read[clicked[0].id], self._lookup
                 )
                 focals = pinned or [each for each in focals if came_after(each, clicked, visit.last_click)]

@@ -4,13 +4,9 @@ import re
 from functools import cached_property, lru_cache
 from typing import Annotated
 
-from fastapi import APIRouter
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from sqlalchemy import bindparam, select
 
-from newsweave.api.access import READ
-from newsweave.api.parameters import ReaderId
-from newsweave.runtime.service import Context
 from newsweave.schemas.fields import Label
 from newsweave.storage.entries import OPENING_CHARACTERS, Entry
 from newsweave.storage.prepared import Prepared
@@ -66,24 +62,3 @@ def _mentions(text: str, theme: str) -> bool:
 def load_mutes(tx: Transaction, reader_id: str) -> Mutes:
     rows = tx.run(_MUTES, reader_id=reader_id)
     return Mutes(themes=rows[0][0], sources=rows[0][1]) if rows else _NONE
-
-
-def routes(context: Context) -> APIRouter:
-    router = APIRouter(prefix="/v1/readers/{reader_id:path}/mutes", tags=["ranking"], dependencies=[READ])
-
-    @router.get("")
-    def get_mutes(reader_id: ReaderId) -> Mutes:
-        with context.database.transaction() as tx:
-            return load_mutes(tx, reader_id)
-
-    @router.put("")
-    def put_mutes(reader_id: ReaderId, wanted: Mutes) -> Mutes:
-        """Replaces the reader's muted themes and sources. Holds from the next feed."""
-        with context.database.transaction() as tx:
-            if wanted.themes or wanted.sources:
-                tx.upsert(mutes, [{"reader_id": reader_id, "time": tx.now} | wanted.model_dump()])
-            else:
-                tx.execute(mutes.delete().filter_by(reader_id=reader_id))
-        return wanted
-
-    return router

@@ -15,7 +15,7 @@ REMEMBERED = 10_000
 
 
 @dataclass(frozen=True)
-class Visit:
+class ReadStory:
     """Readers who clicked the same articles at the same stage of the story have the same `key`."""
 
     story: Story
@@ -39,7 +39,7 @@ class News:
         self._lock = threading.Lock()
         self._verdicts: LRUCache[object, bool] = LRUCache(REMEMBERED)
 
-    def is_news(self, focal: Member, visit: Visit) -> bool:
+    def is_news(self, focal: Member, visit: ReadStory) -> bool:
         key = focal, visit.key
         with self._lock:
             verdict = self._verdicts.get(key)

@@ -5,7 +5,7 @@ from fastapi import APIRouter
 from newsweave.events.models import MODELS
 from newsweave.events.readers import ERASURES
 from newsweave.events.selections import SELECTIONS
-from newsweave.ranking import editorial, journal, mutes
+from newsweave.ranking import editorial, journal, muting
 from newsweave.ranking.ranker import Ranker
 from newsweave.ranking.routes import routes
 from newsweave.runtime.service import Chore, Consumer, Context, Service, Task
@@ -22,7 +22,7 @@ def build(context: Context) -> Service:
             ranker.catch_up(tx)
 
     router = APIRouter()
-    for each in (routes(context, ranker), mutes.routes(context), editorial.routes(context)):
+    for each in (routes(context, ranker), muting.routes(context), editorial.routes(context)):
         router.include_router(each)
     return Service(
         consumers=[

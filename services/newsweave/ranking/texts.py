@@ -13,7 +13,7 @@ from sqlalchemy import select
 from newsweave.fusion.current import Current, current_narratives
 from newsweave.fusion.datelines import dated_from
 from newsweave.fusion.references import narrative_id, reference_set
-from newsweave.ranking.readings import Visit
+from newsweave.ranking.readings import ReadStory
 from newsweave.ranking.stories import Story
 from newsweave.schemas.narrative import Narrative
 from newsweave.storage.lookup import Lookup
@@ -60,7 +60,7 @@ class Texts:
         self._personal: LRUCache[object, tuple[object, Text]] = LRUCache(MAX_PERSONAL_BYTES, _size)
 
     def of(
-        self, focals: Mapping[Member, Story], visits: Mapping[str, Visit], lookup: Lookup
+        self, focals: Mapping[Member, Story], visits: Mapping[str, ReadStory], lookup: Lookup
     ) -> dict[Member, Text]:
         """`visits` are by story. An article that was withdrawn or retracted just now is missing."""
         tx, found = lookup.tx, {}
@@ -87,14 +87,16 @@ class Texts:
             for article_id in self._shared.keys() - roster.ids:
                 del self._shared[article_id]
 
-    def _place(self, focal: Member, story: Story, visit: Visit | None) -> tuple[LRUCache[Any, Any], object]:
+    def _place(
+        self, focal: Member, story: Story, visit: ReadStory | None
+    ) -> tuple[LRUCache[Any, Any], object]:
         if visit or not story.is_whole:
             return self._personal, (focal, visit.key if visit else story.members)
         return self._shared, focal.id
 
 
 def _render(
-    focals: Mapping[Member, Story], visits: Mapping[str, Visit], lookup: Lookup
+    focals: Mapping[Member, Story], visits: Mapping[str, ReadStory], lookup: Lookup
 ) -> Iterator[tuple[Member, Text]]:
     lookup.entries(each.id for story in focals.values() for each in story.members)  # One query for all.
     heads, references, whole = {}, {}, set()
