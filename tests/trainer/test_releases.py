@@ -103,6 +103,7 @@ def test_a_split_has_its_size_and_only_grows():
 def test_each_model_is_credited_with_its_own_readers_clicks(sample, add_version):
     trial = {"version": add_version(sample), "percent": 50}
     assert sample.http.put("/v1/models/ranker/challenger", json=trial).json()["challenger"] == trial
+    sample.settle()  # While one thread loads the challenger, others are served by the live model.
     versions = []
     for reader in map(str, range(12)):
         feed = sample.get(f"/v1/readers/{reader}/feed", limit=4)
