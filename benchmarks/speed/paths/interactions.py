@@ -17,7 +17,9 @@ CLICK_SHARES = {"clicks": 1.0, "40% clicks, 60% lists of five": 0.4}
 EVENTS = 60_000
 # The baseline is slower, and fewer events leave its tables smaller, which is in its favour.
 BASELINE_EVENTS = 12_000
-BATCHES = (1, 100, 5_000)
+# Events in a request, and clients at once.
+LOADS = ((1, 1), (1, 32), (100, 1), (5_000, 1))
+REQUESTS_A_CLIENT = 1_000
 WARM_UP = 1_000
 
 
@@ -40,8 +42,10 @@ def measure(news: Path) -> Iterator[Comparison]:
         with running(folder) as server:
             posted_cost(server, "/v1/events", interactions(WARM_UP, READERS, 0.5, 0), WARM_UP)
             for seed, (mix, share) in enumerate(CLICK_SHARES.items(), 1):
-                for batch in BATCHES:
-                    events = interactions(min(EVENTS, 200 * batch), READERS, share, seed * batch)
-                    ours = len(events) / posted_cost(server, "/v1/events", events, batch).seconds
-                    theirs, given = BASELINE_EVENTS / baselines[mix].seconds, f"{mix}; {batch:,} a request"
+                for load, (batch, clients) in enumerate(LOADS):
+                    count = min(EVENTS, REQUESTS_A_CLIENT * batch * clients)
+                    events = interactions(count, READERS, share, 10 * seed + load)
+                    ours = count / posted_cost(server, "/v1/events", events, batch, clients).seconds
+                    theirs = BASELINE_EVENTS / baselines[mix].seconds
+                    given = f"{mix}; {batch:,} a request" + (f", {clients} clients" if clients > 1 else "")
                     yield Comparison("Interactions over HTTP", given, ours, theirs, "a second", at_least=3)
