@@ -108,3 +108,15 @@ def test_a_caller_waits_only_for_its_own_key_and_ends_a_consumers_lingering(data
     assert runner.catch_up("counter", 60, key="a")
     assert state(database)[0] == {"a": 1}
     runner.stop()
+
+
+def test_the_batch_after_one_that_a_caller_asked_for_does_not_linger(database):
+    handled = threading.Event()
+    consumer = Consumer("counter", ARTICLES, lambda _tx, _batch: handled.set(), linger=3_600)
+    runner = EmbeddedRunner(database, [consumer], threading.Event())
+    runner.start()
+    assert runner.catch_up("counter", 0, key="a")
+    with database.transaction() as tx:
+        tx.emit(ARTICLES, [event("a")])
+    assert handled.wait(60)
+    runner.stop()

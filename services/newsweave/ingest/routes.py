@@ -1,13 +1,16 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from email.message import Message
-from typing import Annotated, Any
+from itertools import groupby
+from operator import attrgetter
+from typing import Annotated, Any, NamedTuple
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Request
+from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 from sqlalchemy import func, select
 
-from newsweave.api.access import READ, Publishing, Reporting
+from newsweave.api.access import READ, Caller, Publishing, Reporting
 from newsweave.api.problems import Refusal
 from newsweave.ingest.formats import TooManyItems, Unreadable, read_articles, read_interactions
 from newsweave.ingest.formats.exact import read_exact
@@ -17,12 +20,16 @@ from newsweave.runtime.service import Context
 from newsweave.schemas.article import Article
 from newsweave.schemas.intake import Problem, Receipt
 from newsweave.schemas.interaction import Interaction
+from newsweave.storage.group_commit import GroupCommit
 from newsweave.storage.tables.ingest import articles
 from newsweave.storage.tables.profiles import counters
 from newsweave.storage.tables.relations import placements
 from newsweave.storage.tables.themes import themes
+from newsweave.storage.transaction import Transaction
 
 READERS_BATCH = 100
+# Reading this much takes less time than handing it to a thread.
+SMALL_BODY_BYTES = 2_000
 
 
 class ArticleDetail(Article):
@@ -32,6 +39,11 @@ class ArticleDetail(Article):
     story_id: str | None
     clicks: int
     impressions: int
+
+
+class _Report(NamedTuple):
+    interactions: list[Interaction]
+    publisher: str | None
 
 
 async def _body(request: Request) -> bytes:
@@ -45,6 +57,7 @@ def routes(context: Context) -> APIRouter:
     router = APIRouter(tags=["ingest"])
     database, settings = context.database, context.settings
     limit = settings.max_batch_items
+    reports = GroupCommit(database, _accept_reports)
 
     @router.post("/v1/articles", status_code=202, openapi_extra=_array_of(Article, optional="id"))
     def post_articles(
@@ -83,20 +96,19 @@ def routes(context: Context) -> APIRouter:
             )
 
     @router.post("/v1/events", status_code=202, openapi_extra=_array_of(Interaction))
-    def post_events(caller: Reporting, body: RawBody) -> Receipt:
+    async def post_events(caller: Reporting, request: Request) -> Receipt:
         """Takes clicks and impressions as a JSON array or JSON Lines, and answers once they are durable."""
-        with _refusing_unreadable():
-            if not body.strip():
-                raise Unreadable("the document is empty")
-            interactions, errors = read_interactions(
-                body, max_items=READERS_BATCH if caller.reader_id else limit
-            )
-        for interaction in interactions:
-            caller.check_reader(interaction.reader_id)
-        _refuse_if_all_bad(len(interactions), errors)
+        if len(body := await request.body()) > SMALL_BODY_BYTES:
+            return await run_in_threadpool(post_many_events, caller, body)
+        report, receipt = _read_report(caller, body, limit)
+        await reports.accept(report)
+        return receipt
+
+    def post_many_events(caller: Caller, body: bytes) -> Receipt:
+        report, receipt = _read_report(caller, body, limit)
         with database.acceptance() as tx:
-            accept_interactions(tx, interactions, caller.owner if caller.has("publish") else None)
-        return Receipt(accepted=len(interactions), errors=errors)
+            accept_interactions(tx, *report)
+        return receipt
 
     @router.get("/v1/articles/{article_id:path}", dependencies=[READ])
     def get_article(article_id: str) -> ArticleDetail:
@@ -134,6 +146,23 @@ def routes(context: Context) -> APIRouter:
                 raise HTTPException(404, "No such article")
 
     return router
+
+
+def _read_report(caller: Caller, body: bytes, limit: int) -> tuple[_Report, Receipt]:
+    with _refusing_unreadable():
+        if not body.strip():
+            raise Unreadable("the document is empty")
+        interactions, errors = read_interactions(body, max_items=READERS_BATCH if caller.reader_id else limit)
+    for interaction in interactions:
+        caller.check_reader(interaction.reader_id)
+    _refuse_if_all_bad(len(interactions), errors)
+    report = _Report(interactions, caller.owner if caller.has("publish") else None)
+    return report, Receipt(accepted=len(interactions), errors=errors)
+
+
+def _accept_reports(tx: Transaction, reports: Sequence[_Report]) -> None:
+    for publisher, own in groupby(reports, attrgetter("publisher")):
+        accept_interactions(tx, [each for report in own for each in report.interactions], publisher)
 
 
 @contextmanager

@@ -29,6 +29,7 @@ def build(context: Context) -> Service:
                 batch_size=2_000,
                 parallel=True,
                 synced=False,
+                linger=0.02,
             )
         ],
         jobs=[JobKind(Kind.PROFILE, partial(write_description, context))],

@@ -1,18 +1,16 @@
 """Who is calling, and whether they may. With no keys set, every caller may do everything."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from hmac import compare_digest
 from typing import Annotated, Any
 
 from fastapi import Depends, HTTPException, Request
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi.security import HTTPBearer
 
 from newsweave.api import tokens
 from newsweave.api.rate_limits import RateLimit
 from newsweave.config.server import ApiKey, Scope, ServerSettings
-
-_Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
 
 @dataclass(frozen=True)
@@ -63,21 +61,30 @@ class Gate:
         )
 
 
-def requires(*scopes: Scope, tokens: Callable[[Request], bool] = lambda _: False) -> Any:
-    """A dependency that gives the `Caller`: a key with one of the scopes, an admin, or a token if allowed."""
+class _Requirement(HTTPBearer):
+    """Is the security scheme itself, since each further dependency costs every request its time."""
 
-    async def check(request: Request, bearer: _Bearer) -> Caller:
+    def __init__(self, scopes: Sequence[Scope], tokens: Callable[[Request], bool]) -> None:
+        super().__init__(scheme_name="HTTPBearer", auto_error=False)
+        self._scopes = scopes
+        self._tokens = tokens
+
+    async def __call__(self, request: Request) -> Caller:  # type: ignore[override]
+        bearer = await super().__call__(request)
         caller: Caller = request.app.state.gate.identify(bearer.credentials if bearer else "")
-        if caller.key and caller.key.scopes.isdisjoint({*scopes, "admin"}):
-            raise HTTPException(403, f"This key lacks the scope '{scopes[0]}'")
+        if caller.key and caller.key.scopes.isdisjoint({*self._scopes, "admin"}):
+            raise HTTPException(403, f"This key lacks the scope '{self._scopes[0]}'")
         if caller.reader_id:
-            if not tokens(request):
+            if not self._tokens(request):
                 raise HTTPException(403, "This needs an API key, not a reader's token")
             for named in (request.path_params.get("reader_id"), *request.query_params.getlist("reader_id")):
                 caller.check_reader(named or caller.reader_id)
         return caller
 
-    return Depends(check)
+
+def requires(*scopes: Scope, tokens: Callable[[Request], bool] = lambda _: False) -> Any:
+    """A dependency that gives the `Caller`: a key with one of the scopes, an admin, or a token if allowed."""
+    return Depends(_Requirement(scopes, tokens))
 
 
 # A token may read the news, and may do anything under its own reader's path.

@@ -26,7 +26,7 @@ def admission(settings: Settings, backlogs: Callable[[], Mapping[str, int]]) -> 
     recent: TTLCache[str, Mapping[str, int]] = TTLCache(1, MEASURE_SECONDS)
 
     async def admit(request: Request) -> None:
-        if request.method != "POST" or not (topics := _FED_TOPICS.get(request.url.path)):
+        if request.method != "POST" or not (topics := _FED_TOPICS.get(request.scope["path"])):
             return
         if (waiting := recent.get("backlogs")) is None:
             waiting = recent["backlogs"] = await run_in_threadpool(backlogs)

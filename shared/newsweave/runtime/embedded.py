@@ -45,6 +45,8 @@ class EmbeddedRunner:
         # The commits that each consumer has yet to handle, and how many callers wait for it.
         self._waiting: dict[str, deque[Emitted]] = {each.name: deque() for each in consumers}
         self._hurried = Counter[str]()
+        # Its topic's end when a caller last asked after each. What follows is likely to be awaited too.
+        self._asked_at: dict[str, int] = {}
         guard = threading.RLock()
         self._progress = threading.Condition(guard)
         # One for each consumer, so that a commit wakes only the threads that it concerns.
@@ -75,7 +77,9 @@ class EmbeddedRunner:
                 target = max(
                     (each.end for each in self._waiting[consumer] if key in each.keys), default=START
                 )
-            return self._wait([consumer], lambda: self._reached[consumer] >= target, timeout)
+            is_level = self._wait([consumer], lambda: self._reached[consumer] >= target, timeout)
+            self._asked_at[consumer] = self._ends[self._topics[consumer]]
+            return is_level
 
     def settle(self, timeout: float) -> bool:
         """Waits until every consumer is idle."""
@@ -130,7 +134,9 @@ class EmbeddedRunner:
                         self._work[consumer.name].notify()
 
     def _may_linger(self, consumer: Consumer[Any]) -> bool:
-        is_urgent = self._hurried[consumer.name] or self._behind(consumer.name) >= consumer.batch_size
+        name, end = consumer.name, self._ends[consumer.topic.name]
+        is_awaited = self._hurried[name] or end > self._asked_at.get(name, end)
+        is_urgent = is_awaited or self._behind(name) >= consumer.batch_size
         return consumer.linger > 0 and not is_urgent and not self.stopping.is_set()
 
     def _step(self, consumer: Consumer[Any]) -> None:
@@ -138,6 +144,7 @@ class EmbeddedRunner:
         with self._progress:
             work.wait_for(lambda: self._behind(name) or self.stopping.is_set())
             work.wait_for(lambda: not self._may_linger(consumer), consumer.linger)
+            self._asked_at.pop(name, None)
             end = self._ends[consumer.topic.name]
         with self._database.transaction() as tx:
             after = committed(tx, name, PARTITION)

@@ -50,6 +50,7 @@ class Consumer(Generic[E]):
     Batches never overlap, even across replicas, unless `parallel` lets other partitions run meanwhile.
     One that makes the same of its events every time need not be `synced`; see `Database.transaction`.
     In one process, it lets events gather for `linger` seconds, unless its batch is full or a caller waits.
+    Nor does the batch after one that a caller asked for.
     """
 
     name: str

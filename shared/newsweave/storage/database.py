@@ -50,6 +50,8 @@ class Database:
         self.on_emit: list[Callable[[dict[str, Emitted]], None]] = []
         self._writing = threading.Lock()
         self._driver: Any = engine.dialect.loaded_dbapi
+        is_sqlite = engine.dialect.name == "sqlite"
+        self._log = Path(f"{Path(str(engine.url.database)).resolve()}-wal") if is_sqlite else None
 
     @contextmanager
     def transaction(self, *, synced: bool = True) -> Iterator[Transaction]:
@@ -76,12 +78,10 @@ class Database:
         """A transaction that waits for the disk after its commit, while consumers and writers go on."""
         with self.transaction(synced=False) as transaction:
             yield transaction
-        if self.engine.dialect.name == "sqlite":
+        if self._log:
             try:
                 # A commit is durable once the write-ahead log is. SQLite holds no lock on that file.
-                with Path(f"{Path(str(self.engine.url.database)).resolve()}-wal").open(
-                    "r+b", buffering=0
-                ) as log:
+                with self._log.open("r+b", buffering=0) as log:
                     _sync(log.fileno())
             except OSError as error:
                 raise Unavailable(f"The database is unavailable: {error.strerror}") from error
