@@ -15,8 +15,7 @@ from newsweave.profiles.export import export
 from newsweave.profiles.interests import describe, favourite_categories, interests_in_words
 from newsweave.runtime.service import Context
 from newsweave.schemas.fields import Label, instant
-from newsweave.storage.readers import RECENT_CLICKS, load_reader, load_trails
-from newsweave.storage.trails import Trail
+from newsweave.storage.readers import RECENT_CLICKS, load_reader_and_trail
 
 MAX_STATED = 20
 
@@ -66,8 +65,8 @@ def routes(context: Context) -> APIRouter:
         """An unknown reader has an empty profile."""
         context.await_clicks(reader_id)
         with database.transaction() as tx:
-            reader = load_reader(tx, reader_id)
-            history = load_trails(tx, [reader_id]).get(reader_id, Trail()).history()
+            reader, trail = load_reader_and_trail(tx, reader_id)
+        history = trail.history()
         known = context.catalog.entries(reader.recent_ids)
         clicked = [entry for entry in known.values() if entry.article.is_live(tx.now)]
         titles = {entry.id: headline(entry) for entry in clicked}

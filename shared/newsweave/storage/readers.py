@@ -59,13 +59,17 @@ class Reader:
 
 def load_reader(tx: Transaction, reader_id: str) -> Reader:
     """An unknown reader is an empty one."""
+    return load_reader_and_trail(tx, reader_id)[0]
+
+
+def load_reader_and_trail(tx: Transaction, reader_id: str) -> tuple[Reader, Trail]:
     trail, saved = Trail(), {}
     for first, second, vectors in tx.run(_READER, reader_id=reader_id):
         if vectors is None:
             trail = Trail(first, second)
         elif phrases := json.loads(second):
             saved[first] = Interests(phrases, from_bytes(vectors).reshape(len(phrases), -1))
-    return Reader(trail.click_times(), saved, trail.shown())
+    return Reader(trail.click_times(), saved, trail.shown()), trail
 
 
 def load_trails(tx: Transaction, reader_ids: Collection[str]) -> dict[str, Trail]:
