@@ -7,6 +7,7 @@ from newsweave.config.durations import DAY
 from newsweave.events.inputs import ARTICLES_IN, INTERACTIONS_IN
 from newsweave.events.topic import RawMessage
 from newsweave.ingest.upkeep import retire_old_articles
+from newsweave.runtime.dead_letters import FAILURES_A_MINUTE
 from newsweave.storage.tables.ingest import articles
 from tests.support.processes import newsweave
 
@@ -23,6 +24,18 @@ def test_the_input_topics_are_validated_like_requests_and_a_bad_item_loses_no_ot
     reasons = " ".join(letter["reason"] for letter in system.get("/v1/dead-letters")["items"])
     assert "not valid JSON" in reasons
     assert "item 1" in reasons
+
+
+def test_a_redrive_counts_no_good_item_again_and_junk_holds_nothing_up(system):
+    click = {"type": "click", "reader_id": "ada", "article_id": "a"}
+    system.publish(HARBOUR)
+    with system.context.database.transaction() as tx:
+        junk = [RawMessage(text="{oops")] * (FAILURES_A_MINUTE + 1)
+        tx.emit(INTERACTIONS_IN, [*junk, RawMessage(text=json.dumps([click, click | {"type": "like"}]))])
+    system.settle()
+    assert system.http.post("/v1/dead-letters/redrive", json={}).json() == {"redriven": len(junk) + 1}
+    system.settle()
+    assert system.article("a")["clicks"] == 1
 
 
 def test_retention_counts_from_arrival_and_spares_tombstones(system):

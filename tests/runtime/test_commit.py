@@ -4,10 +4,11 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import select
 
+from newsweave.config.errors import Unavailable
 from newsweave.config.settings import Settings
 from newsweave.events.articles import ARTICLES, THEMED, ArticleChanged
 from newsweave.runtime.commit import START, Fenced, Record, committed, process
-from newsweave.runtime.dead_letters import expire, set_aside
+from newsweave.runtime.dead_letters import FAILURES_A_MINUTE, expire, set_aside
 from newsweave.runtime.embedded import EmbeddedRunner
 from newsweave.runtime.service import Consumer
 from newsweave.storage.tables.runtime import dead_letters, outbox, sequences
@@ -66,6 +67,18 @@ def test_an_unreadable_event_is_set_aside(database, payload, reason):
     process(database, COUNTER, 0, START, [*records("a"), Record(1, "x", payload)])
     assert state(database) == ({"a": 1}, ["a"], 1)
     assert reason in reasons(database)["x"]
+
+
+def test_a_consumer_that_fails_on_everything_leaves_most_in_its_topic(database, clock):
+    consumer, batch = replace(COUNTER), records(*["bad"] * (FAILURES_A_MINUTE + 5))
+    with pytest.raises(Unavailable, match="cannot be handled"):
+        process(database, consumer, 0, START, batch)
+    assert state(database)[2] == FAILURES_A_MINUTE - 1
+    foreign = batch[FAILURES_A_MINUTE]._replace(fault="not UTF-8")
+    process(database, consumer, 0, foreign.position - 1, [foreign])
+    clock.now += 60
+    process(database, consumer, 0, foreign.position, batch[foreign.position + 1 :])
+    assert state(database)[2] == batch[-1].position
 
 
 def test_the_log_keeps_an_event_until_every_consumer_has_it(database):

@@ -1,48 +1,66 @@
 """Articles and interactions that publishers write straight to Kafka."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
 from newsweave.config.settings import Settings
 from newsweave.events.inputs import ARTICLES_IN, INTERACTIONS_IN
 from newsweave.events.topic import InputTopic, RawMessage
-from newsweave.ingest.formats import read_articles, read_interactions
+from newsweave.ingest.formats import Unreadable, read_articles, read_interactions
+from newsweave.ingest.formats.interactions import refused_part
 from newsweave.ingest.intake import accept_articles, accept_interactions
 from newsweave.runtime.dead_letters import set_aside
 from newsweave.runtime.service import Batch
 from newsweave.schemas.intake import Problem
 from newsweave.storage.transaction import Transaction
 
+Read = TypeVar("Read")
+
 
 def take_articles(settings: Settings, tx: Transaction, batch: Batch[RawMessage]) -> None:
     """A message is read like the body of a POST."""
-    readings = [
-        read_articles(message.text.encode(), max_items=settings.max_batch_items) for message in batch.events
-    ]
-    for message, reading in zip(batch.events, readings, strict=True):
+    for message, reading in _read(settings, tx, ARTICLES_IN, batch, read_articles):
         accept_articles(tx, settings, reading.articles, guids=reading.guids)
-        _report(tx, ARTICLES_IN, message, reading.errors)
+        if reading.errors:
+            _set_aside(tx, ARTICLES_IN, message.key, message.text, _summary(reading.errors))
 
 
 def take_interactions(settings: Settings, tx: Transaction, batch: Batch[RawMessage]) -> None:
-    readings = [
-        read_interactions(message.text.encode(), max_items=settings.max_batch_items)
-        for message in batch.events
-    ]
-    accept_interactions(tx, [each for interactions, _ in readings for each in interactions])
-    for message, (_, errors) in zip(batch.events, readings, strict=True):
-        _report(tx, INTERACTIONS_IN, message, errors)
+    readings = _read(settings, tx, INTERACTIONS_IN, batch, read_interactions)
+    accept_interactions(tx, [each for _, (interactions, _) in readings for each in interactions])
+    for message, (_, errors) in readings:
+        if errors:
+            # A redrive would count a good item again, if it has neither id nor time.
+            _set_aside(tx, INTERACTIONS_IN, message.key, refused_part(message.text, errors), _summary(errors))
 
 
 def consumer_name(topic: InputTopic) -> str:
     return f"ingest.{topic.name.removesuffix('.in')}"
 
 
-def _report(tx: Transaction, topic: InputTopic, message: RawMessage, errors: list[Problem]) -> None:
-    """Raising would lose the message's good items with its bad ones."""
-    if errors:
-        set_aside(
-            tx,
-            consumer_name(topic),
-            topic.name,
-            message.key,
-            message.text,
-            ValueError("; ".join(map(str, errors))),
-        )
+def _read(
+    settings: Settings,
+    tx: Transaction,
+    topic: InputTopic,
+    batch: Batch[RawMessage],
+    read: Callable[..., Read],
+) -> list[tuple[RawMessage, Read]]:
+    """Sets aside the unreadable messages, after the slow work: a write makes other writers wait."""
+    readings, unreadable = [], []
+    for message in batch.events:
+        try:
+            readings.append((message, read(message.text.encode(), max_items=settings.max_batch_items)))
+        except Unreadable as error:
+            unreadable.append((message.key, message.text, error))
+    for letter in unreadable:
+        _set_aside(tx, topic, *letter)
+    return readings
+
+
+def _set_aside(tx: Transaction, topic: InputTopic, key: str, text: str, error: Exception) -> None:
+    """Raising would lose a message's good items with its bad ones, and count as the consumer's failure."""
+    set_aside(tx, consumer_name(topic), topic.name, key, text, error)
+
+
+def _summary(errors: list[Problem]) -> ValueError:
+    return ValueError("; ".join(map(str, errors)))

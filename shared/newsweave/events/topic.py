@@ -41,7 +41,7 @@ class RawMessage(Event):
 
 
 class InputTopic(Topic[RawMessage]):
-    """A topic that other programs write to. Its consumer parses each message, and raises on a bad one."""
+    """A topic that other programs write to. Its consumer parses each message, and sets bad ones aside."""
 
     def __init__(self, name: str) -> None:
         super().__init__(name, TypeAdapter(RawMessage), lambda message: message.key)

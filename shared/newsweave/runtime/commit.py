@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import bindparam, select
 
-from newsweave.config.errors import SetupError, Unavailable
+from newsweave.config.errors import SetupError, Unavailable, Unstorable
+from newsweave.events.topic import InputTopic
 from newsweave.runtime.dead_letters import set_aside
 from newsweave.runtime.logs import event_id
 from newsweave.runtime.metrics import BATCH_SECONDS, EVENTS, STAGE_SECONDS
@@ -83,8 +84,10 @@ def process(
             process(database, consumer, partition, after, records[:half])
             process(database, consumer, partition, records[half - 1].position, records[half:])
             return
+        [bad] = records
+        if not _is_senders_fault(consumer, bad, error):
+            consumer.failures.spend(database.clock(), error)
         with database.transaction() as tx:
-            [bad] = records
             _move_offset(tx, consumer.name, partition, after, bad)
             set_aside(tx, consumer.name, consumer.topic.name, bad.key, bad.payload, error)
     else:
@@ -93,6 +96,11 @@ def process(
         log.debug("%s handled %d events", consumer.name, len(wanted))
     finally:
         event_id.reset(outer)
+
+
+def _is_senders_fault(consumer: Consumer[Any], record: Record, error: Exception) -> bool:
+    """However much another program gets wrong, the others' events must not wait."""
+    return bool(record.fault) or (isinstance(consumer.topic, InputTopic) and isinstance(error, Unstorable))
 
 
 def _decode(consumer: Consumer[Any], record: Record) -> Any:

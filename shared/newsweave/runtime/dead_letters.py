@@ -2,11 +2,13 @@
 
 import json
 import logging
+from collections import deque
 
 from pydantic import ValidationError
 from sqlalchemy import ColumnElement, select
 
 from newsweave.config.durations import DAY
+from newsweave.config.errors import Unavailable
 from newsweave.config.settings import Settings
 from newsweave.runtime import jobs
 from newsweave.runtime.metrics import DEAD_LETTERS
@@ -20,11 +22,24 @@ MAX_REASON = 1_000
 JOBS = "jobs"
 # Stands for the consumer of an event that Kafka would not take.
 RELAY = "relay"
+FAILURES_A_MINUTE = 100
+
+
+class FailureLimit:
+    """Holds up a consumer that fails on event after event, so that a bad release cannot drain its topic."""
+
+    def __init__(self) -> None:
+        self._times: deque[float] = deque(maxlen=FAILURES_A_MINUTE)
+
+    def spend(self, now: float, error: Exception) -> None:
+        """Raises `Unavailable` if the event must stay in its topic for now."""
+        if len(self._times) == FAILURES_A_MINUTE and 0 <= now - self._times[0] < 60:
+            raise Unavailable(f"{FAILURES_A_MINUTE} events failed within a minute, and now {_reason(error)}")
+        self._times.append(now)
 
 
 def set_aside(tx: Transaction, consumer: str, topic: str, key: str, payload: str, error: Exception) -> None:
-    detail = ": ".join(filter(None, first_problem(error))) if isinstance(error, ValidationError) else error
-    reason = _storable(f"{type(error).__name__}: {detail}"[:MAX_REASON])
+    reason = _reason(error)
     log.error("%s dead-lettered an event: %s", consumer, reason)
     DEAD_LETTERS.labels(consumer).inc()
     row = {"key": _storable(key)[:MAX_ID], "payload": _storable(payload), "reason": reason, "time": tx.now}
@@ -53,6 +68,11 @@ def expire(settings: Settings, tx: Transaction) -> None:
     newest_first = select(dead_letters.c.id).order_by(dead_letters.c.id.desc())
     if surplus := tx.value(newest_first.offset(settings.max_dead_letters).limit(1)):
         tx.execute(dead_letters.delete().where(dead_letters.c.id <= surplus))
+
+
+def _reason(error: Exception) -> str:
+    detail = ": ".join(filter(None, first_problem(error))) if isinstance(error, ValidationError) else error
+    return _storable(f"{type(error).__name__}: {detail}"[:MAX_REASON])
 
 
 def _storable(text: str) -> str:

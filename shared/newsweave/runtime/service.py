@@ -9,6 +9,7 @@ from fastapi import APIRouter
 
 from newsweave.config.settings import Settings
 from newsweave.events.topic import E, Topic
+from newsweave.runtime.dead_letters import FailureLimit
 from newsweave.runtime.jobs import JobKind
 from newsweave.storage.catalog import Catalog
 from newsweave.storage.database import Database
@@ -60,6 +61,7 @@ class Consumer(Generic[E]):
     parallel: bool = False
     synced: bool = True
     linger: float = 0
+    failures: FailureLimit = field(default_factory=FailureLimit, init=False, compare=False)
 
 
 @dataclass(frozen=True)

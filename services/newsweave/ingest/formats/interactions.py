@@ -1,5 +1,9 @@
 """Clicks and impressions, from JSON, JSON Lines or CSV."""
 
+import io
+import json
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 from pydantic import ValidationError
@@ -7,7 +11,7 @@ from pydantic import ValidationError
 from newsweave.ingest.formats.dates import day_comes_first, read_date
 from newsweave.ingest.formats.exports import split_ids
 from newsweave.ingest.formats.outcomes import Refused, Unreadable
-from newsweave.ingest.formats.records import csv_records, decode, fold, is_json, json_records
+from newsweave.ingest.formats.records import Record, csv_records, decode, fold, is_json, json_records
 from newsweave.schemas.fields import first_problem
 from newsweave.schemas.intake import Problem
 from newsweave.schemas.interaction import Interaction
@@ -22,17 +26,7 @@ def read_interactions(
     data: bytes, *, max_items: int | None = None
 ) -> tuple[list[Interaction], list[Problem]]:
     """The valid interactions, and why each other one was refused. Raises `Unreadable`."""
-    text = decode(data)
-    day_first = None
-    if not text.strip():
-        return [], []
-    if is_json(text):
-        records = json_records(text, max_items)
-    elif (rows := csv_records(text, COLUMNS, max_items)) is not None:
-        records = [(line, _from_row(row) if isinstance(row, dict) else row) for line, row in rows]
-        day_first = day_comes_first(row.get("time", "") for _, row in records if isinstance(row, dict))
-    else:
-        raise Unreadable("not JSON, JSON Lines, or CSV with a header such as type,reader_id,article_id")
+    records, day_first = _records(decode(data), max_items)
     interactions, problems = [], []
     for index, (line, record) in enumerate(records):
         try:
@@ -40,6 +34,32 @@ def read_interactions(
         except Refused as error:
             problems.append(Problem(index=index, line=line, field=error.field, message=str(error)))
     return interactions, problems
+
+
+def refused_part(document: str, problems: Sequence[Problem]) -> str:
+    """The document without its valid interactions. `problems` are from `read_interactions`."""
+    text, refused = decode(document.encode()), {problem.index for problem in problems}
+    records, _ = _records(text, None)
+    if len(refused) == len(records):
+        return document
+    if not (starts := [line - 1 for line, _ in records if line]):
+        return json.dumps([records[index][1] for index in sorted(refused)])
+    # As the readers count them.
+    lines = io.StringIO(text, newline="\n" if is_json(text) and "\n" in text else None).readlines()
+    header, *items = ("".join(lines[start:end]) for start, end in pairwise([0, *starts, len(lines)]))
+    return header + "".join(items[index] for index in sorted(refused))
+
+
+def _records(text: str, max_items: int | None) -> tuple[list[Record], bool | None]:
+    """With whether their dates have the day first."""
+    if not text.strip():
+        return [], None
+    if is_json(text):
+        return json_records(text, max_items), None
+    if (rows := csv_records(text, COLUMNS, max_items)) is None:
+        raise Unreadable("not JSON, JSON Lines, or CSV with a header such as type,reader_id,article_id")
+    records = [(line, _from_row(row) if isinstance(row, dict) else row) for line, row in rows]
+    return records, day_comes_first(row.get("time", "") for _, row in records if isinstance(row, dict))
 
 
 def _interaction(record: Any, day_first: bool | None) -> Interaction:
