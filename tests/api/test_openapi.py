@@ -5,7 +5,7 @@ from pathlib import Path
 
 import uvicorn
 
-from tests.support.processes import free_port
+from scripts.processes import spare_port
 from tests.support.system import eventually
 
 CONFIG = Path(__file__).parents[2] / "schemathesis.toml"
@@ -14,7 +14,7 @@ CONFIG = Path(__file__).parents[2] / "schemathesis.toml"
 def test_schemathesis_finds_the_api_true_to_its_description(sample, tmp_path):
     """This system runs no background tasks, so the made-up feed and webhook URLs are never called."""
     sample.embedded.ready.set()
-    port = free_port()
+    port = spare_port()
     server = uvicorn.Server(uvicorn.Config(sample.embedded.app, port=port, log_level="warning"))
     thread = threading.Thread(target=server.run, daemon=True)
     thread.start()

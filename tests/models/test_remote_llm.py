@@ -9,7 +9,7 @@ from newsweave.config.settings import Settings
 from newsweave.models.download import model_folder
 from newsweave.models.llm import load_llm
 from scripts.processes import Process, spare_port
-from tests.support.processes import COMMAND, free_port, stub_server
+from tests.support.processes import COMMAND, stub_server
 
 HELLO = [{"role": "user", "content": "Hello"}]
 
@@ -80,4 +80,4 @@ def test_a_real_server_answers_and_reports_its_tokens_and_a_cut(tmp_path):
 
 def test_a_server_that_is_down_is_an_outage():
     with pytest.raises(Unavailable):
-        load_llm(Settings(llm_url=f"http://127.0.0.1:{free_port()}")).chat(HELLO, 20)
+        load_llm(Settings(llm_url=f"http://127.0.0.1:{spare_port()}")).chat(HELLO, 20)

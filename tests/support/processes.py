@@ -1,7 +1,6 @@
 """The installed command, and small servers on loopback."""
 
 import os
-import socket
 import subprocess
 import sys
 import threading
@@ -11,6 +10,7 @@ from pathlib import Path
 
 import httpx2
 
+from scripts.processes import spare_port
 from tests.support.system import Api, eventually
 
 COMMAND = str(Path(sys.executable).with_name("newsweave"))
@@ -27,16 +27,11 @@ def newsweave(*arguments, cwd=None, **settings):
     )
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
-
-
 class Server(Api):
     """`newsweave up` as its own process."""
 
     def __init__(self, folder, *arguments, **settings):
-        port = free_port()
+        port = spare_port()
         self.url = f"http://127.0.0.1:{port}"
         super().__init__(httpx2.Client(base_url=self.url, timeout=60))
         self._command = [COMMAND, "up", "--data-dir", "data", "--port", str(port), *map(str, arguments)]
