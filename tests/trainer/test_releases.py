@@ -1,4 +1,5 @@
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -15,12 +16,6 @@ from tests.trainer.test_training import promote, rank
 @pytest.fixture
 def settings(tmp_path):
     return Settings(data_dir=tmp_path)
-
-
-@pytest.fixture
-def database(sqlite_database):
-    """Only an embedded system keeps its weights in the data folder."""
-    return sqlite_database
 
 
 @pytest.fixture
@@ -53,6 +48,23 @@ def test_rollbacks_walk_back_through_what_was_live(settings, database, releases)
         with database.transaction() as tx:
             releases.roll_back(tx)
     assert [*seen, get()] == [20, 10, "built-in"]
+
+
+def test_a_rollback_frees_the_version_that_it_replaces(settings, database, releases):
+    model = Served(settings, database, "toy", lambda tensors: tensors["value"].copy(), "built-in")
+    release(releases, database, 10)
+    with database.transaction() as tx:
+        loaded = weakref.ref(model.get(tx)[1])
+        assert loaded() is not None
+        releases.roll_back(tx)
+        assert (model.get(tx), loaded()) == ((0, "built-in"), None)
+
+
+@pytest.mark.parametrize("name", ["ranker", "relations", "generator", "headlines"])
+def test_every_trained_model_can_be_rolled_back(system, name):
+    database = system.context.database
+    release(Releases(system.context.settings, database, name), database, 10)
+    assert system.http.post(f"/v1/models/{name}/rollback").json()["live"] == 0
 
 
 def test_a_damaged_file_leaves_the_version_before_in_service(settings, database, releases):

@@ -1,6 +1,9 @@
+import numpy as np
 import pytest
 
+from newsweave.trainer import runs
 from newsweave.trainer.ranker.journal import load_log
+from newsweave.trainer.recipe import Candidate
 from newsweave.trainer.recipes.ranker import RECIPE
 from newsweave.trainer.runs import Tally
 from tests.ranking import test_feed
@@ -55,6 +58,15 @@ def test_a_requested_run_with_too_little_data_changes_nothing(sample):
     assert sample.http.post("/v1/models/ranker/train").json()["last_run"]["outcome"] == "requested"
     model = run_trainer(sample)
     assert (model["live"], model["last_run"]["outcome"]) == (0, "skipped: too little data")
+
+
+def test_a_run_whose_result_cannot_be_stored_fails_once(system, monkeypatch):
+    unstorable = [Candidate({"weights": np.array([object()])}, {}, True)]
+    monkeypatch.setattr(runs, "train_apart", lambda *_: unstorable.pop())
+    system.http.post("/v1/models/ranker/train")
+    failed = run_trainer(system)["last_run"]
+    assert failed["outcome"].startswith("failed")
+    assert run_trainer(system)["last_run"] == failed
 
 
 def test_the_served_model_has_learned_the_habit(sample, add_version):

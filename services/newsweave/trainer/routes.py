@@ -8,6 +8,7 @@ from sqlalchemy import func, select
 
 from newsweave.api.access import ADMIN
 from newsweave.api.problems import Refusal
+from newsweave.config.durations import HOUR
 from newsweave.registry.deployment import RANKER
 from newsweave.runtime.service import Context
 from newsweave.schemas.fields import WHOLE, instant
@@ -91,13 +92,13 @@ def routes(context: Context, names: Collection[str]) -> APIRouter:
         each = model_outcomes.c
         query = select(each.hour, each.version, func.sum(each.impressions), func.sum(each.clicks))
         with database.transaction() as tx:
-            recent = query.where(each.hour > tx.now // 3600 - hours)
+            recent = query.where(each.hour > tx.now // HOUR - hours)
             rows = tx.rows(recent.group_by(each.hour, each.version).order_by(each.hour, each.version))
         return Outcomes(
             items=[
                 Outcome(
                     version=version,
-                    hour=instant(hour * 3600),
+                    hour=instant(hour * HOUR),
                     impressions=impressions,
                     clicks=clicks,
                     click_rate=clicks / impressions if impressions else None,

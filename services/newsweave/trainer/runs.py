@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from prometheus_client import Counter
 from sqlalchemy import select
 
+from newsweave.config.durations import HOUR
 from newsweave.config.errors import Unavailable
 from newsweave.registry.deployment import BUILT_IN
 from newsweave.registry.weights import Tensors
@@ -13,7 +14,7 @@ from newsweave.runtime.service import Context
 from newsweave.storage.encoders import check_encoder
 from newsweave.storage.tables.trainer import training_runs
 from newsweave.storage.transaction import Transaction
-from newsweave.trainer.isolation import TrainingFailed, train_apart
+from newsweave.trainer.isolation import train_apart
 from newsweave.trainer.recipe import Candidate, Recipe
 from newsweave.trainer.releases import Releases
 
@@ -56,15 +57,17 @@ def train_if_due(context: Context, recipe: Recipe, tally: Tally | None = None) -
         scheduled = settings.training_enabled and recipe.scheduled(settings)
         if not requested and (not scheduled or started - since < SHORTEST_PAUSE_SECONDS):
             return
-        check_encoder(tx, settings.encoder_model)
         examples = (tally or Tally()).count(tx, recipe, since)
-    overdue = started - since >= settings.retrain_hours * 3600
+    overdue = started - since >= settings.retrain_hours * HOUR
     if not (requested or examples >= recipe.enough(settings) or (examples and overdue)):
         return
     try:
+        with database.transaction() as tx:
+            check_encoder(tx, settings.encoder_model)
         candidate = train_apart(context, recipe.name, _weights(releases, rival))
         outcome = _release(context, releases, candidate, rival)
-    except (TrainingFailed, Unavailable) as error:
+    # A run that left no outcome would start again at once, and whoever asked for it would wait for ever.
+    except Exception as error:
         if context.stopping.is_set():
             return
         outcome = f"failed: {error}"

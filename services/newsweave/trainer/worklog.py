@@ -2,18 +2,22 @@
 
 import json
 import logging
+import shutil
 import sqlite3
 import time
-from collections.abc import Callable, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from tempfile import mkdtemp
 from typing import Any, TypeVar
 
+from newsweave.config.settings import Settings
 from newsweave.fusion.checking import Entailment
 from newsweave.schemas.fields import digest
+from newsweave.storage.database import Database
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -60,6 +64,18 @@ class Worklog:
                     log.info("%s: %d of %d", name, at + len(chunk), len(missing))
                     reported = time.monotonic()
             return [json.loads(result(each)[0]) for each in keys]
+
+
+@contextmanager
+def passing_worklog(settings: Settings, database: Database, name: str) -> Iterator[Worklog]:
+    """For a run of the trainer. It holds articles' text, so only a killed run leaves it for the next."""
+    # A cluster has no data folder, and its pods may write only to their temporary one.
+    is_embedded = database.engine.dialect.name == "sqlite"
+    folder = settings.data_dir / f"{name}-training" if is_embedded else Path(mkdtemp(prefix="newsweave-"))
+    try:
+        yield Worklog(folder)
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def remembered_entailment(name: str, worklog: Worklog) -> Entailment:

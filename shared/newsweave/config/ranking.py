@@ -1,6 +1,6 @@
 from typing import Annotated
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
 
 Share = Annotated[float, Field(ge=0, le=1)]
 
@@ -16,3 +16,11 @@ class RankingSettings(BaseModel):
     training_days: Annotated[float, Field(gt=0)] = 14
     trial_percent: Annotated[int, Field(ge=0, le=100)] = 0
     model_store: str | None = None
+
+    @field_validator("model_store")
+    @classmethod
+    def _check_store(cls, place: str | None) -> str | None:
+        scheme, is_url, _ = (place or "").partition("://")
+        if is_url and scheme not in ("file", "s3", "gs", "gcs", "abfs", "abfss"):
+            raise ValueError("give a folder, or an s3://, gs:// or abfs:// URL")
+        return place

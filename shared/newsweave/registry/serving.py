@@ -35,9 +35,10 @@ class Served(Generic[M]):
         """The reader's version and model, or else the live one.
 
         One caller loads a new version. Until it has, the others get the version before.
+        A version that no longer serves is let go, since it may be a whole LLM.
         """
         deployment = load_deployment(tx, self._name, self._encoder)
-        if not deployment.versions <= self._loaded.keys() and self._loading.acquire(blocking=False):
+        if deployment.versions | {BUILT_IN} != self._loaded.keys() and self._loading.acquire(blocking=False):
             try:
                 self._load(tx, deployment)
             finally:

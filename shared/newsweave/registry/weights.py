@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from safetensors import numpy as safetensors
 from sqlalchemy import select
 
-from newsweave.config.errors import SetupError, Unavailable
+from newsweave.config.errors import Unavailable
 from newsweave.config.settings import Settings
 from newsweave.storage.database import Database
 from newsweave.storage.tables.trainer import model_versions
@@ -68,8 +68,6 @@ class WeightStore:
         uri = self._place if "://" in self._place else Path(self._place).expanduser().resolve().as_uri()
         try:
             files, root = fs.FileSystem.from_uri(uri)
-        except ValueError:
-            raise SetupError(
-                "Setting model_store: give a folder, or an s3://, gs:// or abfs:// URL"
-            ) from None
+        except ValueError as error:
+            raise OSError("NEWSWEAVE_MODEL_STORE is not a URL that pyarrow can open") from error
         return files, f"{root.rstrip('/')}/{name}/{version}.safetensors"

@@ -84,7 +84,8 @@ def _taught(examples: Sequence[Example], referee: Referee, worklog: Worklog) -> 
         return from_llm(example.brief, llm(), referee.entailment, settings)
 
     def key(example: Example) -> str:
-        return str((settings.llm_model, example.brief.messages, example.edition))
+        teacher = settings.llm_model, settings.llm_url, settings.checker_model
+        return str((*teacher, example.brief.messages, example.edition))
 
     return worklog.map("teacher", lambda batch: list(map(teach, batch)), examples, key, batch=1)
 

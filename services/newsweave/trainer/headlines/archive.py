@@ -11,6 +11,7 @@ from newsweave.storage.entries import CITABLE_CHARACTERS
 from newsweave.storage.tables.ingest import articles
 from newsweave.storage.transaction import Transaction
 
+MIN_TEXTS = 50
 HELD_OUT_SHARE = 0.1
 MAX_HELD_OUT = 256
 MAX_STORED = 20_000
@@ -20,6 +21,10 @@ MAX_STORED = 20_000
 class Pair:
     text: str
     title: str
+
+
+def count_texts(pairs: Iterable[Pair]) -> int:
+    return len({pair.text for pair in pairs})
 
 
 def split(pairs: Iterable[Pair]) -> tuple[list[Pair], list[Pair]]:

@@ -8,6 +8,7 @@ from typing import Any
 
 import torch
 
+from newsweave.config.errors import SetupError
 from newsweave.models.adapters import with_new_adapter
 from newsweave.models.headlines.pretrained import MAX_TITLE_TOKENS, PretrainedWriter
 from newsweave.text.names import is_title_case
@@ -52,6 +53,9 @@ def _in_sentence_case(pair: Pair, spellings: Counter[str]) -> str:
 
 
 def fine_tune(writer: PretrainedWriter, pairs: Sequence[Pair], epochs: int, folder: Path) -> None:
+    if not (lessons := lessons_from(pairs)):
+        raise SetupError("No title takes a third of its words from its text, so there is nothing to learn.")
+
     def loss(model: Any, batch: list[Pair]) -> torch.Tensor:
         model.eval()  # Dropout is slow on a CPU, and an adapter this small does not need it.
         titles = writer.tokenizer(
@@ -68,5 +72,5 @@ def fine_tune(writer: PretrainedWriter, pairs: Sequence[Pair], epochs: int, fold
 
     stage = Stage("fine-tuning", LEARNING_RATE, folder, writer.model.name_or_path)
     writer.model = with_new_adapter(writer.model, MODULES, "SEQ_2_SEQ_LM")
-    batches = in_batches(lessons_from(pairs), BATCH_SIZE, epochs, lambda pair: len(pair.text))
+    batches = in_batches(lessons, BATCH_SIZE, epochs, lambda pair: len(pair.text))
     fit(writer.model, batches, loss, stage)

@@ -32,9 +32,14 @@ def suited_kind(pairs: Sequence[Pair], settings: Settings) -> str:
 
 
 def train_headlines(
-    pairs: Sequence[Pair], kind: str, epochs: int | None, live: Tensors | None, bench: Bench
+    pairs: Sequence[Pair],
+    live: Tensors | None,
+    bench: Bench,
+    kind: str | None = None,
+    epochs: int | None = None,
 ) -> Candidate:
     learned, held_out = split(pairs)
+    kind = kind or suited_kind(pairs, bench.settings)
     epochs, folder, base = epochs or EPOCHS[kind], bench.worklog.folder, bench.settings.headline_model
     if kind == "pointer":
         tensors = train_pointer(learned, epochs, bench.encode, folder)

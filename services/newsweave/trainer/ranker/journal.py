@@ -17,7 +17,7 @@ from newsweave.storage.tables.ranking import reader_log
 from newsweave.storage.transaction import Transaction
 
 MAX_RECORDS = 500_000
-KEYS_PER_QUERY = 2_000
+READERS_AT_ONCE = 2_000
 
 
 def load_log(tx: Transaction) -> Log:
@@ -43,7 +43,7 @@ def load_articles_of(tx: Transaction, log: Log) -> dict[str, Entry]:
     ids = {
         each for part in (log.listings, log.clicks, histories) for item in part for each in item.article_ids
     }
-    return {each: entry for page in _pages(ids) for each, entry in load_entries(tx, page).items()}
+    return load_entries(tx, sorted(ids))
 
 
 def _interactions(tx: Transaction) -> Iterator[Record]:
@@ -60,5 +60,5 @@ def _feeds(tx: Transaction) -> Iterator[Record]:
 
 def _pages(keys: Collection[str]) -> Iterator[list[str]]:
     remaining = iter(sorted(keys))
-    while page := list(islice(remaining, KEYS_PER_QUERY)):
+    while page := list(islice(remaining, READERS_AT_ONCE)):
         yield page

@@ -1,5 +1,7 @@
 """Trains a tower on sampled negatives: GNR equations 2 and 3."""
 
+import logging
+import time
 from collections.abc import Callable, Iterator, Sequence
 from zlib import crc32
 
@@ -12,6 +14,8 @@ from newsweave.models.device import DEVICE
 from newsweave.trainer.ranker.examples import Corpus, Example
 from newsweave.trainer.ranker.towers import Inputs, Tower
 
+log = logging.getLogger(__name__)
+REPORT_SECONDS = 30
 NEGATIVES = 4
 EPOCHS = 2
 BATCH = 128
@@ -49,7 +53,8 @@ def descend(
 ) -> None:
     random = np.random.default_rng(0)
     clicks = [(each, row) for each in examples for row in each.candidates[each.labels]]
-    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, epochs * -(-len(clicks) // batch))
+    steps, reported = epochs * -(-len(clicks) // batch), time.monotonic()
+    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, steps)
     tower.train()
     for _ in range(epochs):
         order = random.permutation(len(clicks))
@@ -61,6 +66,9 @@ def descend(
             (-scores.log_softmax(-1)[:, 0].mean()).backward()
             optimizer.step()
             schedule.step()
+            if time.monotonic() - reported > REPORT_SECONDS:
+                log.info("Training: step %d of %d", schedule.last_epoch, steps)
+                reported = time.monotonic()
     tower.eval()
 
 

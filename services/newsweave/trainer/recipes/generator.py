@@ -1,7 +1,5 @@
 """The generator learns from the narratives that readers were shown, if the operator has switched that on."""
 
-import shutil
-
 from sqlalchemy import func, select
 
 from newsweave.config.settings import Settings
@@ -12,7 +10,7 @@ from newsweave.storage.tables.narratives import demand
 from newsweave.storage.transaction import Transaction
 from newsweave.trainer.generator.demand import MIN_EXAMPLES, shown_briefs
 from newsweave.trainer.recipe import Candidate, Recipe
-from newsweave.trainer.worklog import Worklog
+from newsweave.trainer.worklog import passing_worklog
 
 MAX_EXAMPLES = 1_000
 NEW_NARRATIVES = 5_000
@@ -22,16 +20,17 @@ def train(settings: Settings, database: Database, live: Tensors | None) -> Candi
     if not settings.llm_enabled:
         return None
 
+    from newsweave.models.device import HALF_THREADS, use_threads
     from newsweave.models.encoder import Encoder
     from newsweave.trainer.generator.training import Example, train_generator
 
+    use_threads(HALF_THREADS)
     encode = Encoder(settings.encoder_model).encode
     briefs = shown_briefs(settings, database, encode, MAX_EXAMPLES)
     if len(briefs) < MIN_EXAMPLES:
         return None
-    worklog = Worklog(settings.data_dir / "generator-training")
-    _, candidate = train_generator(list(map(Example, briefs)), live, encode, settings, worklog)
-    shutil.rmtree(worklog.folder)
+    with passing_worklog(settings, database, GENERATOR) as worklog:
+        _, candidate = train_generator(list(map(Example, briefs)), live, encode, settings, worklog)
     return candidate
 
 

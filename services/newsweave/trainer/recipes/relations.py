@@ -16,14 +16,15 @@ from newsweave.trainer.recipe import Candidate, Recipe
 MAX_LINKING_ARTICLES = 5_000
 LINKS_OF_AN_ARTICLE = 4
 ENOUGH_NEW = 500
-IDS_PER_QUERY = 2_000
 # Stored articles leave out fields at their defaults.
 _HAS_LINKS = articles.c.document.contains('"related_ids":["', autoescape=True)
 
 
 def train(settings: Settings, database: Database, live: Tensors | None) -> Candidate | None:
+    from newsweave.models.device import HALF_THREADS, use_threads
     from newsweave.trainer.triplets import Labels, candidate
 
+    use_threads(HALF_THREADS)
     with database.transaction() as tx:
         linking = select(articles.c.document).where(_HAS_LINKS).order_by(articles.c.received_at.desc())
         related = [
@@ -35,12 +36,7 @@ def train(settings: Settings, database: Database, live: Tensors | None) -> Candi
         corrections = tx.rows(latest.limit(MAX_LINKING_ARTICLES))
         related += [(row.article_id, row.other_id) for row in corrections if row.same_story]
         apart = [(row.article_id, row.other_id) for row in corrections if not row.same_story]
-        ids = sorted({each for pair in (*related, *apart) for each in pair})
-        entries = [
-            entry
-            for start in range(0, len(ids), IDS_PER_QUERY)
-            for entry in load_entries(tx, ids[start : start + IDS_PER_QUERY]).values()
-        ]
+        entries = list(load_entries(tx, {each for pair in (*related, *apart) for each in pair}).values())
     return candidate(Labels(entries, related, apart), RelationModel.of(live) if live else RelationModel())
 
 
