@@ -18,6 +18,8 @@ DATABASE = {"NEWSWEAVE_DATABASE_URL": f"postgresql://{NOWHERE}/news"}
         (["migrate"], {"NEWSWEAVE_KAFKA_SERVERS": "127.0.0.1:port"}, "Setting kafka_servers"),
         (["reindex"], DATABASE, "Set NEWSWEAVE_QDRANT_URL"),
         (["gateway-config", "folder", "--upstream", "ranking=a;b"], DATABASE, "SERVICE=HOST:PORT"),
+        (["gateway-config", f"{__file__}/folder"], DATABASE, "Not a directory"),
+        (["train", "generator", "--stories", "mine.jsonl"], {}, "--readers"),
         (["dead-letters", "redrive"], {}, "--all"),
     ],
 )

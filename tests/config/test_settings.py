@@ -13,6 +13,12 @@ def test_flags_beat_variables_which_beat_the_file(tmp_path, monkeypatch):
     assert (settings.port, settings.host, settings.llm_model) == (3, "localhost", "saved")
 
 
+def test_a_named_folder_beats_a_clusters_database(monkeypatch):
+    monkeypatch.setenv("NEWSWEAVE_DATABASE_URL", "postgresql://127.0.0.1/news")
+    assert load_settings(data_dir=None).database_url
+    assert load_settings(data_dir="mine").database_url is None
+
+
 def test_keys_are_read_from_one_variable(monkeypatch):
     monkeypatch.setenv(
         "NEWSWEAVE_API_KEYS", "wire:publish:0123456789abcdef, app:read+admin:0123456789:abcdef"
@@ -28,6 +34,7 @@ def test_keys_are_read_from_one_variable(monkeypatch):
     ("text", "cause"),
     [
         ("prot = 1", "prot"),
+        ('model_store = "ftp://me:hunter2@store"', "model_store"),
         ("port = ", "line 1|end of document"),
         ('api_keys = ["hunter2"]', "OWNER:SCOPES:SECRET"),
         ('api_keys = ["a:read:hunter2"]', "16"),

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -25,6 +25,16 @@ Config = Annotated[Path | None, typer.Option(help="A TOML settings file. [defaul
 DataDir = Annotated[Path | None, typer.Option(help="Where all state is kept. [default: newsweave-data]")]
 Host = Annotated[str | None, typer.Option(help="Any but loopback needs API keys. [default: 127.0.0.1]")]
 Port = Annotated[int | None, typer.Option(help="[default: 8000]")]
+File = Annotated[Path, typer.Argument(metavar="FILE", help="JSON Lines, or - for the standard input.")]
+CACHE = Path("~/.cache/newsweave")
+Cache = Annotated[
+    Path,
+    typer.Option(
+        envvar="NEWSWEAVE_CACHE",
+        callback=lambda folder: folder.expanduser(),
+        help="Keeps text vectors, models' answers and checkpoints between runs.",
+    ),
+]
 
 
 @app.callback()
@@ -44,5 +54,13 @@ def plain_errors() -> Iterator[None]:
     try:
         yield
     except (SetupError, Unavailable) as error:
-        typer.echo(f"Error: {error}", err=True)
-        raise typer.Exit(2) from None
+        _fail(str(error))
+    except OSError as error:
+        if error.filename is None:
+            raise
+        _fail(f"{error.filename}: {error.strerror}")
+
+
+def _fail(message: str) -> NoReturn:
+    typer.echo(f"Error: {message}", err=True)
+    raise typer.Exit(2) from None

@@ -1,4 +1,4 @@
-"""Connects a process to a cluster's PostgreSQL and Qdrant."""
+"""Connects a process to a cluster's PostgreSQL and Qdrant, and a command to either kind of database."""
 
 import logging
 import threading
@@ -17,9 +17,10 @@ from newsweave.runtime.metrics import INDEXED
 from newsweave.runtime.service import Context
 from newsweave.schemas.fields import digest
 from newsweave.storage.catalog import Catalog
-from newsweave.storage.database import Database, postgresql_engine
+from newsweave.storage.database import DATABASE_FILE, Database, postgresql_engine, sqlite_engine
 from newsweave.storage.encoders import stored_encoder
 from newsweave.storage.own_index import OwnIndex
+from newsweave.storage.schema import check_format, migrate
 from newsweave.storage.tables.embedding import encoders
 from newsweave.storage.vector_index import VectorIndex
 
@@ -48,6 +49,25 @@ def open_database(settings: Settings) -> Database:
     if not settings.database_url:
         raise SetupError("Set NEWSWEAVE_DATABASE_URL to postgresql://USER:PASSWORD@HOST:PORT/DATABASE.")
     return Database(postgresql_engine(settings.database_url.get_secret_value(), settings.database_pool_size))
+
+
+def has_database(settings: Settings) -> bool:
+    return bool(settings.database_url) or (settings.data_dir / DATABASE_FILE).exists()
+
+
+def open_store(settings: Settings, *, may_start: bool = False) -> Database:
+    """The cluster's database if one is set, or else the data folder's. The system may be running."""
+    folder = settings.data_dir
+    database = (
+        open_database(settings) if settings.database_url else Database(sqlite_engine(folder / DATABASE_FILE))
+    )
+    if not has_database(settings):
+        if not may_start:
+            raise SetupError(f"There is no Newsweave data in {folder}. Give its folder with --data-dir.")
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        migrate(database.engine)
+    check_format(database)
+    return database
 
 
 @contextmanager

@@ -41,11 +41,8 @@ def write_gateway_config(settings: Settings, listen: str, upstreams: Sequence[st
         routes=routes,
         upstreams={name: addresses.get(name, [f"{name}:8000"]) for name in owners},
     )
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / "nginx.conf").write_text(config)
-    except OSError as error:
-        raise SetupError(f"Cannot write to {folder}: {error.strerror}") from None
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "nginx.conf").write_text(config)
 
 
 def _pattern(path: re.Pattern[str]) -> str:

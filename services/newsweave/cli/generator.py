@@ -5,7 +5,7 @@ from pathlib import Path
 
 from accelerate import PartialState
 
-from newsweave.cli.shelf import Shelf
+from newsweave.cli.shelf import load_versions, shelf_for_training
 from newsweave.config.errors import SetupError
 from newsweave.config.settings import Settings
 from newsweave.evaluation.generator.cases import Population
@@ -25,14 +25,12 @@ def train(
 ) -> Iterator[str]:
     processes = PartialState()  # Gives each process of `accelerate launch` its own GPU.
     with processes.main_process_first():
-        shelf = Shelf(settings, GENERATOR)
+        shelf = shelf_for_training(settings, GENERATOR, may_start=bool(stories))
         if stories and readers:
             population = Population(readers, settings, cache)
             encode, cases = population.encode, population.cases(stories, population.for_training, limit)
             by_editors = not (settings.teacher_model or settings.teacher_url)
             examples = [Example(each.brief, each.edition if by_editors else None) for each in cases]
-        elif stories or readers:
-            raise SetupError("Give both --stories and --readers, or neither.")
         else:
             encode = Encoder(settings.encoder_model).encode
             examples = list(map(Example, shown_briefs(settings, shelf.database, encode, limit)))
@@ -57,8 +55,7 @@ def evaluate(
     judge: str,
     cache: Path,
 ) -> Iterator[str]:
-    shelf = Shelf(settings, GENERATOR)
-    adapters = list(map(shelf.load, versions))
+    adapters = load_versions(settings, GENERATOR, versions)
     population = Population(folder / "mind", settings, cache)
     cases = population.cases(folder / "neus" / "val.jsonl", population.for_test, limit)
     return report(Court.of(population, judge, Worklog(cache / GENERATOR)), cases, adapters, ablated)
@@ -66,13 +63,9 @@ def evaluate(
 
 def export(settings: Settings, folder: Path, version: int | None) -> str:
     """Returns the setting that has TGI load the adapter."""
-    shelf = Shelf(settings, GENERATOR)
-    adapter = shelf.load(shelf.live_version() if version is None else version)
+    [adapter] = load_versions(settings, GENERATOR, [version] if version else [])
     if adapter is None:
         raise SetupError("No adapter is live. Run `newsweave train generator`, or give --version.")
     name = note(adapter, "name")
-    try:
-        save_peft_folder(adapter, target := (folder / name).resolve())
-    except OSError as error:
-        raise SetupError(f"Cannot write to {folder}: {error.strerror}") from None
+    save_peft_folder(adapter, target := (folder / name).resolve())
     return f"MODEL_ID={note(adapter, 'base')}\nLORA_ADAPTERS={name}={target}"

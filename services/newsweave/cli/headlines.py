@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from newsweave.cli.lines import article_from, good, print_lines, read_lines
-from newsweave.cli.shelf import Shelf, has_database
+from newsweave.cli.shelf import load_versions
 from newsweave.cli.stories import Interests, Models
 from newsweave.config.settings import Settings
 from newsweave.fusion.extractive import headline
@@ -41,8 +41,7 @@ def _answers(orders: Sequence[Order], settings: Settings) -> Iterator[dict[str, 
 
     @cache
     def headliner() -> Headliner:
-        shelf = Shelf(settings, HEADLINES) if has_database(settings) else None
-        trained = shelf.load(shelf.live_version()) if shelf else None
+        [trained] = load_versions(settings, HEADLINES)
         proposer = load_proposer(trained, settings.headline_model, models.encode)
         return Headliner(proposer, models.encode, models.entailment, settings.multilingual)
 

@@ -33,6 +33,15 @@ def read_lines(file: Path, parse: Callable[[dict[str, Any]], T]) -> list[T | Val
     return [_parsed(number, line, parse) for number, line in enumerate(lines, 1) if line.strip()]
 
 
+def read_all(file: Path, parse: Callable[[dict[str, Any]], T]) -> list[T]:
+    """Raises `SetupError` for the first faulty line."""
+    items = read_lines(file, parse)
+    for item in items:
+        if isinstance(item, ValueError):
+            raise SetupError(f"{file}: {item}")
+    return good(items)
+
+
 def good(items: Iterable[T | ValueError]) -> list[T]:
     return [item for item in items if not isinstance(item, ValueError)]
 

@@ -1,26 +1,23 @@
 """A model's versions, for a command that works on the database itself. The system may be running."""
 
-from newsweave.cli.backends import open_database
-from newsweave.config.errors import SetupError, Unavailable
+from collections.abc import Sequence
+
+from newsweave.cli.backends import has_database, open_store
+from newsweave.config.errors import SetupError
 from newsweave.config.settings import Settings
 from newsweave.registry.deployment import BUILT_IN
 from newsweave.registry.weights import Tensors
-from newsweave.storage.database import DATABASE_FILE, Database, sqlite_engine
-from newsweave.storage.schema import migrate
+from newsweave.storage.database import Database
+from newsweave.storage.encoders import check_encoder
 from newsweave.storage.tables.trainer import model_versions
 from newsweave.trainer.recipe import Candidate
 from newsweave.trainer.releases import Releases
 
 
-def has_database(settings: Settings) -> bool:
-    return bool(settings.database_url) or (settings.data_dir / DATABASE_FILE).exists()
-
-
 class Shelf:
-    def __init__(self, settings: Settings, name: str) -> None:
-        """Starts a data folder if there is none. Raises `SetupError`."""
-        self.database = open_database(settings) if settings.database_url else _embedded(settings)
-        self._releases = Releases(settings, self.database, name)
+    def __init__(self, settings: Settings, database: Database, name: str) -> None:
+        self.database = database
+        self._releases = Releases(settings, database, name)
 
     def live_version(self) -> int:
         with self.database.transaction() as tx:
@@ -34,10 +31,7 @@ class Shelf:
         with self.database.transaction() as tx:
             if not tx.rows(model_versions.select().filter_by(name=name, version=version)):
                 raise SetupError(f"The {name} model has no version {version}.")
-        try:
-            return self._releases.store.load(name, version)
-        except Unavailable as error:
-            raise SetupError(str(error)) from None
+        return self._releases.store.load(name, version)
 
     def add(self, candidate: Candidate, rival: int) -> str:
         """Promotes it if it passed against the version that is still live. Says what became of it."""
@@ -50,13 +44,17 @@ class Shelf:
         return f"Version {version} is {'live' if is_promoted else 'stored, but not promoted'}.{scores}"
 
 
-def _embedded(settings: Settings) -> Database:
-    is_new = not has_database(settings)
-    try:
-        settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-    except OSError as error:
-        raise SetupError(f"Cannot use {settings.data_dir} as the data folder: {error.strerror}") from None
-    database = Database(sqlite_engine(settings.data_dir / DATABASE_FILE))
-    if is_new:
-        migrate(database.engine)
-    return database
+def load_versions(settings: Settings, name: str, versions: Sequence[int] = ()) -> list[Tensors | None]:
+    """The live one if none is named. The built-in model is None, and needs no data folder."""
+    if not any(versions) and not has_database(settings):
+        return [None] * max(1, len(versions))
+    shelf = Shelf(settings, open_store(settings), name)
+    return list(map(shelf.load, versions or [shelf.live_version()]))
+
+
+def shelf_for_training(settings: Settings, name: str, *, may_start: bool) -> Shelf:
+    """A version stored under another encoder's name would be called live, and never be served."""
+    database = open_store(settings, may_start=may_start)
+    with database.transaction() as tx:
+        check_encoder(tx, settings.encoder_model)
+    return Shelf(settings, database, name)

@@ -1,14 +1,17 @@
-"""One-off work on a cluster's stores."""
+"""One-off work on the stores."""
 
 import asyncio
 
 from sqlalchemy import select
 
-from newsweave.cli.backends import open_cluster, patiently
-from newsweave.cli.services import build_services, declared_topics
+from newsweave.cli.backends import open_cluster, open_store, patiently
+from newsweave.cli.embedded import open_context
+from newsweave.cli.services import build_services, declared_topics, load_encoder
 from newsweave.config.errors import SetupError
 from newsweave.config.settings import Settings
+from newsweave.embedding.switching import stage_vectors, switch_encoder
 from newsweave.runtime.kafka.broker import Broker
+from newsweave.storage.encoders import stored_encoder
 from newsweave.storage.schema import check_format, migrate
 from newsweave.storage.vector_index import rebuild
 
@@ -35,3 +38,24 @@ def reindex_cluster(settings: Settings) -> int:
     with open_cluster(settings) as context:
         check_format(context.database)
         return rebuild(context.index, context.database)
+
+
+def stage_encoder(settings: Settings) -> None:
+    database = open_store(settings)
+    with database.transaction() as tx:
+        if stored_encoder(tx) == settings.encoder_model:
+            raise SetupError(
+                f"{settings.encoder_model} is in use already. Set NEWSWEAVE_ENCODER_MODEL to the new one."
+            )
+    stage_vectors(database, load_encoder(settings))
+
+
+def switch_to_encoder(settings: Settings) -> None:
+    database = open_store(settings)
+    if settings.database_url:
+        switch_encoder(database, load_encoder(settings))
+        if settings.qdrant_url:
+            reindex_cluster(settings)
+    else:
+        with open_context(settings):  # It switches under the folder's lock, as every start does.
+            pass

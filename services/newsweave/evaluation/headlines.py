@@ -1,10 +1,10 @@
 """Headline writers against publishers' titles."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from newsweave.cli.lines import article_from, good, read_lines
+from newsweave.cli.lines import article_from, read_all
 from newsweave.config.errors import SetupError
 from newsweave.evaluation.false_headlines import true_and_false
 from newsweave.evaluation.intervals import table
@@ -12,6 +12,7 @@ from newsweave.fusion.checking import check
 from newsweave.fusion.headlines.choosing import READ_CHARACTERS
 from newsweave.fusion.headlines.support import is_supported
 from newsweave.models.headlines.proposer import Assignment
+from newsweave.schemas.article import Article
 from newsweave.text.rouge import rouge
 from newsweave.text.sentences import whole_sentences
 from newsweave.trainer.headlines.archive import Pair, pairs_of
@@ -21,13 +22,10 @@ log = logging.getLogger(__name__)
 ROUGE = ["ROUGE-1", "ROUGE-2", "ROUGE-L"]
 
 
-def read_pairs(file: Path) -> list[Pair]:
-    items = read_lines(file, article_from)
-    for item in items:
-        if isinstance(item, ValueError):
-            raise SetupError(f"{file}: {item}")
-    if not (pairs := pairs_of(good(items))):
-        raise SetupError(f"{file} has no article with both a title and a text.")
+def read_pairs(file: Path, may_read: Callable[[Article], bool] | None = None) -> list[Pair]:
+    items = read_all(file, article_from)
+    if not (pairs := pairs_of(filter(may_read, items))):
+        raise SetupError(f"{file} has no article with a title, a text and the right to rewrite it.")
     if len(pairs) < len(items):
         log.warning(
             "%s: left out %d articles with no title, no text or no right to rewrite",

@@ -1,6 +1,4 @@
-from pydantic import (
-    BeforeValidator,
-)
+from pydantic import BeforeValidator
 
 
 def _split_commas(value: object) -> object:

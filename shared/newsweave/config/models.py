@@ -1,15 +1,7 @@
 from contextlib import suppress
 from typing import Annotated, Any
 
-from pydantic import (
-    BaseModel,
-    Field,
-    HttpUrl,
-    SecretStr,
-    TypeAdapter,
-    ValidationError,
-    model_validator,
-)
+from pydantic import BaseModel, Field, HttpUrl, SecretStr, TypeAdapter, ValidationError, model_validator
 
 from newsweave.schemas.article import Article
 

@@ -1,12 +1,7 @@
 import re
 from typing import Annotated, Literal
 
-from pydantic import (
-    BaseModel,
-    Field,
-    SecretStr,
-    model_validator,
-)
+from pydantic import BaseModel, Field, SecretStr, model_validator
 from pydantic_settings import NoDecode
 
 from newsweave.config.durations import DAY

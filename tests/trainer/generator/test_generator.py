@@ -9,7 +9,7 @@ from peft import PeftModel
 from transformers import AutoModelForCausalLM
 
 from newsweave.cli.generator import export
-from newsweave.cli.shelf import Shelf
+from newsweave.cli.shelf import Shelf, shelf_for_training
 from newsweave.config.errors import Unavailable
 from newsweave.config.settings import Settings
 from newsweave.fusion.generator import serving
@@ -72,7 +72,9 @@ def reworded(brief, wording):
 def written(system, monkeypatch, reply, prompt=None):
     """The narrative, when an adapter is live and the server answers for it with `reply`."""
     adapter = with_notes({}, name="newsweave-uift-1", prompt=prompt or prompt_version(*PROMPT))
-    Shelf(system.context.settings, GENERATOR).add(Candidate(adapter, {}, passed=True), 0)
+    Shelf(system.context.settings, system.context.database, GENERATOR).add(
+        Candidate(adapter, {}, passed=True), 0
+    )
 
     class Server(ScriptedLlm):
         def chat(self, messages, max_tokens):
@@ -176,7 +178,7 @@ def test_a_run_in_miniature_gives_an_adapter_that_peft_loads(brief, encoder, tin
     assert len(teacher.prompts) == 1
     assert note(sft, "name") != note(uift.tensors, "name")
 
-    Shelf(settings, GENERATOR).add(uift, 0)
+    shelf_for_training(settings, GENERATOR, may_start=True).add(uift, 0)
     name, folder = export(settings, tmp_path / "adapters", 1).partition("LORA_ADAPTERS=")[2].split("=")
     assert name == note(uift.tensors, "name")
     base, merged, loaded = (AutoModelForCausalLM.from_pretrained(tiny_llm) for _ in range(3))

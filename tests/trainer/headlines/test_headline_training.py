@@ -17,6 +17,8 @@ from newsweave.trainer.headlines.archive import Pair, split
 from newsweave.trainer.headlines.fine_tuning import lessons_from
 from newsweave.trainer.headlines.pointer_training import policy_loss, support, train_pointer
 from newsweave.trainer.headlines.training import suited_kind
+from newsweave.trainer.recipes.headlines import RECIPE
+from scripts.processes import spare_port
 from tests.support.checker import entailment
 
 TOWNS = ["Varnholm", "Skarvik", "Lorne", "Nordby", "Aldern", "Brekka", "Tornes", "Ulvik", "Hamar", "Osted"]
@@ -131,6 +133,21 @@ def test_a_title_is_taught_in_its_texts_spelling_and_only_if_the_text_bears_it_o
     text = "Police closed the Old Mill Bridge in Oslo."
     pairs = [Pair(text, "Police Shut Old Mill Bridge In Oslo"), Pair(text, "Why Commuters Are Angry")]
     assert lessons_from(pairs) == [Pair(text, "Police shut Old Mill Bridge in Oslo")]
+
+
+def test_the_trainer_learns_from_the_stored_articles_and_leaves_no_text_behind(start_system, tiny_t5):
+    system = start_system(headline_model=tiny_t5)
+    settings, database = system.context.settings, system.context.database
+    assert RECIPE.train(settings, database, None) is None
+    system.publish(*({"title": each.title, "abstract": each.text} for each in ENGLISH))
+    assert RECIPE.train(settings, database, None).scores["judged"] == 6
+    assert not list(settings.data_dir.glob("*-training"))
+
+
+def test_an_outside_llm_is_not_tried_on_text_that_may_not_leave(newsweave, monkeypatch):
+    monkeypatch.setenv("NEWSWEAVE_LLM_URL", f"http://127.0.0.1:{spare_port()}")
+    result = newsweave("eval headlines --llm", [{"title": "Mine", "abstract": "Ours.", "outside_llm": False}])
+    assert (result.exit_code, "has no article" in result.stderr) == (2, True)
 
 
 def test_too_small_an_archive_is_refused(newsweave):

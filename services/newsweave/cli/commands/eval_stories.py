@@ -4,8 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from newsweave.cli.app import Config, DataDir, evaluations, plain_errors
-from newsweave.cli.commands.ranking import CACHE, Cache
+from newsweave.cli.app import CACHE, Cache, Config, DataDir, evaluations, plain_errors
 
 Folder = Annotated[
     Path,
@@ -57,7 +56,7 @@ def narratives(
             from newsweave.config.settings import load_settings
 
             settings = load_settings(config, data_dir=data_dir)
-            for part in evaluate(settings, folder, generator, cases, ablations, judge, cache.expanduser()):
+            for part in evaluate(settings, folder, generator, cases, ablations, judge, cache):
                 typer.echo(part)
         return
     _report("narratives", folder, config, generated=generated, judge=judge, readers=readers, refit=refit)

@@ -3,8 +3,7 @@ from typing import Annotated
 
 import typer
 
-from newsweave.cli.app import Config, DataDir, app, plain_errors, trainings
-from newsweave.cli.commands.ranking import CACHE, Cache
+from newsweave.cli.app import CACHE, Cache, Config, DataDir, app, plain_errors, trainings
 
 STORIES = 'JSON Lines of {"articles", "summary", "headline"}.'
 
@@ -21,13 +20,13 @@ def train_generator(
     config: Config = None,
 ) -> None:
     """Fine-tune the LLM on a teacher's narratives, then on its readers' interests. Run it again to resume."""
+    if bool(stories) != bool(readers):
+        raise typer.BadParameter("Give both --stories and --readers, or neither.")
     with plain_errors():
         from newsweave.cli.generator import train
         from newsweave.config.settings import load_settings
 
-        for line in train(
-            load_settings(config, data_dir=data_dir), stories, readers, examples, cache.expanduser()
-        ):
+        for line in train(load_settings(config, data_dir=data_dir), stories, readers, examples, cache):
             typer.echo(line)
 
 

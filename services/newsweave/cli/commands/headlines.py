@@ -3,9 +3,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from newsweave.cli.app import Config, DataDir, app, evaluations, plain_errors, trainings
-from newsweave.cli.commands.ranking import CACHE, Cache
-from newsweave.cli.commands.stories import File
+from newsweave.cli.app import CACHE, Cache, Config, DataDir, File, app, evaluations, plain_errors, trainings
 
 if TYPE_CHECKING:
     from newsweave.trainer.headlines.scoring import Bench
@@ -63,16 +61,16 @@ def evaluate_headlines(
 ) -> None:
     """Score headlines against the publishers' titles, and time them."""
     with plain_errors():
-        from newsweave.cli.shelf import Shelf
+        from newsweave.cli.shelf import load_versions
         from newsweave.evaluation.headlines import check_report, read_pairs, report
         from newsweave.models.headlines.proposer import HEADLINES
 
-        pairs, bench = read_pairs(file)[:limit], _bench(config, data_dir, cache)
+        bench = _bench(config, data_dir, cache)
+        pairs = read_pairs(file, bench.settings.llm_may_read if llm else None)[:limit]
         if check:
             typer.echo(check_report(pairs, bench))
             return
-        shelf = Shelf(bench.settings, HEADLINES)
-        writers = [bench.proposer(shelf.load(each)) for each in version or [shelf.live_version()]]
+        writers = list(map(bench.proposer, load_versions(bench.settings, HEADLINES, version or ())))
         typer.echo(report(pairs, [*writers, bench.prompted()] if llm else writers, bench))
 
 
@@ -83,4 +81,4 @@ def _bench(config: Path | None, data_dir: Path | None, cache: Path) -> "Bench":
     from newsweave.trainer.worklog import Worklog
 
     settings = load_settings(config, data_dir=data_dir)
-    return Bench(settings, Models(settings).encode, Worklog(cache.expanduser() / "headlines"))
+    return Bench(settings, Models(settings).encode, Worklog(cache / "headlines"))

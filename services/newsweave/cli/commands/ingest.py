@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from newsweave.cli.app import Config, Sources, app, plain_errors
-from newsweave.cli.remote import ApiKey
+from newsweave.cli.remote import ApiKey, Url, local_url
 from newsweave.config.errors import SetupError
 
 
@@ -15,9 +15,7 @@ def ingest(
     ] = False,
     bulk: Annotated[bool, typer.Option("--bulk", help="These are past articles: notify nobody.")] = False,
     events: Annotated[bool, typer.Option("--events", help="The files hold clicks and impressions.")] = False,
-    url: Annotated[
-        str | None, typer.Option(envvar="NEWSWEAVE_URL", help="The running system. [default: this machine]")
-    ] = None,
+    url: Url = None,
     port: Annotated[int | None, typer.Option(help="Its port, if on this machine. [default: 8000]")] = None,
     api_key: ApiKey = None,
     config: Config = None,
@@ -30,7 +28,7 @@ def ingest(
         from newsweave.ingest.sources import File, find_sources
 
         settings = load_settings(config, port=port)
-        client = Client(url or f"http://127.0.0.1:{settings.port}", api_key, bulk)
+        client = Client(url or local_url(settings), api_key, bulk)
         outcomes = []
         for source in find_sources(sources):
             if not events:

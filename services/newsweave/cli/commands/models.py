@@ -5,8 +5,8 @@ from urllib.parse import quote
 
 import typer
 
-from newsweave.cli.app import Config, app, plain_errors, trainings
-from newsweave.cli.remote import LOCAL, ApiKey, Url, call
+from newsweave.cli.app import app, trainings
+from newsweave.cli.remote import ApiKey, Url, call
 
 models = typer.Typer(no_args_is_help=True, help="The trained models of a running system.")
 app.add_typer(models, name="models")
@@ -15,20 +15,20 @@ Name = Annotated[str, typer.Argument(help="The model.")]
 
 
 @models.command("list")
-def list_models(url: Url = LOCAL, api_key: ApiKey = None) -> None:
+def list_models(url: Url = None, api_key: ApiKey = None) -> None:
     """Print each model with its versions and their scores, as JSON."""
     typer.echo(json.dumps(call("GET", url, "/v1/models", api_key)["items"], indent=2))
 
 
 @models.command()
-def rollback(name: Name = "ranker", url: Url = LOCAL, api_key: ApiKey = None) -> None:
+def rollback(name: Name = "ranker", url: Url = None, api_key: ApiKey = None) -> None:
     """Go back to the version that the live one replaced."""
     model = call("POST", url, f"/v1/models/{quote(name, safe='')}/rollback", api_key)
     typer.echo(f"Version {model['live']} of the {name} model is live.")
 
 
 @trainings.command()
-def ranker(url: Url = LOCAL, api_key: ApiKey = None) -> None:
+def ranker(url: Url = None, api_key: ApiKey = None) -> None:
     """Have a running system's trainer train and judge a ranker now, and wait for the outcome."""
     model = call("POST", url, "/v1/models/ranker/train", api_key)
     while model["last_run"]["outcome"] == "requested":
@@ -39,25 +39,3 @@ def ranker(url: Url = LOCAL, api_key: ApiKey = None) -> None:
     typer.echo(model["last_run"]["outcome"])
     if model["last_run"]["outcome"].startswith("failed"):
         raise typer.Exit(1)
-
-
-@app.command()
-def reembed(
-    switch: Annotated[bool, typer.Option("--switch", help="Then switch. Stop the services first.")] = False,
-    config: Config = None,
-) -> None:
-    """Encode a cluster's articles with NEWSWEAVE_ENCODER_MODEL, beside the vectors in use."""
-    with plain_errors():
-        from newsweave.cli.backends import open_database
-        from newsweave.cli.services import load_encoder
-        from newsweave.cli.upkeep import reindex_cluster
-        from newsweave.config.settings import load_settings
-        from newsweave.embedding.switching import stage_vectors, switch_encoder
-
-        settings = load_settings(config)
-        (switch_encoder if switch else stage_vectors)(open_database(settings), load_encoder(settings))
-        if switch and settings.qdrant_url:
-            reindex_cluster(settings)
-    typer.echo(
-        f"{settings.encoder_model} is in use." if switch else "Now stop the services, and add --switch."
-    )

@@ -3,14 +3,12 @@ from typing import Annotated
 
 import typer
 
-from newsweave.cli.app import Config, evaluations, plain_errors, trainings
+from newsweave.cli.app import CACHE, Cache, Config, evaluations, plain_errors, trainings
 from newsweave.config.errors import SetupError
 
-CACHE = Path("~/.cache/newsweave")
 Data = Annotated[
     Path, typer.Argument(metavar="DIR", help="MIND, EB-NeRD, or your own articles.* and events.*.")
 ]
-Cache = Annotated[Path, typer.Option(envvar="NEWSWEAVE_CACHE", help="Keeps text vectors between runs.")]
 
 
 @evaluations.command()
@@ -42,7 +40,7 @@ def ranking(
             load_settings(config),
             folder,
             out=out,
-            cache=cache.expanduser(),
+            cache=cache,
             only=only or (),
             predictions=predictions,
             llm_articles=llm_themes,
@@ -69,8 +67,9 @@ def encoder(
         if out.is_file() or any(out.glob("*")):
             raise SetupError(f"{out} is not empty. An encoder is known by its name, so give it a new one.")
         dataset = read_dataset(folder)
+        out.mkdir(parents=True, exist_ok=True)  # Now, and not after hours of work.
         name = choose_encoder(load_settings(config), dataset.articles)
-        field = Field(dataset, embed_all(CachedEncoder(name, cache.expanduser()), dataset.articles), {})
+        field = Field(dataset, embed_all(CachedEncoder(name, cache), dataset.articles), {})
         if not field.examples:
             raise SetupError(f"{folder} has no earlier lists to learn from.")
         fine_tune(name, field.corpus, field.examples, epochs, out)

@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from newsweave.cli.app import Config, Host, Port, app, plain_errors
+from newsweave.cli.app import Config, DataDir, Host, Port, app, plain_errors
 
 
 @app.command()
@@ -47,6 +47,24 @@ def reindex(config: Config = None) -> None:
         from newsweave.config.settings import load_settings
 
         typer.echo(f"The index holds {reindex_cluster(load_settings(config))} articles.")
+
+
+@app.command()
+def reembed(
+    switch: Annotated[bool, typer.Option("--switch", help="Then switch. Stop the services first.")] = False,
+    data_dir: DataDir = None,
+    config: Config = None,
+) -> None:
+    """Encode the stored articles with NEWSWEAVE_ENCODER_MODEL, beside the vectors in use."""
+    with plain_errors():
+        from newsweave.cli.upkeep import stage_encoder, switch_to_encoder
+        from newsweave.config.settings import load_settings
+
+        settings = load_settings(config, data_dir=data_dir)
+        (switch_to_encoder if switch else stage_encoder)(settings)
+    typer.echo(
+        f"{settings.encoder_model} is in use." if switch else "Now stop the services, and add --switch."
+    )
 
 
 @app.command()

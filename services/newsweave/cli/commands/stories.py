@@ -1,11 +1,8 @@
 from pathlib import Path
-from typing import Annotated
 
 import typer
 
-from newsweave.cli.app import Config, app, plain_errors
-
-File = Annotated[Path, typer.Argument(metavar="FILE", help="JSON Lines, or - for the standard input.")]
+from newsweave.cli.app import Config, File, app, plain_errors
 
 
 @app.command()

@@ -10,7 +10,7 @@ import numpy as np
 from newsweave.cli.lines import article_from
 from newsweave.config.errors import SetupError
 from newsweave.config.settings import Settings
-from newsweave.evaluation.ranking.mind import read_mind
+from newsweave.evaluation.ranking.layouts import read_dataset
 from newsweave.evaluation.ranking.vectors import CachedEncoder, embed_all
 from newsweave.evaluation.stories.datasets import members, records
 from newsweave.fusion.generator.audience import Audience
@@ -46,10 +46,7 @@ class Population:
     """MIND's readers in three parts that share nobody: for the generator, for its judge, and for the test."""
 
     def __init__(self, folder: Path, settings: Settings, cache: Path) -> None:
-        try:
-            dataset = read_mind(folder / "train", folder / "dev")
-        except OSError as error:
-            raise SetupError(f"{error.filename}: {error.strerror}. Readers come in MIND's layout.") from None
+        dataset = read_dataset(folder)
         self.settings = settings
         self._encoder = CachedEncoder(settings.encoder_model, cache)
         self.entries = embed_all(self._encoder, dataset.articles)
@@ -65,7 +62,8 @@ class Population:
     def ranker(self, listings: Sequence[Listing]) -> DualLevelScorer:
         """GNR's dual-level model, trained on these lists alone."""
         corpus = Corpus(self.entries)
-        examples = latest_examples(Log(listings=listings), self.entries, corpus, listings)
+        if not (examples := latest_examples(Log(listings=listings), self.entries, corpus, listings)):
+            raise SetupError("The readers' training part has too few lists with a click to learn from.")
         weights = fit_tower(DualLevel, corpus, examples).state_dict()
         return DualLevelScorer({name: each.cpu().numpy() for name, each in weights.items()})
 
@@ -76,7 +74,9 @@ class Population:
 
     def cases(self, stories: Path, listings: Sequence[Listing], limit: int) -> list[Case]:
         if not (found := list(islice(self._cases(stories, listings), limit))):
-            raise SetupError(f"{stories} has no story with two sources to fuse, or there is no reader")
+            raise SetupError(
+                f"{stories} has no story with two sources to fuse, or no reader has {MIN_CLICKS} past clicks."
+            )
         return found
 
     def _cases(self, stories: Path, listings: Sequence[Listing]) -> Iterator[Case]:

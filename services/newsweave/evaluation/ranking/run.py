@@ -64,10 +64,7 @@ def evaluate(
 
 def _check_writable(out: Path, cache: Path, predictions: Path | None) -> None:
     """Now, and not after minutes of work."""
-    try:
-        for folder in (out, cache, *([predictions.parent] if predictions else [])):
-            folder.mkdir(parents=True, exist_ok=True)
-        for file in filter(None, (out / "report.json", predictions)):
-            file.open("a").close()
-    except OSError as error:
-        raise SetupError(f"Cannot write to {error.filename}: {error.strerror}") from None
+    for folder in (out, cache, *([predictions.parent] if predictions else [])):
+        folder.mkdir(parents=True, exist_ok=True)
+    for file in filter(None, (out / "report.json", predictions)):
+        file.open("a").close()

@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from newsweave.config.models import MULTILINGUAL_MODELS
 from newsweave.config.settings import Settings
 from newsweave.models.article_texts import article_texts
 from newsweave.schemas.article import Article
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from newsweave.models.encoder import Encoder
 
 log = logging.getLogger(__name__)
-MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+MULTILINGUAL = MULTILINGUAL_MODELS["encoder_model"]
 TEXTS_AT_ONCE = 8_192
 SAMPLE = 1_000
 # Headlines are short, so many English ones cannot be told from another language.
@@ -43,7 +44,7 @@ class CachedEncoder:
         self.name = name
         folder.mkdir(parents=True, exist_ok=True)
         # A model in a folder may be trained anew under the same name.
-        changed = [file.stat().st_mtime_ns for file in sorted(Path(name).glob("*.safetensors"))]
+        changed = [file.stat().st_mtime_ns for file in sorted(Path(name).expanduser().glob("*.safetensors"))]
         self._file = folder / f"vectors-{digest(name, changed, size=8)}.db"
 
     @cached_property

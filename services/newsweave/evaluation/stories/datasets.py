@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from newsweave.cli.lines import article_from, read_lines
+from newsweave.cli.lines import article_from, read_all
 from newsweave.config.errors import SetupError
 from newsweave.relations.offline import Encode, embed
 from newsweave.storage.entries import Entry
@@ -25,12 +25,7 @@ class Labelled:
 
 
 def records(file: Path) -> list[Record]:
-    found = []
-    for item in read_lines(file, dict):
-        if isinstance(item, ValueError):
-            raise SetupError(f"{file}: {item}")
-        found.append(item)
-    if not found:
+    if not (found := read_all(file, dict)):
         raise SetupError(f"{file} is empty")
     return found
 
