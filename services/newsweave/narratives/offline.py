@@ -18,7 +18,7 @@ from newsweave.models.llm import Llm
 from newsweave.schemas.fields import digest
 from newsweave.schemas.narrative import Narrative
 from newsweave.storage.entries import Entry
-from newsweave.storage.vectors import Vectors, unit
+from newsweave.storage.vectors import Encode, Vectors, unit
 from newsweave.text.furniture import is_furniture
 
 # What a cosine of 1 with an interest is worth, in units of expected F1.
@@ -30,7 +30,7 @@ class Fuser:
     """`models` gives the LLM and the checker, and is called only if they are needed."""
 
     settings: ModelSettings
-    encode: Callable[[Sequence[str]], Vectors]
+    encode: Encode
     models: Callable[[], tuple[Llm, Entailment]]
 
     def fuse(self, entries: Sequence[Entry], interests: Sequence[str] = ()) -> Narrative:

@@ -1,6 +1,6 @@
 """Stories for a list of articles, formed as the service forms them but without a database."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from newsweave.fusion.relation_model import RelationModel
@@ -11,9 +11,7 @@ from newsweave.relations.placement import Placer
 from newsweave.relations.rarity import Rarity
 from newsweave.schemas.article import Article
 from newsweave.storage.entries import OPENING_CHARACTERS, Entry
-from newsweave.storage.vectors import Vectors
-
-Encode = Callable[[Sequence[str]], Vectors]
+from newsweave.storage.vectors import Encode
 
 
 def embed(articles: Sequence[Article], encode: Encode) -> list[Entry]:

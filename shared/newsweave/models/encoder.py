@@ -1,4 +1,4 @@
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from newsweave.models.download import model_folder
 from newsweave.models.hardware import has_gpu
 from newsweave.models.int8.bert import BertEncoder
 from newsweave.models.int8.checkpoint import Checkpoint
-from newsweave.storage.vectors import Vectors, unit
+from newsweave.storage.vectors import Encode, Vectors, unit
 
 
 class Encoder:
@@ -22,7 +22,7 @@ class Encoder:
         return unit(self._encode(texts))
 
 
-def _fastest(folder: str) -> Callable[[Sequence[str]], Vectors]:
+def _fastest(folder: str) -> Encode:
     if not has_gpu() and BertEncoder.fits(model := Checkpoint(folder)):
         return BertEncoder(model).encode
     from newsweave.models.torch_encoder import TorchEncoder

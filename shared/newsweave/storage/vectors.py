@@ -1,9 +1,12 @@
 """Vectors as they are computed with and stored: unit length, little-endian float32."""
 
+from collections.abc import Callable, Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
 Vectors = NDArray[np.float32]
+Encode = Callable[[Sequence[str]], Vectors]
 
 
 def to_bytes(vectors: Vectors) -> bytes:

@@ -8,8 +8,9 @@ from typing import Any
 
 from newsweave.cli.lines import article_from, read_all
 from newsweave.config.errors import SetupError
-from newsweave.relations.offline import Encode, embed
+from newsweave.relations.offline import embed
 from newsweave.storage.entries import Entry
+from newsweave.storage.vectors import Encode
 
 Record = dict[str, Any]
 ANSWERS = ("story", "topic")

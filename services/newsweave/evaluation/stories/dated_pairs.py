@@ -18,8 +18,8 @@ from newsweave.evaluation.stories.datasets import Record, labelled
 from newsweave.fusion.recurrence import follow_up_features
 from newsweave.fusion.references import reference_set
 from newsweave.fusion.relatedness import relatedness
-from newsweave.relations.offline import Encode
 from newsweave.storage.entries import Entry
+from newsweave.storage.vectors import Encode
 
 FITTED_PARTS = ("first_half", "second_half")
 PARTS = (*FITTED_PARTS, "held_out")

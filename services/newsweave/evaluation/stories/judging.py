@@ -15,10 +15,11 @@ from newsweave.fusion.retelling import changed_words
 from newsweave.relations import offline
 from newsweave.schemas.narrative import Narrative
 from newsweave.storage.entries import Entry
+from newsweave.storage.vectors import Encode
 from newsweave.text.sentences import closed_up, split_sentences
 
 
-def dated_cases(rows: Sequence[Record], encode: offline.Encode, count: int) -> list[list[Entry]]:
+def dated_cases(rows: Sequence[Record], encode: Encode, count: int) -> list[list[Entry]]:
     """A seeded sample of the stories that have several articles, each with its newest first."""
     placer = offline.cluster(labelled(rows, encode).entries, offline.built_in_likeness(multilingual=False))
     several = [story for story in offline.stories(placer).values() if len(story) > 1]

@@ -20,8 +20,9 @@ from newsweave.fusion.relation_model import RelationModel
 from newsweave.relations import likeness
 from newsweave.relations.likeness import Group, Likeness
 from newsweave.relations.neighbours import Neighbourhood
-from newsweave.relations.offline import Encode, cluster, stories
+from newsweave.relations.offline import cluster, stories
 from newsweave.relations.rarity import Rarity
+from newsweave.storage.vectors import Encode
 
 FOLDS = 4
 ROUNDS = 3

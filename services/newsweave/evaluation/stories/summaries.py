@@ -10,8 +10,9 @@ from newsweave.cli.lines import article_from
 from newsweave.evaluation.stories.datasets import Record, members
 from newsweave.fusion.references import reference_set
 from newsweave.fusion.salience import Salience, grams
-from newsweave.relations.offline import Encode, embed
+from newsweave.relations.offline import embed
 from newsweave.schemas.narrative import Narrative
+from newsweave.storage.vectors import Encode
 from newsweave.text import rouge as scoring
 
 MOST_USES = 6

@@ -8,10 +8,10 @@ from newsweave.fusion.generator.audience import load_audience, served_ranker
 from newsweave.fusion.generator.brief import Brief, brief_for
 from newsweave.fusion.references import story_of
 from newsweave.fusion.writing import is_worth_writing
-from newsweave.models.headlines.proposer import Encode
 from newsweave.storage.catalog import Catalog
 from newsweave.storage.database import Database
 from newsweave.storage.tables.narratives import demand
+from newsweave.storage.vectors import Encode
 
 MIN_EXAMPLES = 200
 # Most narratives have one source, and teach nothing.

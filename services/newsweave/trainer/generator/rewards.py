@@ -8,9 +8,9 @@ from newsweave.fusion.checking import Entailment, check
 from newsweave.fusion.extractive import headline
 from newsweave.fusion.generator.brief import KEEP, Brief, follow
 from newsweave.fusion.generator.options import card
-from newsweave.models.headlines.proposer import Encode
 from newsweave.models.llm import Reply
 from newsweave.storage.entries import Entry
+from newsweave.storage.vectors import Encode
 from newsweave.text.words import words
 
 

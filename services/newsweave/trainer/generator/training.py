@@ -8,9 +8,9 @@ from statistics import fmean
 
 from newsweave.config.settings import Settings
 from newsweave.fusion.generator.brief import KEEP, Brief
-from newsweave.models.headlines.proposer import Encode
 from newsweave.models.llm import Reply, load_llm
 from newsweave.registry.weights import Tensors
+from newsweave.storage.vectors import Encode
 from newsweave.trainer.generator.losses import ranks_of
 from newsweave.trainer.generator.replies import replies_of
 from newsweave.trainer.generator.rewards import Outcome, Referee, claims

@@ -14,8 +14,8 @@ from torch import Tensor
 
 from newsweave.models.headlines.network import END, PAD, START, WIDTH
 from newsweave.models.headlines.pointer import MAX_TITLE_TOKENS, SPECIAL_WORDS, PointerWriter, Reading, padded
-from newsweave.models.headlines.proposer import Encode
 from newsweave.registry.weights import Tensors
+from newsweave.storage.vectors import Encode
 from newsweave.text.rouge import rouge
 from newsweave.text.tokens import joined, plain_tokens, tokens
 from newsweave.text.words import FUNCTION_WORDS, share_found

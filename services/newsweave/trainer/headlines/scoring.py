@@ -9,10 +9,11 @@ from newsweave.config.settings import Settings
 from newsweave.fusion.checking import Entailment
 from newsweave.fusion.headlines.choosing import Headliner
 from newsweave.models.headlines.prompted import PromptedWriter
-from newsweave.models.headlines.proposer import Assignment, Encode, Proposer, load_proposer
+from newsweave.models.headlines.proposer import Assignment, Proposer, load_proposer
 from newsweave.models.llm import load_llm
 from newsweave.registry.notes import note
 from newsweave.registry.weights import Tensors
+from newsweave.storage.vectors import Encode
 from newsweave.text.rouge import rouge
 from newsweave.text.tokens import is_unspaced
 from newsweave.trainer.headlines.archive import Pair

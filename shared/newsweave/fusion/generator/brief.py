@@ -11,10 +11,10 @@ from newsweave.fusion.extractive import headline
 from newsweave.fusion.generator.audience import Audience
 from newsweave.fusion.generator.options import CHOSEN, Tellings
 from newsweave.fusion.writing import Draft, may_rewrite, numbered_lines, reviewed
-from newsweave.models.headlines.proposer import Encode
 from newsweave.models.llm import Message, Reply
 from newsweave.models.prompts import prompt_version, render_prompt
 from newsweave.storage.entries import Entry
+from newsweave.storage.vectors import Encode
 
 # By the source's sentence: its new wording, or `KEEP`.
 Lines = Mapping[str, str]

@@ -8,8 +8,8 @@ from newsweave.fusion.extractive import headline
 from newsweave.fusion.generator.audience import Audience
 from newsweave.fusion.headlines.form import flaw
 from newsweave.fusion.selection import Pick, select
-from newsweave.models.headlines.proposer import Encode
 from newsweave.storage.entries import Entry
+from newsweave.storage.vectors import Encode
 from newsweave.text.antecedents import has_own_voice
 from newsweave.text.words import content_stems, length_in_words, numbers, share_found
 

@@ -8,8 +8,9 @@ from newsweave.fusion.checking import Entailment
 from newsweave.fusion.headlines.form import flaw, tidied, without_afterthought
 from newsweave.fusion.headlines.interests import favourite, subjects
 from newsweave.fusion.headlines.support import is_supported
-from newsweave.models.headlines.proposer import Assignment, Encode, Proposer
+from newsweave.models.headlines.proposer import Assignment, Proposer
 from newsweave.schemas.article import Article
+from newsweave.storage.vectors import Encode
 from newsweave.text.language import is_foreign
 from newsweave.text.rouge import rouge
 from newsweave.text.sentences import whole_sentences

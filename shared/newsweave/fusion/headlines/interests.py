@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from newsweave.models.headlines.proposer import Encode
-from newsweave.storage.vectors import Vectors
+from newsweave.storage.vectors import Encode, Vectors
 
 # Cosines. Below the first, an interest has nothing to do with a text. One word scores low.
 MIN_MATCH = 0.12

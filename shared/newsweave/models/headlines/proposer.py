@@ -1,16 +1,15 @@
 """The one interface of the headline models."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from newsweave.registry.notes import note
 from newsweave.registry.weights import Tensors
-from newsweave.storage.vectors import Vectors
+from newsweave.storage.vectors import Encode
 
 HEADLINES = "headlines"
 BEAMS = 6
-Encode = Callable[[Sequence[str]], Vectors]
 
 
 @dataclass(frozen=True)
