@@ -3,11 +3,7 @@ from functools import partial
 from newsweave.api.pool import Pool
 from newsweave.events.inputs import ARTICLES_IN, INTERACTIONS_IN
 from newsweave.ingest import subscriptions
-from newsweave.ingest.input_topic import (
-    consumer_name,
-    take_articles,
-    take_interactions,
-)
+from newsweave.ingest.input_topic import consumer_name, take_articles, take_interactions
 from newsweave.ingest.polling import FEEDS_AT_ONCE, poll_due
 from newsweave.ingest.routes import routes
 from newsweave.ingest.upkeep import apply_rights, retire_old_articles

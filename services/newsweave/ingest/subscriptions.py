@@ -79,7 +79,7 @@ def routes(context: Context) -> APIRouter:
             if tx.value(select(func.count()).select_from(subscriptions)) >= MAX_SUBSCRIPTIONS:
                 raise HTTPException(409, f"There are already {MAX_SUBSCRIPTIONS} subscriptions")
             row = _row(new.url, "api", caller.owner, tx.now)
-            tx.write(tx.insert_into(subscriptions).on_conflict_do_nothing(), [row])
+            tx.insert_new(subscriptions, [row], "id")
             return _health(tx.rows(select(subscriptions).where(subscriptions.c.id == row["id"]))[0])
 
     @router.get("")
