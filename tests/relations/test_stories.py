@@ -1,5 +1,10 @@
+from sqlalchemy import select
+
 from newsweave.cli.lines import article_from
+from newsweave.ingest.intake import accept_articles
 from newsweave.relations import offline
+from newsweave.storage.entries import load_entries
+from newsweave.storage.tables.relations import placements
 from tests.support.ferry import ARREST, FIRE, RESCUE
 from tests.support.system import SAMPLE_ARTICLES
 
@@ -42,6 +47,24 @@ def test_an_article_rewritten_to_another_subject_changes_story(sample):
         next(each for each in SAMPLE_ARTICLES if each["id"] == "sample-bank-2") | {"id": "sample-storm-1"}
     )
     assert sample.article("sample-storm-1")["story_id"] == sample.article("sample-bank-2")["story_id"]
+
+
+def test_stored_terms_serve_only_their_own_revision_and_go_with_the_article(system):
+    system.publish(FIRE)
+    database = system.context.database
+    corrected = article_from(FIRE | {"title": "El incendio del ferry Aurora", "language": "es"})
+    with database.transaction() as tx:
+        first = load_entries(tx, ["fire"])["fire"]
+        accept_articles(tx, system.context.settings, [corrected])
+        unplaced = load_entries(tx, ["fire"])["fire"]
+    assert (first.found_foreign, unplaced.is_foreign) == (False, True)
+    assert first.packed_terms == first.terms.packed() != unplaced.terms.packed()
+    system.settle()
+    assert system.context.catalog.entries(["fire"])["fire"].packed_terms == unplaced.terms.packed()
+    system.http.delete("/v1/articles/fire")
+    system.settle()
+    with database.transaction() as tx:
+        assert tx.column(select(placements.c.terms)) == [None]
 
 
 def story_ids(system, *article_ids):

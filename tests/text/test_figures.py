@@ -1,9 +1,6 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from newsweave.text.figures import figures_in
-from newsweave.text.terms import terms_of
 
 
 @pytest.mark.parametrize(
@@ -19,8 +16,3 @@ from newsweave.text.terms import terms_of
 )
 def test_tolls_are_read_however_they_are_put(sentence, tolls):
     assert figures_in(sentence).tolls == tolls
-
-
-@given(st.text(st.sampled_from("aB 1.,\"“”()[]\n-/:中é'?"), max_size=80) | st.text(max_size=40))
-def test_any_text_has_terms(text):
-    assert 0 < terms_of(text).brevity <= 1

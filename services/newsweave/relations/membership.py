@@ -31,13 +31,16 @@ def save_placements(tx: Transaction, placer: Placer, change: int, in_bulk: Colle
             "placed_at": tx.now,
             "in_bulk": entry.id in in_bulk,
             "withdrawn": False,
+            "terms": entry.terms.packed(),
+            "is_foreign": entry.is_foreign,
         }
         for entry in placer.moved.values()
     ]
     # An article that was deleted and sent again may found a story under an id that had been merged away.
     tx.execute(story_aliases.delete().where(story_aliases.c.id.in_({row["story_id"] for row in rows})))
     # A neighbour that changes story may have a correction on its way, which must still find it outdated.
-    for arrived, keep in ((True, ["placed_at", "in_bulk"]), (False, ["placed_at", "in_bulk", "revision"])):
+    first = ["placed_at", "in_bulk"]
+    for arrived, keep in ((True, first), (False, [*first, "revision", "terms", "is_foreign"])):
         tx.upsert(
             placements, [row for row in rows if (row["article_id"] in placer.arrived) == arrived], keep=keep
         )

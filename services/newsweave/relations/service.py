@@ -61,7 +61,7 @@ def relate(
         raise Unavailable("An editor changed a story while articles were being placed")
     touched = placements.update().values(change=change)
     tx.execute(touched.where(placements.c.article_id.in_([each.id for each in current])))
-    tx.execute(touched.where(placements.c.article_id.in_(withdrawn)).values(withdrawn=True))
+    tx.execute(touched.where(placements.c.article_id.in_(withdrawn)).values(withdrawn=True, terms=None))
     membership.save_merges(tx, placer.merges, change)
     membership.save_placements(
         tx, placer, change, {event.article_id for event in batch.events if not event.notify}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
-from sqlalchemy import select
+from sqlalchemy import case, select
 
 from newsweave.schemas.article import Article
 from newsweave.storage.prepared import Prepared, among
@@ -45,6 +45,9 @@ class Entry:
     placed_at: float = 0.0
     # Syndicated copies share it.
     report: str = ""
+    # Known once this revision is placed.
+    packed_terms: bytes | None = None
+    found_foreign: bool | None = None
 
     @cached_property
     def id(self) -> str:
@@ -56,6 +59,8 @@ class Entry:
 
     @cached_property
     def terms(self) -> Terms:
+        if self.packed_terms:
+            return Terms.unpacked(self.packed_terms)
         return terms_of(self.article.opening(COMPARED_CHARACTERS))
 
     @cached_property
@@ -64,7 +69,7 @@ class Entry:
 
     @cached_property
     def is_foreign(self) -> bool:
-        return is_foreign(self.article)
+        return is_foreign(self.article) if self.found_foreign is None else self.found_foreign
 
     @cached_property
     def sentences(self) -> list[str]:
@@ -98,6 +103,8 @@ _ENTRIES = Prepared(
         placements.c.angle,
         placements.c.placed_at,
         placements.c.report,
+        case((placements.c.revision == articles.c.revision, placements.c.terms)),
+        case((placements.c.revision == articles.c.revision, placements.c.is_foreign)),
     )
     .join(themes, themes.c.article_id == articles.c.id)
     .join(vectors, vectors.c.article_id == articles.c.id)

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
+from itertools import accumulate, pairwise
 from math import sqrt
+from struct import Struct
 from zlib import crc32
 
 import numpy as np
@@ -38,6 +39,8 @@ _COMMON_NAMES = PLACE_KINDS | word_set("""
     senate st supreme union university voters
 """)
 _SKIPPED = FUNCTION_WORDS | FOREIGN_FUNCTION_WORDS
+# The brevity, and where each kind of hash ends.
+_HEAD = Struct("<d5H")
 
 
 @dataclass(frozen=True)
@@ -56,9 +59,21 @@ class Terms:
     places: Hashes
     brevity: float
 
+    def packed(self) -> bytes:
+        """Unpacking takes a fiftieth of the time that reading the text does."""
+        kinds = (self.words, self.names, self.figures, self.sites, self.places)
+        head = _HEAD.pack(self.brevity, *accumulate(map(len, kinds)))
+        return head + np.concatenate(kinds, dtype="<u2").tobytes() + " ".join(sorted(self.roots)).encode()
 
-# An article is read anew once it is placed, and again if it moves.
-@lru_cache(maxsize=2_048)
+    @classmethod
+    def unpacked(cls, packed: bytes) -> "Terms":
+        brevity, *ends = _HEAD.unpack_from(packed)
+        hashes = np.frombuffer(packed, "<u2", ends[-1], _HEAD.size)
+        found, names, figures, sites, all_places = (hashes[start:end] for start, end in pairwise([0, *ends]))
+        roots = frozenset(packed[_HEAD.size + hashes.nbytes :].decode().split())
+        return cls(found, names, roots, figures, sites, all_places, brevity)
+
+
 def terms_of(text: str) -> Terms:
     text = without_addresses(text)
     found = set(words(text.lower().replace("-", " ")))

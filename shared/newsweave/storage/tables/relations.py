@@ -14,6 +14,9 @@ placements = table(
     field("placed_at", Double),
     field("in_bulk", Boolean),
     field("withdrawn", Boolean),
+    # What relations found in that revision's text, which is slow to read again. Null once withdrawn.
+    field("terms", LargeBinary, optional=True),
+    field("is_foreign", Boolean, optional=True),
     Index("ix_placements_story", "story_id", "withdrawn", "published_at", "article_id"),
 )
 word_counts = table(

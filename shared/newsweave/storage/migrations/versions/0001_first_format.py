@@ -268,6 +268,8 @@ def upgrade() -> None:
         sa.Column("placed_at", sa.Double(), nullable=False),
         sa.Column("in_bulk", sa.Boolean(), nullable=False),
         sa.Column("withdrawn", sa.Boolean(), nullable=False),
+        sa.Column("terms", sa.LargeBinary(), nullable=True),
+        sa.Column("is_foreign", sa.Boolean(), nullable=True),
         sa.PrimaryKeyConstraint("article_id"),
     )
     op.create_index(op.f("ix_placements_change"), "placements", ["change"])
