@@ -4,6 +4,7 @@ import pytest
 from newsweave.ranking.mutes import Mutes
 from newsweave.schemas.article import Article
 from newsweave.storage.entries import Entry
+from tests.support.system import SAMPLE_ARTICLES
 
 
 def quoted(system, reader="ada"):
@@ -60,6 +61,15 @@ def test_mutes_hide_themes_and_sources_from_that_reader_until_erasure(sample):
     sample.http.delete("/v1/readers/ada")
     sample.settle()
     assert sample.get("/v1/readers/ada/mutes") == {"themes": [], "sources": []}
+
+
+def test_a_feed_is_filled_from_further_back_when_all_the_latest_news_is_muted(system):
+    system.publish(*(each | {"published_at": "2019-05-01"} for each in SAMPLE_ARTICLES))
+    system.publish(*({"title": f"Lottery draw {number} is held"} for number in range(25)))
+    system.http.put("/v1/readers/ada/mutes", json={"themes": ["lottery"]})
+    ids = system.feed_ids("ada")
+    assert len(ids) == 10
+    assert all(each.startswith("sample-") for each in ids)
 
 
 @pytest.mark.parametrize(

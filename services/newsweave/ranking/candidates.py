@@ -1,4 +1,4 @@
-"""Which stories are worth scoring: the nearest, the most clicked, the newest and the pinned."""
+"""Which articles are worth scoring: the nearest, the most clicked, the newest and the pinned."""
 
 import numpy as np
 from cachetools import LRUCache
@@ -15,7 +15,7 @@ RECENT_SECONDS = 3 * DAY
 # "The latest news" is this far down the list, so that one new article does not age a whole archive.
 LATEST_NEWS_RANK = 10
 # So many times as many as are wanted come from the roster's shortlist, to be compared exactly.
-SHORTLIST = 4
+SHORTLIST = 3
 REMEMBERED_INTERESTS = 50_000
 # Beyond this many new articles, it is quicker to search afresh than to compare each with an interest.
 CAUGHT_UP_ROWS = 500
@@ -35,14 +35,14 @@ class Candidates:
         last = roster.members(self._latest(roster, LATEST_NEWS_RANK)[-1:])
         return min([now, *(each.published_at for each in last)])
 
-    def story_ids(self, roster: Roster, situation: Situation, depth: int) -> list[str]:
-        """Drawn from about `depth` articles of each kind."""
+    def draw(self, roster: Roster, situation: Situation, depth: int) -> list[Member]:
+        """About `depth` articles of each kind."""
         popular, _ = situation.activity.leaders(depth, "4h", situation.now)
         found = [roster.known([*situation.rules.pins, *popular]), self._latest(roster, depth)]
         if (taste := situation.past.taste) and roster.count:
             any_time, lately = self._choices(roster, situation.now)
-            shortlists = roster.near(taste.mean, SHORTLIST * depth, any_time, lately)
-            for among, limit in zip(shortlists, (depth, depth // 2), strict=True):
+            for allowed, limit in ((any_time, depth), (lately, depth // 2)):
+                among = roster.near(taste.mean, SHORTLIST * limit, allowed, roughly=True)
                 found.append(roster.nearest(taste.mean, limit, among))
             stated = len(situation.reader.phrases("stated"))
             for place in [
@@ -50,8 +50,8 @@ class Candidates:
                 *range(stated, len(taste.origins))[:SINGLE_INTERESTS],
             ]:
                 origin, interest = taste.origins[place], taste.interests[place]
-                found.append(self._near_interest(roster, origin, interest, depth // 3, any_time))
-        return list({each.story_id: None for each in roster.members(np.concatenate(found))})
+                found.append(self._near_interest(roster, origin, interest, depth // 2, any_time))
+        return roster.members(np.concatenate(found))
 
     def _latest(self, roster: Roster, count: int) -> Rows:
         if self._epoch != roster.epoch:
@@ -75,7 +75,7 @@ class Candidates:
         key = (origin, limit)
         searched, rows = self._neighbours.get(key, (-CAUGHT_UP_ROWS, None))
         if rows is None or roster.end - searched > CAUGHT_UP_ROWS or not in_use[rows].all():
-            [among] = roster.near(interest, 2 * SHORTLIST * limit, in_use)
+            among = roster.near(interest, SHORTLIST * limit, in_use, roughly=True)
         elif searched < roster.end:
             among = np.concatenate([rows, searched + in_use[searched:].nonzero()[0]])
         else:

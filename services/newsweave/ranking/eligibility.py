@@ -1,7 +1,7 @@
 """The one filter, after every source of candidates: which articles may head this reader's cards."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from newsweave.fusion.current import retracted_stories
 from newsweave.fusion.whats_new import came_after
@@ -27,34 +27,53 @@ class Eligibility:
         for member in situation.past.clicked:
             self._clicked[member.story_id].append(member)
 
-    def focals(self, stories: Mapping[str, Story]) -> dict[Member, Story]:
-        """Those of a story that the reader has read must also be `confirmed`, which costs more."""
-        read, pins, found = self._click_times, self._pins, {}
-        for story_id, story in self._allowed(stories).items():
-            pinned = [each for each in story.members if each.id in pins] if pins else None
-            focals = pinned or story.focals
-            if story_id in self._clicked:
-                clicked = self._clicked[story_id]
-                visit = self.visits[story_id] = ReadStory(
-                    story, tuple(clicked), read[clicked[0].id], self._lookup
-                )
-                focals = pinned or [each for each in focals if came_after(each, clicked, visit.last_click)]
-            for each in focals:
-                if each.id not in read:
-                    found[each] = story
-        return found
+    def focals(self, drawn: Sequence[Member], stories: Mapping[str, Story]) -> dict[Member, Story]:
+        """The heads of the drawn articles' angles. Each must also be `confirmed`, which costs more."""
+        stories, found = self._allowed(stories), {}
+        special = {each.story_id for each in drawn if each.id in self._pins} if self._pins else set()
+        special |= self._clicked.keys() & stories.keys()
+        for member in drawn:
+            if (story := stories.get(member.story_id)) and story.members and member.story_id not in special:
+                found[story.focals.get(member.angle) or next(iter(story.focals.values()))] = story
+        for story_id in sorted(special & stories.keys()):
+            found |= dict.fromkeys(self._pinned_or_later(story_id, stories[story_id]), stories[story_id])
+        return {focal: story for focal, story in found.items() if focal.id not in self._click_times}
 
     def confirmed(self, focal: Member) -> bool:
-        """A story that the reader has read comes back only with new facts, or by a pin."""
+        """It has no muted theme. A story that the reader has read returns only with new facts, or a pin."""
+        if self._mutes.themes and self._has_muted_theme(focal):
+            return False
         visit = self.visits.get(focal.story_id)
         return visit is None or focal.id in self._pins or self._news.is_news(focal, visit)
 
+    def quotable(self, story: Story) -> Story:
+        """Without its articles on muted themes."""
+        if not self._mutes.themes:
+            return story
+        self._lookup.entries(each.id for each in story.members)  # One query for all.
+        return story.without(self._has_muted_theme)
+
     def fills(self, focals: Collection[Member], cards: int) -> bool:
-        """Whether they are of more stories than that."""
-        stories = {each.story_id for each in focals}
-        if len(stories - self.visits.keys()) > cards:
-            return True
-        return len({each.story_id for each in focals if self.confirmed(each)}) > cards
+        """Whether they are of more stories than that. Those that the reader has read are tried last."""
+        stories = set()
+        for is_read in (False, True):
+            for focal in focals:
+                if (focal.story_id in self.visits) == is_read and self.confirmed(focal):
+                    stories.add(focal.story_id)
+                    if len(stories) > cards:
+                        return True
+        return False
+
+    def _pinned_or_later(self, story_id: str, story: Story) -> Iterable[Member]:
+        pinned = [each for each in story.members if each.id in self._pins]
+        if not (clicked := self._clicked.get(story_id)):
+            return pinned or story.focals.values()
+        last_click = self._click_times[clicked[0].id]
+        self.visits[story_id] = ReadStory(self.quotable(story), tuple(clicked), last_click, self._lookup)
+        return pinned or [each for each in story.focals.values() if came_after(each, clicked, last_click)]
+
+    def _has_muted_theme(self, member: Member) -> bool:
+        return any(map(self._mutes.hide_themes, self._lookup.entries([member.id]).values()))
 
     def _allowed(self, stories: Mapping[str, Story]) -> Mapping[str, Story]:
         rules, mutes, shown = self._rules, self._mutes, self._shown
@@ -64,14 +83,10 @@ class Eligibility:
                 for story_id, story in stories.items()
                 if story_id not in self._retracted and not (shown and cursor.mark(story_id) in shown)
             }
-        if not (rules.blocks or mutes.sources or mutes.themes):
+        if not (rules.blocks or mutes.sources):
             return stories
-        ids = (each.id for story in stories.values() for each in story.members)
-        texts = self._lookup.entries(ids) if mutes.themes else {}
 
         def is_barred(member: Member) -> bool:
-            if rules.blocks_out(member) or mutes.hide_source(member.source):
-                return True
-            return member.id in texts and mutes.hide_themes(texts[member.id])
+            return rules.blocks_out(member) or mutes.hide_source(member.source)
 
         return {story_id: story.without(is_barred) for story_id, story in stories.items()}

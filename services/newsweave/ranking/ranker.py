@@ -32,7 +32,7 @@ from newsweave.storage.readers import load_reader
 from newsweave.storage.transaction import Transaction
 
 # For each card of a page, so many articles of each kind are candidates; more only if too few are eligible.
-DEPTHS = (3, 40, 320)
+DEPTHS = (2, 8, 40, 320)
 SMALLEST_PAGE = 10
 DEEPEST = 3_200
 
@@ -99,12 +99,11 @@ class Ranker:
         for each in DEPTHS:
             depth = min(each * max(limit, SMALLEST_PAGE) + len(shown), DEEPEST)
             with situation.roster() as roster:
-                candidates = self._stories.now(
-                    roster, self._candidates.story_ids(roster, situation, depth), now
-                )
+                drawn = self._candidates.draw(roster, situation, depth)
+                candidates = self._stories.now(roster, [each.story_id for each in drawn], now)
                 latest_news = self._candidates.latest_news(roster, now)
                 trends = self._trends = trends_at(now, self._trends, situation.activity, roster)
-            stories = eligibility.focals(candidates)
+            stories = eligibility.focals(drawn, candidates)
             if has_more := eligibility.fills(stories, limit):
                 break
         if not (focals := list(stories)):
@@ -114,7 +113,7 @@ class Ranker:
         coverage = coverage_of(stories, evidence, trends)
         slate = appeal(now, latest_news, evidence, coverage, situation.model.score(evidence))
         slots = page(focals, slate, rules.pins, limit, self._context.settings, eligibility.confirmed)
-        chosen = {focals[place]: stories[focals[place]] for place in slots}
+        chosen = {focals[place]: eligibility.quotable(stories[focals[place]]) for place in slots}
         texts = self._texts.of(chosen, eligibility.visits, situation.lookup)
         met = interests_met(situation, evidence.sheet.take(np.fromiter(slots, np.intp)).dual())
         cards = []

@@ -1,6 +1,6 @@
 """Each story as it stands now, for feeds."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import inf
 
@@ -13,17 +13,18 @@ from newsweave.storage.roster import Roster
 
 @dataclass(frozen=True, slots=True)
 class Story:
-    """Its live articles, newest first, and those of them that may head a card."""
+    """Its live articles, newest first, and the one that heads each angle's card."""
 
     members: tuple[Member, ...]
-    focals: Sequence[Member]
+    focals: Mapping[int, Member]
     reports: int
     is_whole: bool = True
 
     @classmethod
     def of(cls, members: Iterable[Member]) -> "Story":
         kept = tuple(members)
-        return cls(kept, tuple(focal_articles(kept).values()), len(distinct_reports(kept)))
+        focals = {each.angle: each for each in focal_articles(kept).values()}
+        return cls(kept, focals, len(distinct_reports(kept)))
 
     def entries(self, lookup: Lookup) -> list[Entry]:
         """Without any that has been withdrawn or moved since the roster was read."""

@@ -42,7 +42,8 @@ class Warmer:
                     return False
                 stories = self._stories.now(roster, ids, tx.now).values()
             lookup = Lookup(context.catalog, context.own_index, tx)
-            texts = self._texts.of({focal: story for story in stories for focal in story.focals}, {}, lookup)
+            focals = {focal: story for story in stories for focal in story.focals.values()}
+            texts = self._texts.of(focals, {}, lookup)
         self._bytes += sum(text.size for text in texts.values())
         if self._bytes > MOST_BYTES or not self._backlog:
             self._backlog, self._bytes = {}, 0

@@ -50,7 +50,7 @@ class OwnIndex:
             marks = read_marks(tx)
             for vector, period in probes:
                 with self.roster(tx, marks) as roster:
-                    [near] = roster.near(vector, limit + SPARE, roster.during(period))
+                    near = roster.near(vector, limit + SPARE, roster.during(period))
                     found.append([each.id for each in roster.members(roster.nearest(vector, limit, near))])
         return found
 

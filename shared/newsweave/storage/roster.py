@@ -5,10 +5,11 @@ from collections.abc import Iterable, KeysView, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from newsweave.storage.cells import MOST_CELLS, SAMPLES_PER_CELL, Cells
 from newsweave.storage.entries import Entry
 from newsweave.storage.members import MEMBERS_PER_STORY, Member
 from newsweave.storage.sheet import FACTS, Sheet
-from newsweave.storage.sign_search import Signs, shortlist
+from newsweave.storage.sign_search import shortlist, signs_of
 from newsweave.storage.vectors import Vectors
 
 Period = tuple[float, float]
@@ -16,6 +17,9 @@ Rows = NDArray[np.intp]
 # The row of zeros, which stands for any article that is not known.
 BLANK = 0
 ROWS_MOVED_AT_ONCE = 2_000
+# A rough search reads so many rows, or this share of a larger archive.
+ROUGH_ROWS = 4_000
+ROUGH_SHARE = 0.04
 
 
 class Roster:
@@ -30,7 +34,9 @@ class Roster:
         self._sheet = Sheet(np.zeros((1, 2, 0), np.float32), np.zeros(1, FACTS))
         # Of each row. One that is unused has none, and so lies in no period.
         self._published = np.full(1, np.nan)
-        self._signs = Signs(np.zeros(0, np.float32), 1)
+        self._centre = np.zeros(0, np.float32)
+        self._signs = np.zeros((0, 1), np.uint64)
+        self._cells: Cells | None = None
         self.add(list(entries))
 
     @property
@@ -104,14 +110,21 @@ class Roster:
         published = self._published[: self.end]
         return (published >= period[0]) & (published <= period[1]) if period else published == published
 
-    def near(self, vector: Vectors, size: int, *choices: NDArray[np.bool_]) -> list[Rows]:
-        """For each choice of rows, about `size` that are likely to hold its nearest. See `nearest`."""
+    def near(self, vector: Vectors, size: int, allowed: NDArray[np.bool_], *, roughly: bool = False) -> Rows:
+        """About `size` allowed rows that are likely to hold the vector's `nearest`.
+
+        `roughly` is a little less likely to, and takes little longer in a large archive than in a small one.
+        """
         if not self._rows:
-            return [self.rows(())] * len(choices)
+            return self.rows(())
         # Rows are in the order of arrival, so a recent period leaves most of an archive unread.
-        start = min(int(allowed.argmax()) for allowed in choices)
-        distances = self._signs.distances(vector, start, self.end)
-        return [start + shortlist(distances, allowed[start:], size) for allowed in choices]
+        start, asked = int(allowed.argmax()), signs_of(vector[None], self._centre)
+        enough = max(ROUGH_ROWS, int(ROUGH_SHARE * self.end), 4 * size)
+        if roughly and self._cells and self.end - start > enough:
+            rows, signs = self._cells.around(vector, enough)
+            if len(found := rows[shortlist(signs, asked, allowed[rows], size)]) >= size:
+                return found
+        return start + shortlist(self._signs[:, start : self.end], asked, allowed[start:], size)
 
     def nearest(self, vector: Vectors, limit: int, among: Rows) -> Rows:
         """Exactly, and nearest first."""
@@ -123,17 +136,22 @@ class Roster:
         rows = slice(start, start + added.size)
         self._sheet.views[rows], self._sheet.facts[rows] = added
         self._published[rows] = added.facts["published"]
-        self._signs.put(start, added.semantic)
+        self._signs[:, rows] = signs_of(added.semantic, self._centre)
+        if self._cells:
+            self._cells.put(start, added.semantic, self._signs[:, rows])
 
     def _repack(self, coming: Sheet) -> None:
         """Drops unused rows, and makes room. Memory that is not yet written to costs nothing."""
         old, kept = self._sheet, np.flatnonzero(self.during(None))
         capacity = 2 + 3 * (len(kept) + coming.size) // 2
-        sample = old.semantic[kept[:: 1 + len(kept) // ROWS_MOVED_AT_ONCE]] if len(kept) else coming.semantic
+        step = max(len(kept) // (MOST_CELLS * SAMPLES_PER_CELL), 1)
+        sample = old.semantic[kept[::step]] if len(kept) else coming.semantic[:ROUGH_ROWS]
         views = np.zeros((capacity, *coming.views.shape[1:]), np.float32)
         self._sheet = Sheet(views, np.zeros(capacity, FACTS))
         self._published = np.full(capacity, np.nan)
-        self._signs = Signs(sample.mean(axis=0), capacity)
+        self._centre = sample.mean(axis=0)
+        self._signs = np.zeros((len(signs_of(sample[:1], self._centre)), capacity), np.uint64)
+        self._cells = Cells(sample, len(self._signs)) if capacity > ROUGH_ROWS else None
         for start in range(0, len(kept), ROWS_MOVED_AT_ONCE):
             self._write(1 + start, old.take(kept[start : start + ROWS_MOVED_AT_ONCE]))
         members = self.members(kept)

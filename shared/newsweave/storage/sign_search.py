@@ -5,38 +5,29 @@ from numpy.typing import NDArray
 
 from newsweave.storage.vectors import Vectors
 
+# A row for each word, so that numpy's inner loops run over the articles.
+Words = NDArray[np.uint64]
 _WORD_BITS = 64
 _FAR = np.iinfo(np.uint16).max
+# So many stay in the processor's cache from one step to the next.
+_AT_ONCE = 8_192
 
 
-class Signs:
-    """On which side of the `centre` each vector lies, in each dimension."""
-
-    def __init__(self, centre: Vectors, capacity: int) -> None:
-        self._centre = centre
-        # A row for each word, so that numpy's inner loops run over the articles.
-        self._words = np.zeros((-(-len(centre) // _WORD_BITS), capacity), np.uint64)
-
-    def put(self, start: int, vectors: Vectors) -> None:
-        self._words[:, start : start + len(vectors)] = self._packed(vectors).T
-
-    def distances(self, vector: Vectors, start: int, end: int) -> NDArray[np.uint16]:
-        """In how many signs each of these rows differs from the vector."""
-        total = np.zeros(end - start, np.uint16)
-        for stored, asked in zip(self._words, self._packed(vector[None])[0], strict=True):
-            total += np.bitwise_count(stored[start:end] ^ asked)
-        return total
-
-    def _packed(self, vectors: Vectors) -> NDArray[np.uint64]:
-        bits = np.zeros((len(vectors), len(self._words) * _WORD_BITS), np.bool_)
-        np.greater(vectors, self._centre, out=bits[:, : len(self._centre)])
-        return np.packbits(bits, axis=1).view(np.uint64)
+def signs_of(vectors: Vectors, centre: Vectors) -> Words:
+    """On which side of the centre each vector lies, in each dimension."""
+    bits = np.zeros((len(vectors), -(-len(centre) // _WORD_BITS) * _WORD_BITS), np.bool_)
+    np.greater(vectors, centre, out=bits[:, : len(centre)])
+    return np.packbits(bits, axis=1).view(np.uint64).T
 
 
-def shortlist(distances: NDArray[np.uint16], allowed: NDArray[np.bool_], size: int) -> NDArray[np.intp]:
-    """The nearest `size` of the allowed rows, and those that tie with the last."""
-    if len(distances) <= size:
+def shortlist(stored: Words, asked: Words, allowed: NDArray[np.bool_], size: int) -> NDArray[np.intp]:
+    """The places of the `size` allowed ones that differ in fewest signs, and of ties with the last."""
+    if len(allowed) <= size:
         return allowed.nonzero()[0]
-    masked = distances | (~allowed * np.uint16(_FAR))
-    furthest = min(np.partition(masked, size)[size], _FAR - 1)
-    return np.flatnonzero(masked <= furthest)
+    distances = ~allowed * np.uint16(_FAR)
+    for start in range(0, len(allowed), _AT_ONCE):
+        part = slice(start, start + _AT_ONCE)
+        distances[part] |= np.add.reduce(np.bitwise_count(stored[:, part] ^ asked), dtype=np.uint16)
+    furthest = min(np.partition(distances, size)[size], _FAR - 1)
+    places: NDArray[np.intp] = (distances <= furthest).nonzero()[0]
+    return places
