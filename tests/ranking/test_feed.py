@@ -1,5 +1,6 @@
 import pytest
 
+from newsweave.ranking.counters import BUSY_CLICKS
 from newsweave.ranking.ranker import Ranker
 from tests.support.system import SAMPLE_ARTICLES, eventually
 
@@ -54,6 +55,20 @@ def test_an_unknown_reader_gets_what_is_trending_until_it_fades(sample):
     assert (card["article"]["id"], card["reasons"][0]) == ("sample-bank-2", "Trending now")
     sample.clock.now += 2 * 86_400
     assert all("Trending now" not in card["reasons"] for card in sample.feed())
+
+
+def test_on_a_busy_site_a_readers_own_click_counts_at_once_and_the_crowds_soon(sample):
+    def crowd_clicks(article_id, readers):
+        click = {"type": "click", "article_id": article_id}
+        sample.post("/v1/events", [click | {"reader_id": str(number)} for number in range(readers)])
+        sample.settle()
+
+    crowd_clicks("sample-bank-2", BUSY_CLICKS + 50)
+    assert sample.feed_ids("ada", 1) == ["sample-bank-2"]
+    sample.click("ada", "sample-bank-2")
+    assert "sample-bank-2" not in sample.feed_ids("ada")
+    crowd_clicks("sample-cup-2", 10 * BUSY_CLICKS)
+    eventually(lambda: sample.feed_ids(limit=1) == ["sample-cup-2"])
 
 
 def test_an_archive_gives_a_full_feed_even_after_one_new_article(system):

@@ -1,6 +1,7 @@
 """Keeps this replica's view of activity level with the counters table."""
 
 import threading
+import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -17,6 +18,9 @@ WINDOW_MINUTES = 3 * 24 * 60
 # A row holds totals, so its last values are kept while it is likely to grow.
 OPEN_MINUTES = 10
 ARTICLES_PER_QUERY = 200
+# On a quiet site every click counts at once. Past so many in five minutes, a moment's more change nothing.
+BUSY_CLICKS = 200
+BUSY_PAUSE_SECONDS = 0.1
 _UNITS = np.array([1, 1, 1e-6])
 
 _ROWS = select(*counters.c["article_id", "minute", "partition", "readers", "impressions", "chances"]).where(
@@ -38,9 +42,12 @@ class Counters:
         self._lock = threading.Lock()
         self._seen: dict[int, int] = {}
         self._closed = 0
+        self._rests_until = 0.0
         self._open: dict[tuple[str, int, int], Sequence[int]] = {}
 
     def activity(self, tx: Transaction, marks: Marks) -> Activity:
+        if time.monotonic() < self._rests_until:
+            return self._activity
         with self._lock:
             if (closed := int(tx.now // 60) - OPEN_MINUTES) > self._closed:
                 self._closed = closed
@@ -50,6 +57,8 @@ class Counters:
                 if table == counters.name and change > self._seen.get(partition := int(number), 0):
                     self._follow(tx, partition)
                     self._seen[partition] = change
+            if self._activity.site_clicks("5m", tx.now) > BUSY_CLICKS:
+                self._rests_until = time.monotonic() + BUSY_PAUSE_SECONDS
         return self._activity
 
     def _follow(self, tx: Transaction, partition: int) -> None:
