@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from newsweave.config.durations import HOUR
 from newsweave.ranking.stories import Story
 from newsweave.ranking.trends import TRENDING_SPAN, Trends
-from newsweave.scoring.activity import CLICKS, IMPRESSIONS, SPANS, Reading
+from newsweave.scoring.activity import CLICKS, IMPRESSIONS, SPANS, Tally
 from newsweave.scoring.features import Evidence
 from newsweave.storage.members import Member
 from newsweave.storage.vectors import Vectors
@@ -70,8 +70,8 @@ class Coverage(NamedTuple):
     most_clicks: float
 
 
-def recent_clicks(reading: Reading) -> NDArray[np.float64]:
-    return reading.counts[:, CLICKS, SPANS[TRENDING_SPAN]]
+def recent_clicks(tally: Tally) -> NDArray[np.float64]:
+    return tally.counts[:, CLICKS, SPANS[TRENDING_SPAN]]
 
 
 def coverage_of(stories: Mapping[Member, Story], evidence: Evidence, trends: Trends) -> Coverage:

@@ -18,7 +18,7 @@ _MINUTES = np.array(list(HALF_LIVES.values()), np.float64)
 _UNSEEN = 0
 
 
-class Reading(NamedTuple):
+class Tally(NamedTuple):
     """`counts` is by article, kind of count and half-life; `totals` is its sum over all articles."""
 
     counts: NDArray[np.float64]
@@ -54,11 +54,11 @@ class Activity:
             self._contenders.clear()
             self._add(article_ids, minutes, amounts)
 
-    def read(self, article_ids: Iterable[str], now: float) -> Reading:
+    def read(self, article_ids: Iterable[str], now: float) -> Tally:
         with self._lock:
             rows, fading = self._find(article_ids), self._fading(now // 60)
             since = np.maximum(now // 60 - self._last_click[rows], 0)
-            return Reading(self._counts.take(rows, axis=0) * fading, self._totals * fading, since)
+            return Tally(self._counts.take(rows, axis=0) * fading, self._totals * fading, since)
 
     def site_clicks(self, half_life: str, now: float) -> float:
         with self._lock:
@@ -70,16 +70,15 @@ class Activity:
         with self._lock:
             # Rounded up, so that there are only a few keys.
             span, key = SPANS[half_life], (kept := 1 << (count - 1).bit_length(), half_life)
-            rows, clicked = self._contenders.get(key) or (np.arange(len(self._ids)), set())
+            rows, clicked = self._contenders.get(key) or (np.arange(len(self._ids)), {_UNSEEN})
             if clicked:
                 rows = np.union1d(rows, list(clicked))
-            clicks = self._counts[rows, CLICKS, span]
-            best = np.lexsort((rows, -clicks))[:kept]
-            best = best[clicks[best] > 0]
-            self._contenders[key] = rows[best], set()
-            best = best[:count]
-            faded = clicks[best] * self._fading(now // 60)[span]
-            return list(map(self._ids.__getitem__, rows[best].tolist())), faded.tolist()
+                clicks = self._counts[rows, CLICKS, span]
+                best = np.lexsort((rows, -clicks))[:kept]
+                rows = rows[best[clicks[best] > 0]]
+                self._contenders[key] = rows, set()
+            faded = self._counts[rows[:count], CLICKS, span] * self._fading(now // 60)[span]
+            return list(map(self._ids.__getitem__, rows[:count].tolist())), faded.tolist()
 
     def _add(self, article_ids: Sequence[str], minutes: ArrayLike, amounts: ArrayLike) -> None:
         if not article_ids:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from newsweave.config.durations import HOUR
-from newsweave.scoring.activity import CHANCES, CLICKS, IMPRESSIONS, SPANS, Activity, Reading
+from newsweave.scoring.activity import CHANCES, CLICKS, IMPRESSIONS, SPANS, Activity, Tally
 from newsweave.scoring.affinity import AFFINITIES, Columns, affinities
 from newsweave.scoring.crowd import Crowd
 from newsweave.scoring.past import SESSION_SECONDS, Past
@@ -40,7 +40,7 @@ class Evidence:
     sheet: Sheet
     published: NDArray[np.float64]
     past: Past
-    activity: Reading
+    activity: Tally
 
     def __getitem__(self, feature: str) -> NDArray[np.float32]:
         return self.features[:, COLUMN[feature]]
@@ -51,12 +51,12 @@ def gather_evidence(
 ) -> Evidence:
     """For at least one article. One that is not in the roster has only its counts and its exposure."""
     rows = roster.rows(article_ids)
-    sheet, reading = roster.sheet(rows), activity.read(article_ids, now)
+    sheet, tally = roster.sheet(rows), activity.read(article_ids, now)
     published = np.where(rows == BLANK, now - LONG_AGO, sheet.facts["published"])
     features = np.zeros((len(FEATURES), len(rows)), np.float32)
-    features[: len(_FADING)] = _fading_signals(reading)
+    features[: len(_FADING)] = _fading_signals(tally)
     for columns in (
-        _live_signals(reading),
+        _live_signals(tally),
         _article(now, sheet, published),
         affinities(now, past, crowd, sheet),
         _reads(now, past, article_ids),
@@ -65,13 +65,13 @@ def gather_evidence(
     ):
         for name, values in columns.items():
             features[COLUMN[name]] = values
-    return Evidence(features.T, sheet, published, past, reading)
+    return Evidence(features.T, sheet, published, past, tally)
 
 
-def _fading_signals(reading: Reading) -> NDArray[np.float64]:
+def _fading_signals(tally: Tally) -> NDArray[np.float64]:
     """A row for each of `_FADING`."""
-    clicks, impressions, chances = np.ascontiguousarray(reading.counts.transpose(1, 2, 0))
-    day = reading.totals[:, -1].tolist()
+    clicks, impressions, chances = np.ascontiguousarray(tally.counts.transpose(1, 2, 0))
+    day = tally.totals[:, -1].tolist()
     # Rates are set against the whole site's, and shrink towards it while an article has few impressions.
     click_rate = (clicks + 1) / (impressions * ((day[CLICKS] + 1) / (day[IMPRESSIONS] + 15)) + 1)
     lift = (clicks + 1) / (chances * ((day[CLICKS] + 1) / (day[CHANCES] + 1)) + 1)
@@ -79,12 +79,12 @@ def _fading_signals(reading: Reading) -> NDArray[np.float64]:
     return signals
 
 
-def _live_signals(reading: Reading) -> Columns:
-    hours = reading.counts[:, :, SPANS["4h"]]
+def _live_signals(tally: Tally) -> Columns:
+    hours = tally.counts[:, :, SPANS["4h"]]
     return {
-        "since_any_click": _elapsed(reading.minutes_since_click * MINUTE),
+        "since_any_click": _elapsed(tally.minutes_since_click * MINUTE),
         "usual_list_length": np.log((hours[:, IMPRESSIONS] + 1) / (hours[:, CHANCES] + 0.1)),
-        "traffic": log1p(reading.totals[IMPRESSIONS, SPANS["15m"]]),
+        "traffic": log1p(tally.totals[IMPRESSIONS, SPANS["15m"]]),
     }
 
 

@@ -3,8 +3,8 @@
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from operator import attrgetter
-from typing import NamedTuple
+from itertools import islice
+from operator import attrgetter, itemgetter
 
 from newsweave.scoring.activity import Activity
 from newsweave.scoring.crowd import crowd_at
@@ -19,33 +19,28 @@ from newsweave.storage.trails import MAX_LISTS
 _TIME = attrgetter("time")
 
 
-class Visit(NamedTuple):
-    article_id: str
-    time: float
-
-
 @dataclass(slots=True)
 class _Memory:
     """One reader's rows of the tables, each newest first."""
 
-    visits: list[Visit] = field(default_factory=list)
+    click_times: dict[str, float] = field(default_factory=dict)
     shown: deque[tuple[float, Sequence[str]]] = field(default_factory=lambda: deque(maxlen=MAX_LISTS))
     history: History | None = None
 
     def click(self, article_id: str, time: float) -> bool:
         """Whether it is the reader's first on the article, since only those are counted."""
-        others = [visit for visit in self.visits if visit.article_id != article_id]
-        is_first = len(others) == len(self.visits)
-        self.visits = [Visit(article_id, time), *others[: LONG_TERM_CLICKS - 1]]
+        is_first = self.click_times.pop(article_id, None) is None
+        self.click_times = {article_id: time, **dict(islice(self.click_times.items(), LONG_TERM_CLICKS - 1))}
         return is_first
 
     def recall(self, history: History | None, now: float) -> None:
         if history is None or history is self.history:
             return
         self.history = history
-        given = [Visit(each, time) for each, time in zip(history.article_ids, history.times, strict=True)]
-        latest = {each.article_id: each for each in sorted(given + self.visits, key=_TIME) if each.time < now}
-        self.visits = sorted(latest.values(), key=_TIME, reverse=True)[:LONG_TERM_CLICKS]
+        given = zip(history.article_ids, history.times, strict=True)
+        clicks = sorted([*given, *self.click_times.items()], key=itemgetter(1))
+        latest = {article_id: time for article_id, time in clicks if time < now}
+        self.click_times = dict(sorted(latest.items(), key=itemgetter(1), reverse=True)[:LONG_TERM_CLICKS])
 
 
 def replay(
@@ -73,6 +68,6 @@ def replay(
         memory.recall(listing.history, now)
         if listing in remaining and listing.article_ids:
             crowd = crowd_at(now, crowd, activity, roster)
-            past = past_of(Reader(dict(memory.visits), {}, list(memory.shown)), roster)
+            past = past_of(Reader(memory.click_times, {}, list(memory.shown)), roster)
             yield listing, gather_evidence(now, activity, crowd, past, listing.article_ids, roster)
         remaining.discard(listing)
