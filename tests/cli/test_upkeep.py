@@ -2,12 +2,15 @@ from sqlalchemy import func, select
 from typer.testing import CliRunner
 
 from newsweave.cli.main import app
+from newsweave.embedding.service import claim_encoder
 from newsweave.models.download import model_folder
 from newsweave.storage.backup import DataFolder, write_backup
-from newsweave.storage.database import DATABASE_FILE, Database, sqlite_engine
+from newsweave.storage.database import DATABASE_FILE, Database, postgresql_engine, sqlite_engine
 from newsweave.storage.encoders import stored_encoder
+from newsweave.storage.schema import migrate
 from newsweave.storage.tables.embedding import staged_vectors
 from tests.support.ferry import FIRE
+from tests.support.processes import newsweave
 
 
 def test_reembed_stages_beside_a_running_system_and_switches_only_a_stopped_one(system, encoder, tmp_path):
@@ -29,3 +32,17 @@ def test_reembed_stages_beside_a_running_system_and_switches_only_a_stopped_one(
     assert "is in use." in reembed(stopped, other, "--switch")
     with Database(sqlite_engine(stopped / DATABASE_FILE)).transaction() as tx:
         assert stored_encoder(tx) == other
+
+
+def test_reembed_does_not_count_itself_as_a_clusters_running_service(postgres, encoder):
+    url, other = postgres.new_database(), model_folder(encoder.name, "encoder_model")
+    variables = {"database_url": url, "encoder_model": other}
+    database = Database(postgresql_engine(f"{url}?application_name=test"))
+    assert "newsweave migrate" in newsweave("reembed", **variables).stderr
+    migrate(database.engine)
+    with database.transaction() as tx:
+        claim_encoder(tx, encoder.name)
+    assert "is in use." in newsweave("reembed", "--switch", **variables).stdout
+    with database.transaction() as tx:
+        assert stored_encoder(tx) == other
+    database.engine.dispose()
