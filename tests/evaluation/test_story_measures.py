@@ -1,5 +1,7 @@
 import pytest
+from typer.testing import CliRunner
 
+from newsweave.cli.main import app
 from newsweave.evaluation.stories.clustering import b_cubed
 from newsweave.evaluation.stories.verifier import Claim, measure
 
@@ -16,3 +18,14 @@ def test_accuracy_comes_from_the_score_and_the_shares_from_the_stricter_decision
     figures = measure(claims, [0.9, 0.6, 0.6, 0.1], [True, False, False, False])
     assert figures["balanced_accuracy"]["mean"] == 0.75
     assert (figures["supported_kept"], figures["unsupported_passed"]) == (0.5, 0)
+
+
+@pytest.mark.parametrize(
+    ("command", "file"),
+    [("stories", "stories/neus"), ("verifier", "faithfulness/qags"), ("narratives", "neus/val")],
+)
+def test_a_line_without_its_labels_is_named(tmp_path, command, file):
+    (tmp_path / file).parent.mkdir()
+    (tmp_path / f"{file}.jsonl").write_text('{"title": "A title"}')
+    result = CliRunner().invoke(app, ["eval", command, str(tmp_path)])
+    assert (result.exit_code, f"{file}.jsonl: line 1:" in result.stderr) == (2, True)

@@ -9,6 +9,7 @@ from typing import Any
 from newsweave.cli.lines import article_from, read_all
 from newsweave.config.errors import SetupError
 from newsweave.relations.offline import embed
+from newsweave.schemas.article import Article
 from newsweave.storage.entries import Entry
 from newsweave.storage.vectors import Encode
 
@@ -25,18 +26,37 @@ class Labelled:
     topic: dict[str, str]
 
 
-def records(file: Path) -> list[Record]:
-    if not (found := read_all(file, dict)):
+def records(file: Path, *fields: str) -> list[Record]:
+    """Raises `SetupError` for a line that lacks one of the fields."""
+
+    def whole(row: Record) -> Record:
+        if missing := [name for name in fields if name not in row]:
+            raise ValueError(f"{missing[0]} is missing")
+        return row
+
+    if not (found := read_all(file, whole)):
         raise SetupError(f"{file} is empty")
     return found
 
 
+def summarised(file: Path) -> list[Record]:
+    """Stories, each with its articles and an editor's summary."""
+    return records(file, "articles", "summary")
+
+
 def labelled(rows: Sequence[Record], encode: Encode) -> Labelled:
     """An article without a story is one of its own."""
-    articles = [article_from({name: row[name] for name in row if name not in ANSWERS}) for row in rows]
+    articles = list(map(_without_answers, rows))
     story = {each.id: row.get("story") or each.id for each, row in zip(articles, rows, strict=True)}
     topic = {each.id: row.get("topic") or story[each.id] for each, row in zip(articles, rows, strict=True)}
     return Labelled(embed(articles, encode), story, topic)
+
+
+def _without_answers(row: Record) -> Article:
+    try:
+        return article_from({name: row[name] for name in row if name not in ANSWERS})
+    except ValueError as error:
+        raise SetupError(f"Article {row['id']}: {error}") from None
 
 
 def members(cluster: Record, name: str) -> list[Record]:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 
 from newsweave.evaluation.stories.clustering import b_cubed, by_topic, fused_sources
-from newsweave.evaluation.stories.datasets import Labelled, labelled, records, shuffled
+from newsweave.evaluation.stories.datasets import Labelled, labelled, records, shuffled, summarised
 from newsweave.fusion import relatedness
 from newsweave.fusion.relation_model import RelationModel
 from newsweave.relations import likeness
@@ -69,7 +69,7 @@ class _Recording(Likeness):
 
 
 def training_sets(folder: Path, encode: Encode) -> dict[str, Labelled]:
-    neus = records(folder / "neus/train.jsonl")
+    neus = summarised(folder / "neus/train.jsonl")
     titles = [
         {"articles": [{"title": each["title"]} for each in story["articles"]]} for story in neus[700:900]
     ]
@@ -77,9 +77,9 @@ def training_sets(folder: Path, encode: Encode) -> dict[str, Labelled]:
         "neus-a": shuffled(neus[:350]),
         "neus-b": shuffled(neus[350:700]),
         "titles": shuffled(titles),
-        "multi-news": shuffled(records(folder / "multi-news.jsonl")),
-        "events": records(folder / "stories/current-events.jsonl")[:FITTED_EVENTS],
-    } | {name: records(folder / f"stories/{name}.jsonl") for name in CROSS_VALIDATED}
+        "multi-news": shuffled(summarised(folder / "multi-news.jsonl")),
+        "events": records(folder / "stories/current-events.jsonl", "id", "published_at")[:FITTED_EVENTS],
+    } | {name: records(folder / f"stories/{name}.jsonl", "id", "story") for name in CROSS_VALIDATED}
     return {name: labelled(each, encode) for name, each in rows.items()}
 
 

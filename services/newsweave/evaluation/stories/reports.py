@@ -7,7 +7,7 @@ from newsweave.cli.stories import Claim, Models, Order
 from newsweave.evaluation.stories import refitting, sharing
 from newsweave.evaluation.stories import verifier as claim_sets
 from newsweave.evaluation.stories.clustering import b_cubed, by_topic, fused_sources
-from newsweave.evaluation.stories.datasets import labelled, members, records
+from newsweave.evaluation.stories.datasets import labelled, members, records, summarised
 from newsweave.evaluation.stories.dated_pairs import PARTS, fit_follow_ups, fused_pairs, labelled_pairs
 from newsweave.evaluation.stories.judging import dated_cases, judge_narratives, judge_on_known_claims
 from newsweave.evaluation.stories.summaries import fit_salience, rouge
@@ -18,20 +18,22 @@ from newsweave.relations import offline
 def stories(folder: Path, models: Models, refit: bool) -> dict[str, Any]:
     figures: dict[str, Any] = {}
     for name in ("neus", "uci", "ecb"):
-        data = labelled(records(folder / f"stories/{name}.jsonl"), models.encode)
+        data = labelled(records(folder / f"stories/{name}.jsonl", "id", "story"), models.encode)
         placer = offline.cluster(data.entries, offline.built_in_likeness(models.settings.multilingual))
         figures[name] = b_cubed(data.story, placer.story_of)
         if name == "ecb":
             figures["fused_within_stories"] = fused_sources(data, offline.stories(placer).values())
             figures["fused_from_the_whole_topic"] = fused_sources(data, by_topic(data))
-    events = labelled(records(folder / "stories/current-events.jsonl"), models.encode).entries
+    events = labelled(
+        records(folder / "stories/current-events.jsonl", "id", "published_at"), models.encode
+    ).entries
     placer = offline.cluster(events, offline.built_in_likeness(models.settings.multilingual))
     dated = offline.stories(placer).values()
     figures["fused_dated_pairs"] = {part: fused_pairs(dated, labelled_pairs(part)) for part in PARTS}
     if refit:
         figures["refit"] = refitting.refit(refitting.training_sets(folder, models.encode))
         figures["refit"]["follow_up_weights"] = fit_follow_ups(
-            events, records(folder / "neus/train.jsonl"), models.encode
+            events, summarised(folder / "neus/train.jsonl"), models.encode
         )
     return figures
 
@@ -46,12 +48,12 @@ def verifier(folder: Path, models: Models, refit: bool) -> dict[str, Any]:
 def narratives(
     folder: Path, models: Models, generated: int, judge: str, readers: int, refit: bool
 ) -> dict[str, Any]:
-    clusters = records(folder / "neus/val.jsonl")
+    clusters = summarised(folder / "neus/val.jsonl")
     orders = [Order.model_validate({"articles": members(each, str(n))}) for n, each in enumerate(clusters)]
     without_llm = models.without_llm()
     extracts = [order.fused(without_llm) for order in orders]
     figures: dict[str, Any] = {"extracts": rouge(extracts, clusters)}
-    events = records(folder / "stories/current-events.jsonl")
+    events = records(folder / "stories/current-events.jsonl", "id", "published_at")
     if generated:
         from newsweave.models.entailment import EntailmentModel
 
@@ -68,5 +70,7 @@ def narratives(
     if readers:
         figures["sharing"] = sharing.simulate(events, models.settings, readers)
     if refit:
-        figures["salience_weights"] = fit_salience(records(folder / "neus/train.jsonl")[500:], models.encode)
+        figures["salience_weights"] = fit_salience(
+            summarised(folder / "neus/train.jsonl")[500:], models.encode
+        )
     return figures

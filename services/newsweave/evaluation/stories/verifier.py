@@ -31,7 +31,7 @@ def load_claims(folder: Path) -> list[Claim]:
     return [
         Claim(row["source"], row["claim"], row["supported"], f"{name}/{row['origin']}")
         for name in ("qags", "cliff")
-        for row in records(folder / f"faithfulness/{name}.jsonl")
+        for row in records(folder / f"faithfulness/{name}.jsonl", "source", "claim", "supported", "origin")
     ]
 
 
