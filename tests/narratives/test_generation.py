@@ -1,10 +1,14 @@
+from types import SimpleNamespace
+
 import pytest
+from sqlalchemy import select
 
 from newsweave.config.errors import SetupError, Unavailable
 from newsweave.fusion.writing import WAYS
-from newsweave.narratives import service
+from newsweave.narratives import retention, service
 from newsweave.narratives.generation import generate
 from newsweave.runtime.jobs import JobKind, Kind
+from newsweave.storage.tables.runtime import jobs
 from tests.support.checker import entailment
 from tests.support.ferry import FIRE, RESCUE, texts
 from tests.support.llm import ScriptedLlm
@@ -160,6 +164,31 @@ def test_a_stop_catches_text_that_is_being_written(system, story):
         return REPLY
 
     assert story(ScriptedLlm(stopped_meanwhile))["method"] == "extractive"
+
+
+def waiting(system):
+    system.settle()
+    with system.context.database.transaction() as tx:
+        retention.expire(system.context.settings, tx)
+        return {tuple(row) for row in tx.rows(select(jobs.c.kind, jobs.c.revision))}
+
+
+def test_no_job_waits_for_an_old_revision_or_for_what_is_gone(system, story):
+    assert waiting(system) == {("narrative", 1), ("themes", 1)}
+    system.publish(RESCUE | {"body": RESCUE["body"].replace("310", "130")})
+    system.feed()
+    assert {each for each in waiting(system) if each[0] == "narrative"} == {("narrative", 2)}
+    for each in (FIRE, RESCUE):
+        system.http.delete(f"/v1/articles/{each['id']}")
+    assert waiting(system) == set()
+
+
+def test_a_headline_is_queued_once_its_narrative_is_written(system, story, monkeypatch):
+    monkeypatch.setattr(service, "apart", lambda *_: SimpleNamespace(score=entailment))
+    assert ("headline", 0) not in waiting(system)
+    [writing] = [each for each in service.build(system.context).jobs if each.kind is Kind.NARRATIVE]
+    system.run_jobs(ScriptedLlm(REPLY), writing)
+    assert waiting(system) == {("headline", 0), ("themes", 1)}
 
 
 def test_with_the_llm_down_the_feed_works_and_the_job_waits(system, story):

@@ -30,7 +30,7 @@ class FirstSentence:
 @pytest.fixture
 def writer(monkeypatch):
     made = FirstSentence()
-    monkeypatch.setattr(headlines, "load_proposer", lambda *_: made)
+    monkeypatch.setattr(headlines, "load_background_proposer", lambda *_: made)
     return made
 
 

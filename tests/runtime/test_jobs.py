@@ -1,3 +1,5 @@
+from collections import Counter
+
 import pytest
 from sqlalchemy import select
 
@@ -6,6 +8,7 @@ from newsweave.models.llm import BudgetSpent
 from newsweave.runtime import jobs
 from newsweave.runtime.dead_letters import redrive
 from newsweave.runtime.jobs import Job, JobKind, Kind
+from newsweave.runtime.shares import SHARES
 from newsweave.runtime.worker import Worker
 from newsweave.storage.tables.runtime import dead_letters, sequences
 from tests.support.llm import ScriptedLlm
@@ -30,11 +33,43 @@ def drain(database, budget=100, also=lambda tx, job: None):
     return done
 
 
-def test_the_most_wanted_narrative_comes_first_then_themes_then_profiles(database):
-    enqueue(database, Job(Kind.PROFILE, "reader", demand=9), Job(Kind.THEMES, "article", demand=9))
+def test_the_most_wanted_job_of_a_kind_comes_first(database):
     enqueue(database, Job(Kind.NARRATIVE, "once", demand=1.5), Job(Kind.NARRATIVE, "twice", demand=1))
     enqueue(database, Job(Kind.NARRATIVE, "twice", demand=1))
-    assert drain(database) == ["twice", "once", "article", "reader"]
+    assert drain(database) == ["twice", "once"]
+
+
+def test_kinds_share_the_workers_time_and_one_that_was_idle_saves_none_up(database, clock):
+    seconds, spent = {Kind.NARRATIVE: 5, Kind.THEMES: 1}, Counter()
+
+    def run(tx, job, llm):
+        clock.now += seconds[job.kind]
+        spent[job.kind] += seconds[job.kind]
+
+    worker = Worker(database, [JobKind(kind, run) for kind in Kind], lambda: ScriptedLlm(""), 100)
+    for kind in seconds:
+        enqueue(database, *(Job(kind, str(n)) for n in range(100)))
+        spent.clear()
+        assert all(worker.step() for _ in range(45))
+    wanted = SHARES[Kind.NARRATIVE] / SHARES[Kind.THEMES]
+    assert spent[Kind.NARRATIVE] / spent[Kind.THEMES] == pytest.approx(wanted, rel=0.2)
+
+
+def test_narratives_do_not_spend_the_half_of_the_budget_that_the_others_may(database):
+    enqueue(database, *(Job(Kind.NARRATIVE, f"story {n}") for n in range(3)))
+    drain(database, budget=4)
+    enqueue(database, Job(Kind.THEMES, "first", demand=1), Job(Kind.THEMES, "second"))
+    assert drain(database, budget=4) == ["first"]
+
+
+def test_a_kind_with_too_many_jobs_loses_its_least_wanted(any_database, clock, monkeypatch):
+    monkeypatch.setattr(jobs, "MOST_OF_A_KIND", 2)
+    enqueue(any_database, Job(Kind.PROFILE, "forgotten", demand=9))
+    clock.now += jobs.LIFE_SECONDS
+    enqueue(any_database, *(Job(Kind.NARRATIVE, str(n), demand=n) for n in range(5)), Job(Kind.THEMES, "0"))
+    with any_database.transaction() as tx:
+        jobs.expire(tx)
+    assert sorted(drain(any_database)) == ["0", "3", "4"]
 
 
 def test_themes_cannot_spend_the_narratives_half_of_the_budget(database, clock):

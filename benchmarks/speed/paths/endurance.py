@@ -1,18 +1,20 @@
 """Half an hour of articles, events and feeds, while articles expire, the ranker trains and the LLM writes."""
 
+import mmap
 import os
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
 
 from benchmarks.speed.archive import Archive
 from benchmarks.speed.comparison import Comparison, percentile
-from benchmarks.speed.embedded import megabytes, running, wait_until_idle
+from benchmarks.speed.embedded import running, wait_until_idle
 from benchmarks.speed.site import Site, click, impression
 from newsweave.config.durations import DAY
 from scripts.processes import Process
@@ -35,7 +37,8 @@ class Load:
 
     def __init__(self, server: Process, archive: Archive, folder: Path) -> None:
         self.visits: list[tuple[float, float]] = []
-        self.sizes: list[tuple[float, float]] = []
+        self.memory: list[dict[int, float]] = []
+        self.disk: list[float] = []
         self._server, self._folder = server, folder
         self._publisher, self._reporter, self._reader, self._operator = self._sites = [
             Site(server.port, archive, seed) for seed in range(4)
@@ -68,9 +71,13 @@ class Load:
 
     def sample(self) -> None:
         files = [each.stat().st_size for each in (self._folder / "data").rglob("*") if each.is_file()]
-        self.sizes.append((megabytes(self._server), sum(files) / 1e6))
+        self.memory.append(_megabytes(self._server))
+        self.disk.append(sum(files) / 1e6)
         recent = [feed for _, feed in self.visits[-500:]] or [0]
-        print(*(f"{each:.0f}" for each in (*self.sizes[-1], percentile(recent, 99))), file=sys.stderr)
+        memory = " + ".join(f"{each:.0f}" for each in self.memory[-1].values())
+        print(
+            f"{memory} MB, disk {self.disk[-1]:.0f} MB, p99 {percentile(recent, 99):.0f} ms", file=sys.stderr
+        )
 
 
 def measure(news: Path) -> Iterator[Comparison]:
@@ -101,9 +108,21 @@ def measure(news: Path) -> Iterator[Comparison]:
         yield Comparison(f"Feed after a click, {name}", given, loaded, alone, "ms", at_most=target)
     shown = percentile(list(map(sum, load.visits)), 99)
     yield Comparison("From sending a click to a feed with it, p99", "under load", shown, 200, "ms", at_most=1)
-    for name, sizes in zip(("Memory", "Disk"), zip(*load.sizes, strict=True), strict=True):
+    # The models' processes count. The trainer's come and go.
+    memory = [sum(sample.get(pid, 0) for pid in load.memory[-1]) for sample in load.memory]
+    for name, sizes in (("Memory", memory), ("Disk", load.disk)):
         last, before = fmean(sizes[-SAMPLES // 4 :]), fmean(sizes[SAMPLES // 2 : -SAMPLES // 4])
         yield Comparison(name, "the last quarter against the third", last, before, "MB", at_most=1.05)
+
+
+def _megabytes(server: Process) -> dict[int, float]:
+    """The resident memory of the server and of each process that it has started."""
+    found = {}
+    for pid in (int(each.name) for each in Path("/proc").glob("[0-9]*")):
+        with suppress(OSError):
+            if os.getsid(pid) == server.pid:
+                found[pid] = int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * mmap.PAGESIZE / 1e6
+    return found
 
 
 def _repeat(periods: dict[Callable[[], None], float], seconds: float) -> None:

@@ -21,7 +21,7 @@ from newsweave.config.settings import Settings
 from newsweave.embedding.switching import switch_encoder
 from newsweave.ingest.sources import Feed, File
 from newsweave.ingest.startup import load_sources
-from newsweave.models.llm import load_llm
+from newsweave.models.llm import load_background_llm
 from newsweave.runtime import jobs
 from newsweave.runtime.backlog import by_topic
 from newsweave.runtime.embedded import EmbeddedRunner
@@ -50,7 +50,9 @@ class EmbeddedSystem:
             database, [c for each in services.values() for c in each.consumers], context.stopping
         )
         kinds = [kind for each in services.values() for kind in each.jobs]
-        self.worker = Worker(database, kinds, partial(load_llm, settings), settings.llm_calls_per_hour)
+        self.worker = Worker(
+            database, kinds, partial(load_background_llm, settings), settings.llm_calls_per_hour
+        )
         self.ready = threading.Event()
         self.tasks = {task.name: task for each in services.values() for task in each.tasks}
         self._services = services.values()

@@ -43,7 +43,7 @@ def declared_topics(services: dict[str, Service]) -> list[Topic[Any]]:
 
 
 def housekeeping(settings: Settings) -> list[Chore]:
-    return [Chore(600, jobs.expire), Chore(60, partial(dead_letters.expire, settings))]
+    return [Chore(60, jobs.expire), Chore(60, partial(dead_letters.expire, settings))]
 
 
 def load_encoder(settings: Settings) -> "Encoder":

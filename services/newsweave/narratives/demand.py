@@ -65,7 +65,7 @@ class Demand:
         settings, narrative, jobs = self._context.settings, current.narrative, []
         if settings.llm_enabled and is_worth_generating(current, stops, settings):
             jobs.append(Job(Kind.NARRATIVE, narrative.id, narrative.revision, weight))
-        if settings.llm_enabled and is_worth_retitling(current, stops, settings):
+        elif settings.llm_enabled and is_worth_retitling(current, stops, settings):
             jobs.append(Job(Kind.HEADLINE, narrative.id, demand=weight))
         return jobs
 

@@ -1,6 +1,5 @@
 """The job that gives a wanted narrative a headline for its interest group."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
@@ -12,19 +11,18 @@ from newsweave.fusion.extractive import headline
 from newsweave.fusion.generator.audience import load_audience
 from newsweave.fusion.headlines.choosing import Headliner, may_retitle
 from newsweave.fusion.headlines.interests import favourite, outdoes_title, subjects
-from newsweave.models.headlines.proposer import HEADLINES, Assignment, Proposer, load_proposer
+from newsweave.fusion.novelty import without_dateline
+from newsweave.models.headlines.proposer import HEADLINES, Assignment, Proposer, load_background_proposer
 from newsweave.narratives.generation import is_worth_generating
 from newsweave.narratives.revisions import Cause, save
 from newsweave.narratives.stops import Stops
 from newsweave.registry.serving import Served
 from newsweave.registry.weights import Tensors
-from newsweave.runtime.jobs import Job, charge
+from newsweave.runtime.jobs import Job, Kind, charge
 from newsweave.runtime.service import Context
 from newsweave.schemas.narrative import GENERATED_SOURCE_TYPE, HEADLINE_LABEL, Narrative
 from newsweave.storage.tables.narratives import narratives
 from newsweave.storage.transaction import Transaction
-
-_DATELINE = re.compile(r"^\[[^]]*\] ")
 
 
 def is_worth_retitling(current: Current, stops: Stops, settings: Settings) -> bool:
@@ -93,11 +91,11 @@ class Retitler:
         headliner = Headliner(proposer, encode, entailment, self._context.settings.multilingual)
         [line] = headliner.write([Assignment(" ".join(told), tuple(interests))])
         with self._context.database.transaction() as billing:
-            charge(billing)
+            charge(billing, Kind.HEADLINE)
         return (line, proposer.name) if line and is_wanted(line) else None
 
     def _load(self, trained: Tensors | None) -> Proposer:
-        return load_proposer(trained, self._context.settings.headline_model, self._context.encoder.encode)
+        return load_background_proposer(trained, self._context.settings)
 
 
 def _has_title(current: Current) -> bool:
@@ -109,7 +107,7 @@ def _told(current: Current) -> list[str]:
     """The focal article's own words for what the narrative tells of it."""
     focal = current.references[0]
     own = (each for each in current.narrative.sentences if each.sources == [focal.id])
-    return [each.evidence or _DATELINE.sub("", each.text) for each in own]
+    return [each.evidence or without_dateline(each.text) for each in own]
 
 
 def _retitled(narrative: Narrative, line: str, model: str) -> Narrative:

@@ -3,6 +3,7 @@ from sqlalchemy import exists, select
 from newsweave.config.durations import DAY
 from newsweave.config.settings import Settings
 from newsweave.narratives import audit
+from newsweave.runtime.jobs import Kind, cancel_unless
 from newsweave.storage.tables.narratives import (
     audited_sources,
     demand,
@@ -11,6 +12,7 @@ from newsweave.storage.tables.narratives import (
     retractions,
 )
 from newsweave.storage.tables.relations import placements, story_aliases
+from newsweave.storage.tables.runtime import jobs
 from newsweave.storage.transaction import Transaction
 
 DEMAND_SECONDS = 7 * DAY
@@ -26,6 +28,9 @@ def expire(settings: Settings, tx: Transaction) -> None:
             ~exists().where(story_aliases.c.id == narratives.c.story_id),
         )
     )
+    stands = exists().where(narratives.c.id == jobs.c.subject, narratives.c.document.is_not(None))
+    cancel_unless(tx, Kind.NARRATIVE, stands.where(narratives.c.revision == jobs.c.revision))
+    cancel_unless(tx, Kind.HEADLINE, stands)
     kept = select(narratives.c.id)
     tx.execute(
         retractions.delete().where(

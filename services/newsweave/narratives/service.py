@@ -9,11 +9,13 @@ from newsweave.events.selections import SELECTIONS
 from newsweave.events.stories import STORIES, StoryChanged
 from newsweave.fusion.checking import Entailment
 from newsweave.fusion.generator.serving import Generator
+from newsweave.models.apart import apart
+from newsweave.models.llm import Llm
 from newsweave.narratives import audit, demand, editing, retention, routes
 from newsweave.narratives.generation import generate
 from newsweave.narratives.headlines import Retitler
 from newsweave.narratives.revisions import Cause, revise, revise_stories
-from newsweave.runtime.jobs import JobKind, Kind
+from newsweave.runtime.jobs import Job, JobKind, Kind, enqueue
 from newsweave.runtime.service import Batch, Chore, Consumer, Context, Service
 from newsweave.storage.entries import load_articles
 from newsweave.storage.tables.narratives import narratives
@@ -29,9 +31,15 @@ def build(context: Context) -> Service:
     def checker() -> Entailment:
         from newsweave.models.entailment import EntailmentModel
 
-        return EntailmentModel(context.settings.checker_model).score
+        return apart(EntailmentModel, context.settings.checker_model).score
 
     generator, retitler = Generator(context), Retitler(context)
+
+    def write(tx: Transaction, job: Job, llm: Llm) -> None:
+        generate(tx, job, llm, context, checker(), generator)
+        # Only now, since a new text would lose its headline.
+        enqueue(tx, [Job(Kind.HEADLINE, job.subject, demand=job.demand)])
+
     router = APIRouter()
     for group in (routes.routes, editing.narrative_routes, editing.stop_routes):
         router.include_router(group(context))
@@ -50,11 +58,7 @@ def build(context: Context) -> Service:
             Consumer("narratives.erasures", ERASURES, demand.erase),
         ],
         jobs=[
-            JobKind(
-                Kind.NARRATIVE,
-                lambda tx, job, llm: generate(tx, job, llm, context, checker(), generator),
-                checker,
-            ),
+            JobKind(Kind.NARRATIVE, write, checker),
             JobKind(Kind.HEADLINE, lambda tx, job, _llm: retitler.retitle(tx, job, checker())),
         ],
         chores=[

@@ -1,7 +1,7 @@
 from functools import partial
 
 from newsweave.events.articles import ARTICLES, THEMED, ArticleChanged, latest_revisions
-from newsweave.runtime.jobs import Job, JobKind, Kind, enqueue
+from newsweave.runtime.jobs import Job, JobKind, Kind, cancel, enqueue
 from newsweave.runtime.service import Batch, Consumer, Context, Service
 from newsweave.storage.entries import load_articles
 from newsweave.storage.tables.themes import themes
@@ -35,6 +35,7 @@ def tag(context: Context, tx: Transaction, batch: Batch[ArticleChanged]) -> None
     ]
     tx.upsert(themes, rows)
     tx.execute(themes.delete().where(themes.c.article_id.in_(withdrawn)))
+    cancel(tx, Kind.THEMES, *withdrawn)
     tx.emit(THEMED, batch.events)
     if context.settings.llm_enabled:
         fresh = [

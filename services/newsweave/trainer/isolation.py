@@ -10,13 +10,13 @@ from multiprocessing.connection import Connection
 from sqlalchemy import URL, create_engine
 
 from newsweave.config.settings import Settings
+from newsweave.models.apart import give_way
 from newsweave.registry.weights import Tensors
 from newsweave.runtime.service import Context
 from newsweave.storage.database import Database
 from newsweave.trainer.recipe import Candidate, all_recipes
 
 POLL_SECONDS = 0.2
-NICENESS = 10
 
 
 class TrainingFailed(Exception):
@@ -52,8 +52,7 @@ def _train(
     parent: Connection, name: str, settings: Settings, url: URL, now: float, live: Tensors | None
 ) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if hasattr(os, "nice"):
-        os.nice(NICENESS)
+    give_way()
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
     try:
         database = Database(create_engine(url, hide_parameters=True), lambda: now)

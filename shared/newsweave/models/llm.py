@@ -3,6 +3,8 @@ from dataclasses import dataclass
 from typing import Literal, Protocol, TypedDict
 
 from newsweave.config.settings import Settings
+from newsweave.models.apart import apart
+from newsweave.registry.weights import Tensors
 
 
 class Message(TypedDict):
@@ -40,6 +42,19 @@ def load_llm(settings: Settings) -> Llm:
         from newsweave.models.remote_llm import RemoteLlm
 
         return RemoteLlm(settings)
+    return _local_llm(settings)
+
+
+def load_background_llm(settings: Settings) -> Llm:
+    """For a process that serves."""
+    return load_llm(settings) if settings.llm_url else local_llm_apart(settings)
+
+
+def local_llm_apart(settings: Settings, adapter: Tensors | None = None) -> Llm:
+    return apart(_local_llm, settings, adapter)
+
+
+def _local_llm(settings: Settings, adapter: Tensors | None = None) -> Llm:
     from newsweave.models.local_llm import LocalLlm
 
-    return LocalLlm(settings)
+    return LocalLlm(settings, adapter)

@@ -53,9 +53,10 @@ class LocalLlm:
             list(messages), add_generation_prompt=True, return_dict=True
         )["input_ids"]
         reading = self._readings.setdefault(messages[0]["content"] if len(messages) > 1 else "", _Reading([]))
-        deadline = time.monotonic() + self._timeout
+        # Only its own work counts, or a busy hour would cut every reply short.
+        deadline = time.thread_time() + self._timeout
         reply: list[int] = []
-        while len(reply) < max_tokens and self._ends.isdisjoint(reply) and time.monotonic() < deadline:
+        while len(reply) < max_tokens and self._ends.isdisjoint(reply) and time.thread_time() < deadline:
             reply += self._next_tokens(reading, prompt + reply)
         end = next((at for at, token in enumerate(reply[:max_tokens]) if token in self._ends), None)
         reply = reply[: max_tokens if end is None else end]

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import Enum, auto
 from typing import Any
 from uuid import uuid4
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, Select, select, tuple_
 
 from newsweave.config.durations import DAY
 from newsweave.models.llm import Llm
@@ -15,15 +15,16 @@ from newsweave.storage.transaction import Transaction
 
 LEASE_SECONDS = 300
 LIFE_SECONDS = DAY
+# Hours of work at the default budget. A dropped job is asked for again at the next showing or click,
+# and an article keeps its keyphrases.
+MOST_OF_A_KIND = 5_000
 
 
-class Kind(IntEnum):
-    """In order of priority."""
-
-    NARRATIVE = 0
-    HEADLINE = 1
-    THEMES = 2
-    PROFILE = 3
+class Kind(Enum):
+    NARRATIVE = auto()
+    HEADLINE = auto()
+    THEMES = auto()
+    PROFILE = auto()
 
     @property
     def label(self) -> str:
@@ -63,10 +64,9 @@ def enqueue(tx: Transaction, wanted: Iterable[Job], delay: float = 0) -> None:
             "kind": job.kind.label,
             "subject": job.subject,
             "revision": job.revision,
-            "priority": int(job.kind),
             "demand": job.demand,
             "not_before": tx.now + delay,
-            "expires_at": tx.now + LIFE_SECONDS,
+            "asked_at": tx.now,
             "attempts": 0,
         }
         for job in wanted
@@ -75,23 +75,26 @@ def enqueue(tx: Transaction, wanted: Iterable[Job], delay: float = 0) -> None:
 
 
 def within_budget(tx: Transaction, kinds: Iterable[Kind], calls_per_hour: int) -> list[Kind]:
-    """The kinds that may make another call. The budget's second half is kept for narratives."""
-    spent = tx.value(select(llm_usage.c.calls).where(llm_usage.c.hour == _hour(tx))) or 0
-    return [kind for kind in kinds if spent < calls_per_hour / (1 if kind is Kind.NARRATIVE else 2)]
+    """The kinds that may make another call. Half of the budget is kept for narratives."""
+    usage = select(llm_usage.c.kind, llm_usage.c.calls).where(llm_usage.c.hour == _hour(tx))
+    spent = {row.kind: row.calls for row in tx.rows(usage)}
+    if (total := sum(spent.values())) >= calls_per_hour:
+        return []
+    others_may = total - spent.get(Kind.NARRATIVE.label, 0) < calls_per_hour / 2
+    return [kind for kind in kinds if others_may or kind is Kind.NARRATIVE]
 
 
 def lease_next(tx: Transaction, kinds: Iterable[Kind], calls_per_hour: int) -> Lease | None:
-    """The most urgent job within the budget."""
-    affordable = list(map(int, within_budget(tx, kinds, calls_per_hour)))
+    """The most wanted job of the first of `kinds` that has one due, and is within the budget."""
     due = jobs.c.not_before <= tx.now
-    order = (jobs.c.priority, jobs.c.demand.desc(), jobs.c.expires_at.desc())
-    for row in tx.rows(select(jobs).where(jobs.c.priority.in_(affordable), due).order_by(*order).limit(1)):
-        lease = Lease(Job(Kind(row.priority), row.subject, row.revision), uuid4().hex, row.attempts + 1)
-        take = jobs.update().values(
-            lease=lease.token, attempts=lease.attempts, not_before=tx.now + LEASE_SECONDS
-        )
-        if tx.execute(take.where(*_is(lease.job), due)):
-            return lease
+    for kind in within_budget(tx, kinds, calls_per_hour):
+        for row in tx.rows(_most_wanted(kind, jobs).where(due).limit(1)):
+            lease = Lease(Job(kind, row.subject, row.revision, row.demand), uuid4().hex, row.attempts + 1)
+            take = jobs.update().values(
+                lease=lease.token, attempts=lease.attempts, not_before=tx.now + LEASE_SECONDS
+            )
+            if tx.execute(take.where(*_is(lease.job), due)):
+                return lease
     return None
 
 
@@ -110,17 +113,37 @@ def release_all(tx: Transaction) -> None:
     tx.execute(jobs.update().where(jobs.c.lease.is_not(None)).values(lease=None, not_before=tx.now))
 
 
-def cancel(tx: Transaction, kind: Kind, subject: str) -> None:
-    tx.execute(jobs.delete().where(jobs.c.kind == kind.label, jobs.c.subject == subject))
+def cancel(tx: Transaction, kind: Kind, *subjects: str) -> None:
+    if subjects:
+        tx.execute(jobs.delete().where(jobs.c.kind == kind.label, jobs.c.subject.in_(subjects)))
 
 
-def charge(tx: Transaction) -> None:
-    tx.upsert(llm_usage, [{"hour": _hour(tx), "calls": 1}], add=["calls"])
+def cancel_unless(tx: Transaction, kind: Kind, stands: ColumnElement[bool]) -> None:
+    """`stands` speaks of a row of `jobs`."""
+    tx.execute(jobs.delete().where(jobs.c.kind == kind.label, ~stands))
+
+
+def charge(tx: Transaction, kind: Kind) -> None:
+    tx.upsert(llm_usage, [{"hour": _hour(tx), "kind": kind.label, "calls": 1}], add=["calls"])
 
 
 def expire(tx: Transaction) -> None:
-    tx.execute(jobs.delete().where(jobs.c.expires_at < tx.now))
+    """Drops the jobs that nobody has asked for lately, and the least wanted of a kind that has too many."""
+    tx.execute(jobs.delete().where(jobs.c.asked_at < tx.now - LIFE_SECONDS))
+    for kind in Kind:
+        key = jobs.c.subject, jobs.c.revision
+        surplus = _most_wanted(kind, *key).offset(MOST_OF_A_KIND).correlate(None)
+        waiting = jobs.c.kind == kind.label, jobs.c.lease.is_(None)
+        tx.execute(jobs.delete().where(*waiting, tuple_(*key).in_(surplus)))
     tx.execute(llm_usage.delete().where(llm_usage.c.hour < _hour(tx)))
+
+
+def _most_wanted(kind: Kind, *columns: Any) -> Select[Any]:
+    return (
+        select(*columns)
+        .where(jobs.c.kind == kind.label)
+        .order_by(jobs.c.demand.desc(), jobs.c.asked_at.desc())
+    )
 
 
 def _hour(tx: Transaction) -> int:

@@ -2,11 +2,8 @@
 
 import json
 import logging
-import os
-import sys
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
 from newsweave.config.errors import SetupError, Unavailable
@@ -16,12 +13,11 @@ from newsweave.runtime.commit import Fenced
 from newsweave.runtime.dead_letters import JOBS, set_aside
 from newsweave.runtime.loops import start_loop
 from newsweave.runtime.metrics import LLM_CALLS, LLM_FAILURES, LLM_TOKENS
+from newsweave.runtime.shares import Shares
 from newsweave.storage.database import Database
 
 log = logging.getLogger(__name__)
 IDLE_SECONDS = 0.25
-# Requests go first. Not by much, since this thread takes the GIL and the database's lock at times.
-NICENESS = 5
 LONGEST_PAUSE_SECONDS = 120
 
 
@@ -43,7 +39,7 @@ class _MeteredLlm:
         LLM_TOKENS.labels(self.kind.label, "prompt").inc(reply.prompt_tokens)
         LLM_TOKENS.labels(self.kind.label, "reply").inc(reply.reply_tokens)
         with self.database.transaction(synced=False) as tx:
-            jobs.charge(tx)
+            jobs.charge(tx, self.kind)
             self.is_spent = not jobs.within_budget(tx, [self.kind], self.calls_per_hour)
         return reply
 
@@ -64,19 +60,15 @@ class Worker:
         self._llm: Llm | None = None
         self._lease: jobs.Lease | None = None
         self._resting: dict[jobs.Kind, float] = {}
+        self._shares = Shares()
 
     def start(self, stopping: threading.Event) -> threading.Thread:
-        thread = start_loop(
+        return start_loop(
             "The LLM worker",
             lambda: self.step() or stopping.wait(IDLE_SECONDS),
             stopping,
             LONGEST_PAUSE_SECONDS,
         )
-        # Only Linux has a priority for each thread.
-        if sys.platform == "linux" and thread.native_id:
-            with suppress(OSError):
-                os.setpriority(os.PRIO_PROCESS, thread.native_id, os.nice(0) + NICENESS)
-        return thread
 
     def step(self) -> bool:
         """Runs one job, if any is due. Raises `Unavailable` or `SetupError` while a model is down."""
@@ -84,7 +76,7 @@ class Worker:
             llm = self._llm or self._load()
             with self._database.transaction(synced=False) as tx:
                 kinds = [kind for kind in self._kinds if self._resting.get(kind, 0) <= tx.now]
-                lease = self._lease = jobs.lease_next(tx, kinds, self._calls_per_hour)
+                lease = self._lease = jobs.lease_next(tx, self._shares.in_turn(kinds), self._calls_per_hour)
             if lease:
                 self._run(lease, llm)
                 self.state = "ready"
@@ -109,7 +101,7 @@ class Worker:
         return self._llm
 
     def _run(self, lease: jobs.Lease, llm: Llm) -> None:
-        job = lease.job
+        job, started_at = lease.job, self._database.clock()
         try:
             with self._database.transaction() as tx:
                 self._kinds[job.kind].run(
@@ -133,3 +125,5 @@ class Worker:
                     set_aside(
                         tx, job.kind.label, JOBS, job.subject, json.dumps({"revision": job.revision}), error
                     )
+        finally:
+            self._shares.spend(job.kind, max(self._database.clock() - started_at, 0))

@@ -1,4 +1,4 @@
-"""Writes with the live adapter, in this process or on the LLM server."""
+"""Writes with the live adapter, on this machine or on the LLM server."""
 
 import logging
 from collections.abc import Sequence
@@ -8,12 +8,12 @@ from newsweave.fusion.checking import Entailment
 from newsweave.fusion.generator.audience import load_audience, served_ranker
 from newsweave.fusion.generator.brief import MARK, MAX_TOKENS, PROMPT, brief_for, follow
 from newsweave.fusion.writing import Draft
-from newsweave.models.llm import Llm, load_llm
+from newsweave.models.llm import Llm, load_llm, local_llm_apart
 from newsweave.models.prompts import prompt_version
 from newsweave.registry.notes import note
 from newsweave.registry.serving import Served
 from newsweave.registry.weights import Tensors
-from newsweave.runtime.jobs import charge
+from newsweave.runtime.jobs import Kind, charge
 from newsweave.runtime.service import Context
 from newsweave.storage.entries import Entry
 from newsweave.storage.transaction import Transaction
@@ -46,7 +46,7 @@ class Generator:
             log.warning("Version %d of the generator did not answer. %s", version, error)
             return None
         with context.database.transaction() as billing:
-            charge(billing)
+            charge(billing, Kind.NARRATIVE)
         if not reply.text.lstrip().startswith(MARK):
             log.warning("The base model answered for version %d of the generator. Roll it out.", version)
             return None
@@ -58,6 +58,4 @@ class Generator:
             raise ValueError("it was trained on another prompt than this release uses")
         if settings.llm_url:
             return load_llm(settings.model_copy(update={"llm_model": name}))
-        from newsweave.models.local_llm import LocalLlm
-
-        return LocalLlm(settings, tensors)
+        return local_llm_apart(settings, tensors)

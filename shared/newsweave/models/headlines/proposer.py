@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Protocol
 
+from newsweave.config.settings import Settings
+from newsweave.models.apart import apart
 from newsweave.registry.notes import note
 from newsweave.registry.weights import Tensors
 from newsweave.storage.vectors import Encode
@@ -28,8 +31,28 @@ class Proposer(Protocol):
 def load_proposer(trained: Tensors | None, untrained_model: str, encode: Encode) -> Proposer:
     """May download for minutes. Raises `SetupError`."""
     proposer = _restored(trained, untrained_model, encode)
-    proposer.name = note(trained, "name") if trained else untrained_model
+    proposer.name = _name(trained, untrained_model)
     return proposer
+
+
+def load_background_proposer(trained: Tensors | None, settings: Settings) -> Proposer:
+    """For a process that serves. Beam search is mostly Python, and would hold its GIL."""
+    proposer = apart(_self_contained, trained, settings)
+    proposer.name = _name(trained, settings.headline_model)
+    return proposer
+
+
+def _name(trained: Tensors | None, untrained_model: str) -> str:
+    return note(trained, "name") if trained else untrained_model
+
+
+def _self_contained(trained: Tensors | None, settings: Settings) -> Proposer:
+    from newsweave.models.device import HALF_THREADS, use_threads
+    from newsweave.models.encoder import Encoder
+
+    use_threads(HALF_THREADS)
+    encoder = cache(lambda: Encoder(settings.encoder_model))
+    return _restored(trained, settings.headline_model, lambda texts: encoder().encode(texts))
 
 
 def _restored(trained: Tensors | None, untrained_model: str, encode: Encode) -> Proposer:

@@ -41,12 +41,11 @@ jobs = table(
     key("kind"),
     key("subject"),
     key("revision", BigInteger),
-    field("priority", Integer),
     field("demand", Double),
     field("not_before", Double),
-    field("expires_at", Double),
+    field("asked_at", Double),
     field("attempts", Integer),
     field("lease", optional=True),
 )
-Index("ix_jobs_order", jobs.c.priority, jobs.c.demand.desc(), jobs.c.expires_at.desc())
-llm_usage = table("llm_usage", key("hour", BigInteger), field("calls", Integer))
+Index("ix_jobs_order", jobs.c.kind, jobs.c.demand.desc(), jobs.c.asked_at.desc())
+llm_usage = table("llm_usage", key("hour", BigInteger), key("kind"), field("calls", Integer))

@@ -149,10 +149,9 @@ def upgrade() -> None:
         sa.Column("kind", sa.Text(), autoincrement=False),
         sa.Column("subject", sa.Text(), autoincrement=False),
         sa.Column("revision", sa.BigInteger(), autoincrement=False),
-        sa.Column("priority", sa.Integer(), nullable=False),
         sa.Column("demand", sa.Double(), nullable=False),
         sa.Column("not_before", sa.Double(), nullable=False),
-        sa.Column("expires_at", sa.Double(), nullable=False),
+        sa.Column("asked_at", sa.Double(), nullable=False),
         sa.Column("attempts", sa.Integer(), nullable=False),
         sa.Column("lease", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("kind", "subject", "revision"),
@@ -160,13 +159,14 @@ def upgrade() -> None:
     op.create_index(
         "ix_jobs_order",
         "jobs",
-        ["priority", sa.literal_column("demand DESC"), sa.literal_column("expires_at DESC")],
+        ["kind", sa.literal_column("demand DESC"), sa.literal_column("asked_at DESC")],
     )
     op.create_table(
         "llm_usage",
         sa.Column("hour", sa.BigInteger(), autoincrement=False),
+        sa.Column("kind", sa.Text(), autoincrement=False),
         sa.Column("calls", sa.Integer(), nullable=False),
-        sa.PrimaryKeyConstraint("hour"),
+        sa.PrimaryKeyConstraint("hour", "kind"),
     )
     op.create_table(
         "model_outcomes",
