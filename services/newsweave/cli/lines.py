@@ -59,7 +59,9 @@ def print_lines(items: Iterable[object], answers: Iterator[dict[str, Any]]) -> b
 
 def article_from(record: object) -> Article:
     """As ingest understands it. A string is an article's text. Raises `ValueError`."""
-    reading = read_articles(json.dumps([{"text": record} if isinstance(record, str) else record]).encode())
+    document = json.dumps([{"text": record} if isinstance(record, str) else record]).encode()
+    # One error page among a story's sources must not fail its whole line.
+    reading = read_articles(document, error_pages=True)
     for problem in reading.errors + reading.skipped:
         raise ValueError(f"{problem.field}: {problem.message}" if problem.field else problem.message)
     if len(reading.articles) != 1 or reading.articles[0].status != "usable":

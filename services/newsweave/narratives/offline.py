@@ -19,6 +19,7 @@ from newsweave.schemas.fields import digest
 from newsweave.schemas.narrative import Narrative
 from newsweave.storage.entries import Entry
 from newsweave.storage.vectors import Encode, Vectors, unit
+from newsweave.text.error_pages import is_error_page
 from newsweave.text.furniture import is_furniture
 
 # What a cosine of 1 with an interest is worth, in units of expected F1.
@@ -35,9 +36,7 @@ class Fuser:
 
     def fuse(self, entries: Sequence[Entry], interests: Sequence[str] = ()) -> Narrative:
         """The first entry is focal, unless it is a mere notice. Reports of other events are left out."""
-        focal = next(
-            (each for each in entries if each.article.title or not is_furniture(each.lead)), entries[0]
-        )
+        focal = next((each for each in entries if not _is_notice(each)), entries[0])
         story = sorted(entries, key=lambda entry: -entry.published_at)
         wanted = self.encode(interests) if interests else None
         references = reference_set(focal, story, None if wanted is None else unit(wanted.sum(axis=0)))
@@ -54,3 +53,7 @@ class Fuser:
         texts = [passage.text for entry in references for passage in entry.passages]
         match = (self.encode(texts) @ wanted.T).max(axis=1)
         return dict(zip(texts, (INTEREST_WEIGHT * (match - np.median(match))).tolist(), strict=True))
+
+
+def _is_notice(entry: Entry) -> bool:
+    return not entry.article.title and (is_error_page(entry.article.text) or is_furniture(entry.lead))

@@ -18,11 +18,6 @@ _CREDIT = re.compile(
     r"\([^()]*\b(?:photo\w*|getty|associated press|image|credit|pictured|left|right)\b[^()]*\)|©|"
     r"\b(?:getty images|(?:ap|file) photo\b|photo(?:graph)?:|image (?:caption|copyright))"
 )
-# A short page that opens with one of these holds no report at all.
-_FAILURES = (
-    "could not be loaded", "try again later", "page you requested", "page not found", "page cannot be found",
-    "crawl data",
-)  # fmt: skip
 _NOTICES = (
     "click here", "read more", "sign up for", "subscribe to", "our newsletter", "all rights reserved",
     "javascript", "uses cookies", "use cookies", "your browser", "last updated", "follow us", "enlarge this",
@@ -32,7 +27,8 @@ _NOTICES = (
     "shown here", "seen here", "pictured here", "s depiction", "artist's impression", "artist’s impression",
     "the author is", "opinions expressed", "views expressed",
     "not immediately respond", "not immediately return", "reports during", "a look at what", "|",
-    *_FAILURES,
+    "could not be loaded", "try again later", "page you requested", "page not found", "page cannot be found",
+    "crawl data",
 )  # fmt: skip
 _LABEL = re.compile(
     r"(?:file|updated?|posted|published|related|watch|photos?|video|image|editor's note)\b ?[:\d-]|"
@@ -46,8 +42,6 @@ _POSE = re.compile(
 _CAPTION_DATE = re.compile(r"day,? [A-Z][a-z]+[.,]? \d{1,2},? \d{4}(?:,? in [^.]+)?\.$")
 _ENDS = re.compile(r"[.!?。！？؟।][\"”’')]*$")
 _CREDIT_CHARACTERS = 90
-_OPENING_CHARACTERS = 80
-_ERROR_PAGE_CHARACTERS = 1_000
 
 
 def is_caption(paragraph: str) -> bool:
@@ -55,11 +49,6 @@ def is_caption(paragraph: str) -> bool:
     ending = paragraph[-_CREDIT_CHARACTERS:].lower()
     is_credited = not ending.rstrip('"”').endswith(".") and _has_credit(ending)
     return is_credited or (len(paragraph) < 2 * _CREDIT_CHARACTERS and bool(_POSE.search(paragraph)))
-
-
-def is_error_page(text: str) -> bool:
-    opening = text[:_OPENING_CHARACTERS].lower()
-    return len(text) < _ERROR_PAGE_CHARACTERS and any(failure in opening for failure in _FAILURES)
 
 
 def without_place_line(sentence: str) -> str:

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from newsweave.text.antecedents import Antecedents, has_own_voice, leans_on_earlier_text, outside_quotes
-from newsweave.text.furniture import is_caption, is_error_page, is_prose, without_place_line
+from newsweave.text.error_pages import is_error_page
+from newsweave.text.furniture import is_caption, is_prose, without_place_line
 from newsweave.text.sentences import split_sentences
 from newsweave.text.words import words
 

@@ -40,10 +40,13 @@ OTHER_ROOTS = {
 }
 
 
-def read_articles(data: bytes, *, max_items: int | None = None, charset: str | None = None) -> Reading:
+def read_articles(
+    data: bytes, *, max_items: int | None = None, charset: str | None = None, error_pages: bool = False
+) -> Reading:
     """Every article in a document, and why each other item was left out.
 
-    `charset` is what an HTTP Content-Type declared. Raises `Unreadable`, or its subclass `TooManyItems`.
+    `charset` is what an HTTP Content-Type declared. With `error_pages`, those count as articles too.
+    Raises `Unreadable`, or its subclass `TooManyItems`.
     """
     charset = known_charset(charset)
     items, guids = (
@@ -55,7 +58,7 @@ def read_articles(data: bytes, *, max_items: int | None = None, charset: str | N
     if guids:
         identify(drafts)
     dates = (getattr(draft, name) for draft in drafts for name in DATES)
-    return replace(finish(items, day_first=day_comes_first(dates)), guids=guids)
+    return replace(finish(items, day_first=day_comes_first(dates), error_pages=error_pages), guids=guids)
 
 
 def read_opml(data: bytes) -> list[str]:

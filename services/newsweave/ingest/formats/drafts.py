@@ -16,6 +16,7 @@ from newsweave.ingest.formats.outcomes import UNDECODED, Reading, Refused, check
 from newsweave.schemas.article import Article
 from newsweave.schemas.fields import MAX_LABEL, digest, first_problem
 from newsweave.schemas.intake import Problem
+from newsweave.text.error_pages import is_error_page
 
 DATES = ("published_at", "updated_at", "embargo_until", "expires_at")
 STATUSES = {
@@ -25,6 +26,7 @@ STATUSES = {
     **dict.fromkeys(["canceled", "cancelled", "killed", "deleted", "retracted", "withdrawn"], "canceled"),
     **dict.fromkeys(["trash", "trashed", "removed"], "canceled"),
 }
+ERROR_PAGE = "not an article: an error page, a cookie wall or a paywall's notice"
 # How databases write that there is no date. The last is what PHP makes of MySQL's zeros.
 NO_DATE = re.compile(r"0?|(?:0000-00-00|-0001-11-30)(?:[ T]00:00.*)?")
 
@@ -61,13 +63,15 @@ class Draft:
 Placed = tuple[int | None, Draft | Refused]
 
 
-def finish(items: Iterable[Placed], *, day_first: bool | None = None) -> Reading:
+def finish(items: Iterable[Placed], *, day_first: bool | None = None, error_pages: bool = False) -> Reading:
     reading = Reading()
     for index, (line, item) in enumerate(items):
         if isinstance(item, Refused):
             reading.errors.append(Problem(index=index, line=line, field=item.field, message=str(item)))
         elif item.skip:
             reading.skipped.append(_problem(index, line, item, None, item.skip))
+        elif not error_pages and _is_error_page(item):
+            reading.skipped.append(_problem(index, line, item, None, ERROR_PAGE))
         else:
             try:
                 reading.articles.append(_article(item, day_first))
@@ -76,6 +80,13 @@ def finish(items: Iterable[Placed], *, day_first: bool | None = None) -> Reading
             except ValidationError as error:
                 reading.errors.append(_problem(index, line, item, *first_problem(error)))
     return reading
+
+
+def _is_error_page(draft: Draft) -> bool:
+    """A real title is worth a card, and a withdrawal must get through whatever its text."""
+    parts = [each for each in (draft.title, draft.abstract, draft.body) if each]
+    is_usable = STATUSES.get(draft.status.lower() or "usable") == "usable"
+    return is_usable and bool(draft.abstract or draft.body) and all(map(is_error_page, parts))
 
 
 def _problem(index: int, line: int | None, draft: Draft, name: str | None, message: str) -> Problem:
