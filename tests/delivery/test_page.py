@@ -90,6 +90,26 @@ def test_an_editor_audits_and_retracts_and_the_card_vanishes_from_an_open_page(p
     expect(page.locator("#feed")).to_contain_text("has been retracted")
 
 
+def test_an_outage_is_not_shown_as_a_retraction(page, server):
+    server.publish({"id": "rowing", "title": "Rowing crew wins regatta"})
+    link = follow(page, "rowing").locator("h2 a").get_attribute("href")
+    server.settle()
+    page.goto(f"{server.url}/{link}")
+    expect(page.locator(".card")).to_contain_text("Rowing crew")
+    page.route("**/v1/narratives/*", lambda route: route.fulfill(status=503, json={"detail": "Down"}))
+    server.publish({"id": "rowing", "title": "Rowing crew wins second regatta"})
+    expect(page.locator("#problem")).to_contain_text("Down")
+    expect(page.locator(".card")).to_contain_text("Rowing crew")
+
+
+def test_a_forgotten_reader_follows_no_story(page):
+    page.get_by_text("Follow story").first.click()
+    expect(page.get_by_role("button", name="Following", exact=True)).to_have_count(1)
+    page.get_by_text("Forget me").click()
+    page.get_by_text("Refresh").click()
+    expect(page.get_by_role("button", name="Following", exact=True)).to_have_count(0)
+
+
 def test_the_desks_controls_take_effect(page, server):
     page.goto(f"{server.url}/desk")
     expect(page.locator(".flow").first).to_contain_text("embedding")

@@ -13,7 +13,9 @@ let cursor = "";
 let latestRequest = 0;
 
 async function refresh() {
-  for (const id of (await api.follows()).story_ids) followed.add(id);
+  const { story_ids } = await api.follows();
+  followed.clear();
+  for (const id of story_ids) followed.add(id);
   await Promise.all([linkedNarrative ? loadLinked() : loadFeed(""), profile.load()]);
 }
 
@@ -75,7 +77,10 @@ async function apply({ type, data }) {
   if (!entry && !(data.narrative && data.materially_new && followed.has(data.story_id))) return;
 
   // Asked for again, since a reader who has read the story gets only what is new to them.
-  const narrative = await api.narrative(data.narrative_id).catch(() => null);
+  const narrative = await api.narrative(data.narrative_id).catch((error) => {
+    // An outage is no retraction.
+    if (error.status !== 404 && error.status !== 410) throw error;
+  });
   if (shown.get(data.narrative_id) !== entry) return;
   if (!narrative) return entry && remove(entry);
   const sameStory = [...shown.values()].find((other) => other !== entry && other.item.narrative.story_id === narrative.story_id);
