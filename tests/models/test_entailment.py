@@ -9,7 +9,7 @@ from newsweave.models import torch_classifier
 from newsweave.models.download import model_folder
 from newsweave.models.entailment import MAX_TOKENS, EntailmentModel
 from newsweave.models.int8.checkpoint import Checkpoint
-from newsweave.models.int8.deberta import DebertaClassifier
+from newsweave.models.int8.deberta import _VERSION_3, DebertaClassifier
 from tests.support.checker import entailment
 
 
@@ -28,6 +28,18 @@ def test_the_graph_agrees_with_transformers(tmp_path, monkeypatch):
     ours = DebertaClassifier(checkpoint, MAX_TOKENS).logits(pairs)
     theirs = torch_classifier.TorchClassifier(str(tmp_path), MAX_TOKENS).logits(pairs)
     assert np.linalg.norm(np.subtract(ours, theirs)) < 0.05 * np.linalg.norm(theirs)
+
+
+@pytest.mark.parametrize("name", sorted(_VERSION_3.keys() - {"model_type"}))
+def test_a_setting_left_out_fits_the_graph_only_if_transformers_would_assume_the_same(name):
+    checkpoint = Checkpoint(model_folder(Settings().checker_model, "checker_model"))
+    checkpoint.config.pop(name, None)
+    # These have no default in the configuration's class, but one in the model's code.
+    unlisted = {"conv_kernel_size": 0, "norm_rel_ebd": "none", "position_buckets": -1, "share_att_key": False}
+    assumed = (unlisted | DebertaV2Config().to_dict())[name]
+    assert DebertaClassifier.fits(checkpoint) == (assumed == _VERSION_3[name])
+    checkpoint.config[name] = "other"
+    assert not DebertaClassifier.fits(checkpoint)
 
 
 def test_a_claim_too_long_to_read_is_not_entailed():

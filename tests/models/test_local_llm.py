@@ -1,3 +1,5 @@
+from inspect import signature
+
 import numpy as np
 import pytest
 import torch
@@ -51,3 +53,31 @@ def test_the_graph_with_an_adapter_agrees_with_peft(tmp_path, is_tied):
     ours = decoder.logits(past, 10, tokens[10:], 20)
     theirs = adapted(torch.tensor([tokens])).logits[0, -20:].numpy()
     assert np.linalg.norm(ours - theirs) < 0.05 * np.linalg.norm(theirs)
+
+
+class TakesCache(LlamaForCausalLM):
+    def forward(self, input_ids, cache=None, **others):
+        return with_past(self, input_ids, cache, others)
+
+
+class TakesPastKeyValues(LlamaForCausalLM):
+    def forward(self, input_ids, past_key_values=None, **others):
+        return with_past(self, input_ids, past_key_values, others)
+
+
+def with_past(model, tokens, past, others):
+    """Ignores a past that comes under the wrong name, as transformers does."""
+    [name] = {"cache", "past_key_values"} & signature(LlamaForCausalLM.forward).parameters.keys()
+    return LlamaForCausalLM.forward(model, tokens, **others | {name: past})
+
+
+@pytest.mark.parametrize("release", [TakesCache, TakesPastKeyValues])
+def test_the_torch_decoder_remembers_its_past_under_either_name(monkeypatch, release):
+    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 1, "vocab_size": 20}
+    model = release(LlamaConfig(**sizes, num_attention_heads=2, initializer_range=0.5)).eval()
+    monkeypatch.setattr(torch_decoder.AutoModelForCausalLM, "from_pretrained", lambda *_, **__: model)
+    decoder, tokens = torch_decoder.TorchDecoder("any"), list(range(10))
+    past = decoder.new_past()
+    decoder.logits(past, 0, [*tokens[:6], 19, 18], 1)
+    whole = decoder.logits(decoder.new_past(), 0, tokens, 2)
+    assert np.allclose(decoder.logits(past, 6, tokens[6:], 2), whole, atol=1e-3)

@@ -8,7 +8,7 @@ from newsweave.storage.entries import Entry
 MAX_STEPS = 8
 
 
-def developments(story: Sequence[Entry], steps: int = MAX_STEPS) -> list[tuple[Entry, str]]:
+def developments(story: Sequence[Entry]) -> list[tuple[Entry, str]]:
     """The leads that added a fact, oldest first: how the story began, and its latest steps."""
     known = Facts()
     found = []
@@ -17,4 +17,4 @@ def developments(story: Sequence[Entry], steps: int = MAX_STEPS) -> list[tuple[E
         if not entry.article.opinion and facts_of(text).adds_to(known):
             found.append((entry, text))
             known |= facts_of(text)
-    return found[:1] + found[1:][1 - steps :]
+    return found[:1] + found[1:][1 - MAX_STEPS :]
