@@ -58,6 +58,20 @@ def test_a_name_away_from_its_neighbours_fails_however_sure_the_model_is():
     assert [is_supported(each, source, lambda _: [1.0], False) for each in lines] == [True, False]
 
 
+@pytest.mark.parametrize(
+    ("line", "passes"),
+    [
+        ("Ann Berg to start ahead of Ed Lund in Skarvik", True),
+        ("Ed Lund to start ahead of Ann Berg in Skarvik", False),
+        ("Ann Berg to start ahead of Skarvik in Ed Lund", False),
+        ("In Skarvik, Ann Berg to start ahead of Ed Lund", True),
+    ],
+)
+def test_two_names_may_not_change_places_however_sure_the_model_is(line, passes):
+    source = ["Ed Lund is back, but Ann Berg is to start ahead of Ed Lund in Skarvik, and Ed Lund knows it."]
+    assert is_supported(line, source, lambda _: [1.0], False) == passes
+
+
 def test_a_cause_must_be_told_and_not_inferred():
     line = "Match postponed due to floods"
     texts = "The match was postponed as floods rose.", "Floods caused the match to be postponed."

@@ -6,7 +6,7 @@ of them. So a headline gets the same exact comparisons and the same entailment m
 
 import re
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import combinations, groupby
 
 from newsweave.fusion.checking import Entailment
 from newsweave.fusion.comparing import mismatch
@@ -23,6 +23,9 @@ MAX_NEW_WORDS = 2
 # In content words: how far from a name its neighbour is sought in the headline, and in the text.
 REACH_IN_HEADLINE = 2
 REACH_IN_TEXT = 12
+# How far apart two words may stand to count as a pair, and how much better an exchange of names must fit.
+PAIR_REACH = 3
+BETTER_FIT = 0.25
 # "Police in Oslo" are "Oslo police" too.
 _OF_A_PLACE = re.compile(r"(\w+) (?:of|in|from|at) (?:the )?([A-Z]\w+(?: [A-Z]\w+)*)")
 # The model takes two things that are told together for cause and effect.
@@ -49,7 +52,9 @@ def _follows(claim: str, source: Sequence[str], entailment: Entailment, multilin
     if evidence is None or (not multilingual and reads_foreign(f"{claim} {evidence.text}")):
         return False
     new = set(map(root, _content_words(claim))) - set(map(root, _content_words(text)))
-    if len(new) > MAX_NEW_WORDS or mismatch(claim, evidence, text) or _has_stray_name(claim, text):
+    if len(new) > MAX_NEW_WORDS or mismatch(claim, evidence, text):
+        return False
+    if _has_stray_name(claim, text) or _has_exchanged_names(claim, text):
         return False
     if _CLAIMS_CAUSE.search(claim) and not _TELLS_CAUSE.search(evidence.text):
         return False
@@ -66,7 +71,7 @@ def _has_stray_name(claim: str, text: str) -> bool:
     told = _content_words(claim)
     stated = _content_words(_OF_A_PLACE.sub(r"\1 \2 \1", text))
     claimed, known = list(map(root, told)), list(map(root, stated))
-    names = set(known) - {root(word) for word in stated if word.islower()}
+    names = _name_roots(stated)
 
     def neighbour(side: Sequence[str]) -> str | None:
         return next((each for each in side[:REACH_IN_HEADLINE] if each in known), None)
@@ -80,3 +85,36 @@ def _has_stray_name(claim: str, text: str) -> bool:
 
     runs = groupby(range(len(told)), lambda at: is_name(told[at]) and claimed[at] in names)
     return any(is_stray(list(run)) for of_names, run in runs if of_names)
+
+
+def _has_exchanged_names(claim: str, text: str) -> bool:
+    """Whether it would follow the text's order of words better if two of its names changed places."""
+    told, stated = (
+        [word for word in words(each.replace("-", " ")) if word.lower() not in ("a", "an", "the")]
+        for each in (claim, text)
+    )
+    names, in_text = _name_roots(stated), _pairs(stated)
+    groups = [
+        (of_names, list(run))
+        for of_names, run in groupby(told, lambda word: is_name(word) and root(word) in names)
+    ]
+
+    def fit(exchange: dict[int, int]) -> float:
+        ordered = [word for at in range(len(groups)) for word in groups[exchange.get(at, at)][1]]
+        return sum(nearness * in_text.get(pair, 0) for pair, nearness in _pairs(ordered).items())
+
+    places, own = [at for at, (of_names, _) in enumerate(groups) if of_names], fit({})
+    return any(fit({one: other, other: one}) > own + BETTER_FIT for one, other in combinations(places, 2))
+
+
+def _name_roots(stated: Sequence[str]) -> set[str]:
+    """Of the words that are never in lower case."""
+    return set(map(root, stated)) - {root(word) for word in stated if word.islower()}
+
+
+def _pairs(found: Sequence[str]) -> dict[tuple[str, str], float]:
+    """How near each word comes before another: 1 if they are ever side by side."""
+    roots = list(map(root, found))
+    return {
+        pair: 1 / gap for gap in range(PAIR_REACH, 0, -1) for pair in zip(roots, roots[gap:], strict=False)
+    }
