@@ -28,6 +28,7 @@ PAIR_REACH = 3
 BETTER_FIT = 0.25
 # "Police in Oslo" are "Oslo police" too.
 _OF_A_PLACE = re.compile(r"(\w+) (?:of|in|from|at) (?:the )?([A-Z]\w+(?: [A-Z]\w+)*)")
+_POSSESSIVE = re.compile(r"(?<=\w)['’]s\b|(?<=s)['’] ")
 # The model takes two things that are told together for cause and effect.
 _CLAIMS_CAUSE = re.compile(r"\b(?:because|due to|thanks to|caus(?:e[sd]?|ing))\b", re.IGNORECASE)
 _TELLS_CAUSE = re.compile(
@@ -89,10 +90,7 @@ def _has_stray_name(claim: str, text: str) -> bool:
 
 def _has_exchanged_names(claim: str, text: str) -> bool:
     """Whether it would follow the text's order of words better if two of its names changed places."""
-    told, stated = (
-        [word for word in words(each.replace("-", " ")) if word.lower() not in ("a", "an", "the")]
-        for each in (claim, text)
-    )
+    told, stated = _joined_words(claim), _joined_words(text)
     names, in_text = _name_roots(stated), _pairs(stated)
     groups = [
         (of_names, list(run))
@@ -105,6 +103,12 @@ def _has_exchanged_names(claim: str, text: str) -> bool:
 
     places, own = [at for at, (of_names, _) in enumerate(groups) if of_names], fit({})
     return any(fit({one: other, other: one}) > own + BETTER_FIT for one, other in combinations(places, 2))
+
+
+def _joined_words(text: str) -> list[str]:
+    """With the small words that give a name its role. A possessive counts as one, and articles do not."""
+    found = words(_POSSESSIVE.sub(" s ", text).replace("-", " "))
+    return [word for word in found if word.lower() not in ("a", "an", "the")]
 
 
 def _name_roots(stated: Sequence[str]) -> set[str]:
