@@ -18,10 +18,10 @@ from scripts.processes import SERVERS, Missing, Process, program, spare_port
 
 
 class Postgres(Process):
-    def __init__(self, logs: Path) -> None:
+    def __init__(self, logs: Path, volume: Path | None = None) -> None:
         initdb, postgres = program("initdb"), program("postgres")
         # It refuses to run as root, so it needs a folder that another user can reach.
-        self._folder = Path(mkdtemp(prefix="newsweave-postgres-"))
+        self._folder = Path(mkdtemp(prefix="newsweave-postgres-", dir=volume))
         self._password = secrets.token_hex(16)
         (self._folder / "password").write_text(self._password)
         options: dict[str, Any] = {"cwd": self._folder}

@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 import typer
 
 from newsweave.cli.services import RELAY, SERVICES
+from newsweave.storage.database import Database, postgresql_engine
 from scripts.processes import Missing, Process, program, spare_port
 from scripts.servers import Kafka, Postgres
 
@@ -94,6 +95,9 @@ class Stack:
         for process in self.processes:
             process.crash()
 
+    def open_database(self) -> Database:
+        return Database(postgresql_engine(str(self.settings["database_url"])))
+
     def add_replica(self, name: str) -> Process:
         launch, port = self._launches[name], spare_port()
         log = self.folder / f"{name}-{len(self.replicas[name])}.log"
@@ -114,10 +118,10 @@ class Stack:
 
 
 @contextmanager
-def backing_servers() -> Iterator[tuple[Path, Postgres, Kafka]]:
+def backing_servers(database_volume: Path | None = None) -> Iterator[tuple[Path, Postgres, Kafka]]:
     with TemporaryDirectory(prefix="newsweave-cluster-") as name:
         folder = Path(name)
-        with Postgres(folder) as postgres, Kafka(folder) as kafka:
+        with Postgres(folder, database_volume) as postgres, Kafka(folder) as kafka:
             yield folder, postgres, kafka
 
 

@@ -1,1 +1,1 @@
-"""Proves that a cluster ends where the embedded system does, with and without faults."""
+"""Times a cluster, and proves that faults, overload and a full disk lose nothing."""

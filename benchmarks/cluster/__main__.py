@@ -3,19 +3,24 @@
 import json
 import logging
 import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Any
+from typing import Annotated, Any, NoReturn
 
 import typer
 
 from benchmarks.cluster.faults import FlakyLlm, Saboteur
+from benchmarks.cluster.full_disk import MAX_VOLUME_BYTES, full_disk_run
 from benchmarks.cluster.outcome import Outcome, embedded_outcome
+from benchmarks.cluster.overload import SETTINGS, embedded_overload_run, overload_run
 from benchmarks.cluster.publisher import API_KEYS
 from benchmarks.cluster.runs import fault_run, fault_settings, news_run
 from benchmarks.cluster.workload import Item, Workload, make_workload
 from newsweave.ingest.formats import read_articles
 from scripts.processes import SERVERS
+from scripts.servers import Kafka, Postgres
 from scripts.stack import COMMAND, LAUNCHES, Launch, Stack, addresses, backing_servers
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -24,14 +29,51 @@ Logs = Annotated[Path | None, typer.Option(help="A folder in which to keep the p
 
 
 @app.command()
-def news(files: Files, interactions: int = 20_000, seed: int = 1) -> None:
+def news(files: Files, interactions: int = 20_000, feeds: int = 1_000, seed: int = 1) -> None:
     """Compare a cluster with the embedded run, and time it."""
     workload = make_workload(_articles(files), interactions, seed)
     reference = _reference(workload)
-    with backing_servers() as (folder, postgres, kafka):
-        settings = addresses(postgres, kafka) | {"api_keys": API_KEYS, "llm_enabled": False}
-        with Stack(folder, settings) as stack:
-            report = news_run(stack, {"postgres": [postgres], "kafka": [kafka]}, workload, reference)
+    with backing_servers() as (folder, postgres, kafka), _stack(folder, postgres, kafka) as stack:
+        report = news_run(stack, {"postgres": [postgres], "kafka": [kafka]}, workload, reference, feeds)
+    _conclude(report)
+
+
+@app.command()
+def overload(
+    clients: Annotated[int, typer.Option(min=4)] = 128,
+    seconds: float = 20,
+    embedded: Annotated[bool, typer.Option(help="Load `newsweave up` instead of a cluster.")] = False,
+    logs: Logs = None,
+) -> None:
+    """Send more than can be handled, and check every answer against what was stored."""
+    if embedded:
+        with TemporaryDirectory() as name, _keeping_logs(Path(name), logs):
+            _conclude(embedded_overload_run(Path(name), clients, seconds))
+    with (
+        backing_servers() as (folder, postgres, kafka),
+        _keeping_logs(folder, logs),
+        _stack(folder, postgres, kafka, SETTINGS) as stack,
+    ):
+        report = overload_run(stack.url, stack.open_database(), clients, seconds)
+    _conclude(report)
+
+
+@app.command()
+def full_disk(
+    volume: Annotated[
+        Path, typer.Argument(exists=True, help="A spare volume of 256 MB to 1 GB, such as a tmpfs.")
+    ],
+    logs: Logs = None,
+) -> None:
+    """Fill PostgreSQL's disk, make room, and check every answer against what was stored."""
+    if shutil.disk_usage(volume).total > MAX_VOLUME_BYTES:
+        raise typer.BadParameter("it will be filled, so it must be a spare one of at most 1 GB")
+    with (
+        backing_servers(volume.resolve()) as (folder, postgres, kafka),
+        _keeping_logs(folder, logs),
+        _stack(folder, postgres, kafka) as stack,
+    ):
+        report = full_disk_run(stack.url, stack.open_database(), postgres, volume)
     _conclude(report)
 
 
@@ -55,17 +97,32 @@ def faults(
             for name, each in LAUNCHES.items()
         }
         command = str(SERVERS / "faust/bin/newsweave")
-    with backing_servers() as (folder, postgres, kafka), FlakyLlm() as llm:
-        try:
-            with Stack(
-                folder, addresses(postgres, kafka) | fault_settings(llm), launches, command=command
-            ) as stack:
-                saboteur = Saboteur(stack, postgres, kafka, llm, seed)
-                report = fault_run(stack, saboteur, list(saboteur.faults) * rounds, workload, reference, seed)
-        finally:
-            for log in folder.glob("*.log") if logs else ():
-                shutil.copy(log, logs)
+    with (
+        backing_servers() as (folder, postgres, kafka),
+        _keeping_logs(folder, logs),
+        FlakyLlm() as llm,
+        Stack(folder, addresses(postgres, kafka) | fault_settings(llm), launches, command=command) as stack,
+    ):
+        saboteur = Saboteur(stack, postgres, kafka, llm, seed)
+        report = fault_run(stack, saboteur, list(saboteur.faults) * rounds, workload, reference, seed)
     _conclude(report | {"LLM answers": llm.answers})
+
+
+def _stack(folder: Path, postgres: Postgres, kafka: Kafka, settings: Mapping[str, object] = {}) -> Stack:
+    return Stack(
+        folder, {**addresses(postgres, kafka), "api_keys": API_KEYS, "llm_enabled": False, **settings}
+    )
+
+
+@contextmanager
+def _keeping_logs(folder: Path, kept: Path | None) -> Iterator[None]:
+    try:
+        yield
+    finally:
+        if kept:
+            kept.mkdir(parents=True, exist_ok=True)
+            for log in folder.glob("*.log"):
+                shutil.copy(log, kept)
 
 
 def _articles(files: list[Path]) -> list[Item]:
@@ -78,7 +135,7 @@ def _reference(workload: Workload) -> Outcome:
         return embedded_outcome(Path(folder), workload.sends)
 
 
-def _conclude(report: dict[str, Any]) -> None:
+def _conclude(report: dict[str, Any]) -> NoReturn:
     typer.echo(json.dumps(report, indent=2))
     raise typer.Exit(int(any(report["discrepancies"].values())))
 

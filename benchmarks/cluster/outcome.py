@@ -2,7 +2,8 @@
 
 import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -67,16 +68,25 @@ def read_outcome(database: Database) -> Outcome:
         )
 
 
+@contextmanager
+def embedded(folder: Path, settings: Mapping[str, object] = {}) -> Iterator[tuple[str, Database]]:
+    """Runs `newsweave up`, and yields its URL and its database."""
+    data, port = folder / "embedded", spare_port()
+    own = {"api_keys": API_KEYS, "llm_enabled": False, "data_dir": data, "port": port}
+    with Process(
+        [COMMAND, "up"], port, folder / "embedded.log", env=environment({**own, **settings}), cwd=folder
+    ):
+        yield f"http://127.0.0.1:{port}", Database(sqlite_engine(data / DATABASE_FILE))
+
+
 def embedded_outcome(folder: Path, sends: Sequence[Send]) -> Outcome:
     """The reference: `newsweave up`, undisturbed."""
-    data, port = folder / "embedded", spare_port()
-    variables = environment({"api_keys": API_KEYS, "llm_enabled": False, "data_dir": data, "port": port})
-    with Process([COMMAND, "up"], port, folder / "embedded.log", env=variables, cwd=folder):
-        publisher = Publisher(f"http://127.0.0.1:{port}")
+    with embedded(folder) as (url, database):
+        publisher = Publisher(url)
         for send in sends:
             publisher.send(send)
         publisher.settle()
-    return read_outcome(Database(sqlite_engine(data / DATABASE_FILE)))
+        return read_outcome(database)
 
 
 def metric(processes: Sequence[Process], name: str) -> list[float]:

@@ -4,6 +4,7 @@ import json
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from itertools import cycle, islice
 from typing import Any
 
 from sqlalchemy import select
@@ -13,7 +14,7 @@ from benchmarks.cluster.faults import SESSION_SECONDS, FlakyLlm, Saboteur
 from benchmarks.cluster.outcome import Outcome, discrepancies, read_outcome
 from benchmarks.cluster.publisher import API_KEYS, Publisher
 from benchmarks.cluster.workload import Workload, disturbed
-from newsweave.cli.backends import open_database
+from benchmarks.speed.embedded import wait_until_idle
 from newsweave.config.settings import Settings
 from newsweave.ingest.sources import SAMPLE
 from newsweave.runtime.kafka.broker import Broker
@@ -23,10 +24,12 @@ from scripts.stack import Stack
 
 
 def news_run(
-    stack: Stack, servers: Mapping[str, Sequence[Process]], workload: Workload, reference: Outcome
+    stack: Stack, servers: Mapping[str, Sequence[Process]], workload: Workload, reference: Outcome, feeds: int
 ) -> dict[str, Any]:
-    publisher, database = Publisher(stack.url), open_database(Settings(**stack.settings))
+    publisher, database = Publisher(stack.url), stack.open_database()
     processes = {**stack.replicas, **servers}
+    readers = list(dict.fromkeys(reader for reader, _ in workload.clicks))
+    waits: list[float] = []
 
     def send_all(path: str) -> None:
         for send in workload.sends:
@@ -34,16 +37,20 @@ def news_run(
                 publisher.send(send)
         publisher.settle()
 
-    def read_feeds(count: int) -> None:
-        for number in range(count):
-            publisher.get(f"/v1/readers/reader-{number}/feed")
+    def warm_up() -> None:
+        timings.feed_seconds(publisher, readers[:20])
+        for replica in stack.replicas["ranking"]:
+            wait_until_idle(replica)
+
+    def read_feeds() -> None:
+        waits.extend(timings.feed_seconds(publisher, list(islice(cycle(readers), feeds))))
         publisher.settle()
 
     phases: dict[str, Callable[[], object]] = {
         "the articles": lambda: send_all("/v1/articles"),
         "the interactions": lambda: send_all("/v1/events"),
-        "the first 20 feeds": lambda: read_feeds(20),
-        "300 feeds": lambda: read_feeds(300),
+        "the first feeds, and rendering every card": warm_up,
+        "the feeds": read_feeds,
         "5 idle seconds": lambda: time.sleep(5),
     }
     costs = {f"cost of {name}": timings.cost(work, processes, database) for name, work in phases.items()}
@@ -54,6 +61,15 @@ def news_run(
         "articles": len(found.articles),
         "history rows": len(found.histories),
         "discrepancies": discrepancies(found, reference, workload, stack),
+        "feeds": feeds,
+        "ms for a feed": timings.spread(waits),
+        "ms of CPU for a feed": {
+            name: round(1000 * costs["cost of the feeds"][name] / feeds, 2)
+            for name in ("ranking", "narratives", "relay", "postgres")
+        },
+        "ms from a click to a feed that knows of it": timings.spread(
+            [timings.seconds_from_click_to_feed(publisher, each) for each in readers[: feeds // 5]]
+        ),
         "seconds from a post to a feed": timings.seconds_to_feed(publisher, unseen),
         **timings.recovery(publisher, stack),
     }
@@ -67,7 +83,7 @@ def fault_run(
     stack: Stack, saboteur: Saboteur, faults: Sequence[str], workload: Workload, reference: Outcome, seed: int
 ) -> dict[str, Any]:
     settings = Settings(**{name: value for name, value in stack.settings.items() if value != ""})
-    database, publisher = open_database(settings), Publisher(stack.url, Broker(settings))
+    database, publisher = stack.open_database(), Publisher(stack.url, Broker(settings))
     sends = disturbed(workload.sends, seed)
     saboteur.run(faults, publisher, sends)
     # A replica that has just restarted opens its index at the first search.

@@ -10,12 +10,37 @@ from sqlalchemy import func, select
 
 from benchmarks.cluster.publisher import Publisher, until
 from benchmarks.cluster.workload import PUBLISHER, Item, Send
+from benchmarks.speed.comparison import percentile
 from newsweave.storage.database import Database
 from scripts.processes import Process
 from scripts.stack import Stack
 
 # Enough that every partition has one.
 PROBING_READERS = 40
+
+
+def spread(seconds: Sequence[float]) -> dict[str, float]:
+    """In milliseconds."""
+    return {"median": round(percentile(seconds, 50), 1), "p99": round(percentile(seconds, 99), 1)}
+
+
+def feed_seconds(publisher: Publisher, readers: Sequence[str]) -> list[float]:
+    """One at a time, through the gateway. Raises unless each is answered at the first try."""
+    replies = (publisher.http.get(f"/v1/readers/{each}/feed").raise_for_status() for each in readers)
+    return [reply.elapsed.total_seconds() for reply in replies]
+
+
+def seconds_from_click_to_feed(publisher: Publisher, reader: str) -> float:
+    """From before the POST of a click on the first card until a feed no longer offers that article."""
+
+    def offered() -> list[str]:
+        return [card["article"]["id"] for card in publisher.get(f"/v1/readers/{reader}/feed")["items"]]
+
+    clicked = offered()[0]
+    began = time.monotonic()
+    publisher.send(Send("/v1/events", [{"type": "click", "reader_id": reader, "article_id": clicked}]))
+    until(lambda: clicked not in offered(), pause=0.01)
+    return time.monotonic() - began
 
 
 def seconds_to_feed(publisher: Publisher, articles: list[Item]) -> dict[str, float]:
