@@ -25,9 +25,19 @@ groups:
         annotations:
           summary: No relay can reach Kafka.
 
+      # Lag is measured in the database, so without it the gauges stand still. A relay needs only it and Kafka.
+      - alert: NewsweaveDatabaseFails
+        expr: >-
+          sum by (namespace) (rate(newsweave_retries_total[2m]) and on (namespace, instance) newsweave_kafka_up == 1) > 0
+        for: 3m
+        labels: {severity: critical}
+        annotations:
+          summary: The relay keeps failing although Kafka is up. PostgreSQL may be down or full.
+
       - alert: NewsweaveEventsExpired
         expr: >-
-          sum by (namespace, consumer) (newsweave_expired_events_total unless newsweave_expired_events_total offset 1h > 0) > 0
+          sum by (namespace, consumer) (newsweave_expired_events_total
+          unless newsweave_expired_events_total == newsweave_expired_events_total offset 1h) > 0
         labels: {severity: critical}
         annotations:
           summary: Kafka deleted events before {{ $labels.consumer }} read them.

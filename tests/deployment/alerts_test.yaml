@@ -4,8 +4,9 @@ tests:
     interval: 1m
     input_series:
       - {series: 'newsweave_kafka_up', values: 1x180}
+      - {series: 'newsweave_retries_total{instance="themes"}', values: 0+1x180}
       - {series: 'newsweave_oldest_event_seconds{consumer="a"}', values: 2x180}
-      - {series: 'newsweave_expired_events_total{consumer="a"}', values: 0x180}
+      - {series: 'newsweave_expired_events_total{consumer="a"}', values: 4x180}
       - {series: 'newsweave_refused_writes_total', values: 5x180}
       - {series: 'newsweave_stage_seconds_bucket{consumer="a",le="1"}', values: 0+9x180}
       - {series: 'newsweave_stage_seconds_bucket{consumer="a",le="+Inf"}', values: 0+9x180}
@@ -24,7 +25,7 @@ tests:
     input_series:
       - {series: 'newsweave_kafka_up', values: 0x180}
       - {series: 'newsweave_oldest_event_seconds{consumer="a"}', values: 0+60x180}
-      - {series: 'newsweave_expired_events_total{consumer="a"}', values: 0x170 9x10}
+      - {series: 'newsweave_expired_events_total{consumer="a"}', values: 4x170 9x10}
       - {series: 'newsweave_refused_writes_total', values: 0+5x180}
       - {series: 'newsweave_stage_seconds_bucket{consumer="a",le="10"}', values: 0x180}
       - {series: 'newsweave_stage_seconds_bucket{consumer="a",le="60"}', values: 0+9x180}
@@ -46,6 +47,17 @@ tests:
           - {labels: '{alertname="NewsweaveLlmIsDown"}', value: 1}
           - {labels: '{alertname="NewsweaveRejectsSentences"}', value: 1}
           - {labels: '{alertname="NewsweaveServesOnlyExtracts"}', value: 1}
+
+  - name: a relay that has lost the database raises an alert
+    interval: 1m
+    input_series:
+      - {series: 'newsweave_kafka_up{instance="relay"}', values: 1x10}
+      - {series: 'newsweave_retries_total{instance="relay"}', values: 0+12x10}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{alertname="NewsweaveDatabaseFails"}', value: 1}
 
   - name: silence raises an alert too
     interval: 1m
