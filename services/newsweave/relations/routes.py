@@ -37,10 +37,10 @@ class _EndsInRelated(APIRoute):
 
 
 def routes(context: Context) -> APIRouter:
-    router = APIRouter(tags=["relations"], route_class=_EndsInRelated)
+    router = APIRouter(route_class=_EndsInRelated)
     catalog = context.catalog
 
-    @router.get("/v1/articles/{article_id:path}/related", dependencies=[READ])
+    @router.get("/v1/articles/{article_id:path}/related", tags=["relations"], dependencies=[READ])
     def related(article_id: str, limit: Annotated[int, Query(ge=1, le=50)] = 10) -> Related:
         """The publisher's own links, then the article's story and other close coverage, best first."""
         with context.database.transaction() as tx:
