@@ -9,7 +9,8 @@ import httpx2
 from benchmarks.cluster.outcome import Outcome
 from benchmarks.cluster.workload import PUBLISHER, Item
 
-CLICKS_PER_SEND = 250
+# Small requests share a transaction, and a large one has its own.
+CLICKS_PER_SEND = (2, 250)
 ARTICLES_PER_SEND = 25
 READERS = 5_000
 ARTICLES, EVENTS, FEEDS = "articles", "events", "feeds"
@@ -20,7 +21,7 @@ class Answer:
     """`status` is 0 if none came. `detail` is a refusal's."""
 
     kind: str
-    name: str
+    number: int
     status: int
     has_retry_after: bool = False
     detail: str = ""
@@ -35,27 +36,26 @@ class Ledger:
 
     def ask(self, http: httpx2.Client, kind: str) -> Answer:
         number = next(self._numbers)
-        name = f"{PUBLISHER}:send-{number}"
         try:
             if kind == FEEDS:
                 reply = http.get(f"/v1/readers/reader-{number % READERS}/feed")
             else:
-                reply = http.post(
-                    f"/v1/{kind}", json=_clicks(name, number) if kind == EVENTS else _news(name)
-                )
+                reply = http.post(f"/v1/{kind}", json=_clicks(number) if kind == EVENTS else _news(number))
         except httpx2.TransportError as error:
-            answer = Answer(kind, name, 0, detail=repr(error))
+            answer = Answer(kind, number, 0, detail=repr(error))
         else:
             detail = "" if reply.is_success else reply.json()["detail"]
-            answer = Answer(kind, name, reply.status_code, "Retry-After" in reply.headers, detail)
+            answer = Answer(kind, number, reply.status_code, "Retry-After" in reply.headers, detail)
         self.answers.append(answer)
         return answer
 
     def discrepancies(self, found: Outcome, refusal: int) -> dict[str, int]:
         """Every figure must be zero. `refusal` is the one error status that is allowed."""
         accepted = [each for each in self.answers if each.status == 202]
-        clicks = Counter({each.name: CLICKS_PER_SEND for each in accepted if each.kind == EVENTS})
-        articles = {item["id"] for each in accepted if each.kind == ARTICLES for item in _news(each.name)}
+        clicks = Counter(
+            item["article_id"] for each in accepted if each.kind == EVENTS for item in _clicks(each.number)
+        )
+        articles = {item["id"] for each in accepted if each.kind == ARTICLES for item in _news(each.number)}
         counted, remembered = Counter[str](), Counter[str]()
         for (article_id, _), (number, _) in found.counts.items():
             counted[article_id] += number
@@ -79,16 +79,15 @@ def tally(answers: list[Answer]) -> dict[str, int]:
     )
 
 
-def _clicks(name: str, number: int) -> list[Item]:
+def _clicks(number: int) -> list[Item]:
     """All on one article that no other request names."""
-    readers = [(number * CLICKS_PER_SEND + each) % READERS for each in range(CLICKS_PER_SEND)]
-    return [
-        {"id": name, "type": "click", "reader_id": f"reader-{each}", "article_id": name} for each in readers
-    ]
+    name, size = f"{PUBLISHER}:clicked-{number}", CLICKS_PER_SEND[number % len(CLICKS_PER_SEND)]
+    readers = [f"reader-{(number * size + each) % READERS}" for each in range(size)]
+    return [{"id": name, "type": "click", "reader_id": each, "article_id": name} for each in readers]
 
 
-def _news(name: str) -> list[Item]:
+def _news(number: int) -> list[Item]:
     return [
-        {"id": f"{name}-{each}", "title": f"Timetable {name} changes on line {each}"}
+        {"id": f"{PUBLISHER}:{number}-{each}", "title": f"Timetable {number} changes on line {each}"}
         for each in range(ARTICLES_PER_SEND)
     ]
