@@ -14,7 +14,7 @@ import typer
 from benchmarks.cluster.faults import FlakyLlm, Saboteur
 from benchmarks.cluster.full_disk import MAX_VOLUME_BYTES, full_disk_run
 from benchmarks.cluster.outcome import Outcome, embedded_outcome
-from benchmarks.cluster.overload import SETTINGS, embedded_overload_run, overload_run
+from benchmarks.cluster.overload import SETTINGS, cluster_overload_run, embedded_overload_run
 from benchmarks.cluster.publisher import API_KEYS
 from benchmarks.cluster.runs import fault_run, fault_settings, news_run
 from benchmarks.cluster.workload import Item, Workload, make_workload
@@ -54,7 +54,7 @@ def overload(
         _keeping_logs(folder, logs),
         _stack(folder, postgres, kafka, SETTINGS) as stack,
     ):
-        report = overload_run(stack.url, stack.open_database(), clients, seconds)
+        report = cluster_overload_run(stack, clients, seconds)
     _conclude(report)
 
 

@@ -5,10 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from sqlalchemy import text
+
 from benchmarks.cluster.ledger import ARTICLES, EVENTS, FEEDS, Ledger, tally
 from benchmarks.cluster.outcome import embedded, read_outcome
 from benchmarks.cluster.publisher import Publisher, until
 from newsweave.storage.database import Database
+from scripts.stack import Stack
 
 # Low enough to be reached, and to be worked off, within seconds.
 SETTINGS = {"max_backlog_events": 200}
@@ -40,6 +43,24 @@ def overload_run(url: str, database: Database, clients: int, seconds: float) -> 
     found = ledger.discrepancies(read_outcome(database), refusal=429)
     found["dead letters"] = publishers[0].get("/v1/status")["dead_letters"]
     return {"answers": answers, "discrepancies": found}
+
+
+def cluster_overload_run(stack: Stack, clients: int, seconds: float) -> dict[str, Any]:
+    database, open_at_once = stack.open_database(), []
+
+    def connections() -> tuple[int, int]:
+        """Those that are open, and all that ever were."""
+        with database.transaction() as tx:
+            return tuple(tx.rows(text("SELECT sum(numbackends), sum(sessions) FROM pg_stat_database"))[0])
+
+    _, before = connections()
+    with ThreadPoolExecutor(1) as pool:
+        run = pool.submit(overload_run, stack.url, database, clients, seconds)
+        while not run.done():
+            open_at_once.append(connections()[0])
+            time.sleep(0.2)
+    used = {"most at once": max(open_at_once), "opened": connections()[1] - before}
+    return run.result() | {"connections to PostgreSQL": used}
 
 
 def embedded_overload_run(folder: Path, clients: int, seconds: float) -> dict[str, Any]:
