@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from statistics import median
 
@@ -86,9 +87,11 @@ def feeds_after_a_kill(publisher: Publisher, victim: Process) -> dict[str, float
 def cpu_seconds(process: Process) -> float:
     """With its children's, ended or not, since PostgreSQL forks for each connection."""
     children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
-    stats = [
-        Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split() for pid in (process.pid, *children)
-    ]
+    stats = []
+    for pid in (*children, process.pid):
+        # A child that has just ended is counted by its parent, which is therefore read last.
+        with suppress(FileNotFoundError, ProcessLookupError):
+            stats.append(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split())
     return sum(int(ticks) for stat in stats for ticks in stat[11:15]) / os.sysconf("SC_CLK_TCK")
 
 
