@@ -63,7 +63,7 @@ def run_replica(name: str, settings: Settings, runner_name: str) -> None:
         app = _app(name, service, context)
         listener.listen()
         log.info("Serving %s", address(settings, listener))
-        Server(app, stopping).run([listener])
+        Server(app, stopping, settings.database_pool_size).run([listener])
         runner.stop()
         with suppress(Unavailable):
             worker.release()

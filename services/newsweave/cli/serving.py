@@ -10,6 +10,7 @@ from types import FrameType
 from typing import NoReturn
 
 import uvicorn
+from anyio.to_thread import current_default_thread_limiter
 from fastapi import FastAPI
 
 from newsweave.api.guards import check_address
@@ -18,7 +19,8 @@ from newsweave.config.settings import Settings
 
 
 class Server(uvicorn.Server):
-    def __init__(self, app: FastAPI, stopping: threading.Event) -> None:
+    def __init__(self, app: FastAPI, stopping: threading.Event, threads: int = 40) -> None:
+        """Requests beyond `threads` wait their turn, and hold no connection to the database meanwhile."""
         super().__init__(
             uvicorn.Config(
                 app,
@@ -29,11 +31,16 @@ class Server(uvicorn.Server):
             )
         )
         self._stopping = stopping
+        self._threads = threads
         # A full collection of the libraries' and the roster's objects would stall every request.
         gc.freeze()
         gc.set_threshold(20_000, 20, 100)
         # A request gives up the GIL at each query, and by default a busy consumer then keeps it for 5 ms.
         sys.setswitchinterval(0.0005)
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        current_default_thread_limiter().total_tokens = self._threads
+        await super().startup(sockets)
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         """Ends the event streams too, for which the server would otherwise wait."""
