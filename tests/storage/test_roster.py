@@ -70,7 +70,7 @@ def test_a_rough_search_of_a_large_archive_finds_most_of_the_neighbours_that_are
     roster.remove(map(str, range(0, len(vectors), 10)))
     shares = []
     for number in range(0, len(vectors), 200):
-        near = roster.near(vectors[number], 30, roster.during(None), roughly=True)
+        [near] = roster.roughly_near(vectors[number], (30, roster.during(None)))
         found = roster.members(roster.nearest(vectors[number], 9, near))
         assert len(found) == 9
         shares.append(np.mean([number < int(each.id) < number + 10 for each in found]))
@@ -80,6 +80,6 @@ def test_a_rough_search_of_a_large_archive_finds_most_of_the_neighbours_that_are
 def test_a_rough_search_reads_on_where_the_nearest_cells_hold_too_few_of_the_allowed(archive):
     roster, vectors = archive
     allowed = roster.during((1e9 + 5, 1e9 + 5))
-    near = roster.near(vectors[0], 100, allowed, roughly=True)
+    [near] = roster.roughly_near(vectors[0], (100, allowed))
     assert len(near) >= 100
     assert allowed[near].all()

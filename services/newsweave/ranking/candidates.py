@@ -41,16 +41,16 @@ class Candidates:
         found = [roster.known([*situation.rules.pins, *popular]), self._latest(roster, depth)]
         if (taste := situation.past.taste) and roster.count:
             any_time, lately = self._choices(roster, situation.now)
-            for allowed, limit in ((any_time, depth), (lately, depth // 2)):
-                among = roster.near(taste.mean, SHORTLIST * limit, allowed, roughly=True)
-                found.append(roster.nearest(taste.mean, limit, among))
+            half = depth // 2
+            among = roster.roughly_near(taste.mean, (SHORTLIST * depth, any_time), (SHORTLIST * half, lately))
+            found += roster.nearest(taste.mean, depth, among[0]), roster.nearest(taste.mean, half, among[1])
             stated = len(situation.reader.phrases("stated"))
             for place in [
                 *range(stated)[:SINGLE_INTERESTS],
                 *range(stated, len(taste.origins))[:SINGLE_INTERESTS],
             ]:
                 origin, interest = taste.origins[place], taste.interests[place]
-                found.append(self._near_interest(roster, origin, interest, depth // 2, any_time))
+                found.append(self._near_interest(roster, origin, interest, half, any_time))
         return roster.members(np.concatenate(found))
 
     def _latest(self, roster: Roster, count: int) -> Rows:
@@ -75,7 +75,7 @@ class Candidates:
         key = (origin, limit)
         searched, rows = self._neighbours.get(key, (-CAUGHT_UP_ROWS, None))
         if rows is None or roster.end - searched > CAUGHT_UP_ROWS or not in_use[rows].all():
-            among = roster.near(interest, SHORTLIST * limit, in_use, roughly=True)
+            [among] = roster.roughly_near(interest, (SHORTLIST * limit, in_use))
         elif searched < roster.end:
             among = np.concatenate([rows, searched + in_use[searched:].nonzero()[0]])
         else:

@@ -9,7 +9,7 @@ from newsweave.storage.cells import MOST_CELLS, SAMPLES_PER_CELL, Cells
 from newsweave.storage.entries import Entry
 from newsweave.storage.members import MEMBERS_PER_STORY, Member
 from newsweave.storage.sheet import FACTS, Sheet
-from newsweave.storage.sign_search import shortlist, signs_of
+from newsweave.storage.sign_search import distances, shortlist, signs_of
 from newsweave.storage.vectors import Vectors
 
 Period = tuple[float, float]
@@ -110,21 +110,25 @@ class Roster:
         published = self._published[: self.end]
         return (published >= period[0]) & (published <= period[1]) if period else published == published
 
-    def near(self, vector: Vectors, size: int, allowed: NDArray[np.bool_], *, roughly: bool = False) -> Rows:
-        """About `size` allowed rows that are likely to hold the vector's `nearest`.
-
-        `roughly` is a little less likely to, and takes little longer in a large archive than in a small one.
-        """
+    def near(self, vector: Vectors, size: int, allowed: NDArray[np.bool_]) -> Rows:
+        """About `size` allowed rows that are likely to hold the vector's `nearest`."""
         if not self._rows:
             return self.rows(())
         # Rows are in the order of arrival, so a recent period leaves most of an archive unread.
         start, asked = int(allowed.argmax()), signs_of(vector[None], self._centre)
-        enough = max(ROUGH_ROWS, int(ROUGH_SHARE * self.end), 4 * size)
-        if roughly and self._cells and self.end - start > enough:
-            rows, signs = self._cells.around(vector, enough)
-            if len(found := rows[shortlist(signs, asked, allowed[rows], size)]) >= size:
-                return found
-        return start + shortlist(self._signs[:, start : self.end], asked, allowed[start:], size)
+        return start + shortlist(distances(self._signs[:, start : self.end], asked), allowed[start:], size)
+
+    def roughly_near(self, vector: Vectors, *searches: tuple[int, NDArray[np.bool_]]) -> list[Rows]:
+        """`near` for each size and choice of rows, less surely but far quicker in a large archive."""
+        if not self._cells:
+            return [self.near(vector, *each) for each in searches]
+        asked = signs_of(vector[None], self._centre)
+        rows, signs = self._cells.around(asked, max(ROUGH_ROWS, int(ROUGH_SHARE * self.end)))
+        apart, found = distances(signs, asked), []
+        for size, allowed in searches:
+            near = rows[shortlist(apart, allowed.take(rows), size)]
+            found.append(near if len(near) >= size else self.near(vector, size, allowed))
+        return found
 
     def nearest(self, vector: Vectors, limit: int, among: Rows) -> Rows:
         """Exactly, and nearest first."""
@@ -151,7 +155,7 @@ class Roster:
         self._published = np.full(capacity, np.nan)
         self._centre = sample.mean(axis=0)
         self._signs = np.zeros((len(signs_of(sample[:1], self._centre)), capacity), np.uint64)
-        self._cells = Cells(sample, len(self._signs)) if capacity > ROUGH_ROWS else None
+        self._cells = Cells(sample, self._centre) if capacity > ROUGH_ROWS else None
         for start in range(0, len(kept), ROWS_MOVED_AT_ONCE):
             self._write(1 + start, old.take(kept[start : start + ROWS_MOVED_AT_ONCE]))
         members = self.members(kept)

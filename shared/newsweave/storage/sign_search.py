@@ -20,14 +20,19 @@ def signs_of(vectors: Vectors, centre: Vectors) -> Words:
     return np.packbits(bits, axis=1).view(np.uint64).T
 
 
-def shortlist(stored: Words, asked: Words, allowed: NDArray[np.bool_], size: int) -> NDArray[np.intp]:
-    """The places of the `size` allowed ones that differ in fewest signs, and of ties with the last."""
-    if len(allowed) <= size:
-        return allowed.nonzero()[0]
-    distances = ~allowed * np.uint16(_FAR)
-    for start in range(0, len(allowed), _AT_ONCE):
+def distances(stored: Words, asked: Words) -> NDArray[np.uint16]:
+    """In how many signs each of the stored differs from the one asked."""
+    found = np.empty(stored.shape[1], np.uint16)
+    for start in range(0, len(found), _AT_ONCE):
         part = slice(start, start + _AT_ONCE)
-        distances[part] |= np.add.reduce(np.bitwise_count(stored[:, part] ^ asked), dtype=np.uint16)
-    furthest = min(np.partition(distances, size)[size], _FAR - 1)
-    places: NDArray[np.intp] = (distances <= furthest).nonzero()[0]
+        np.add.reduce(np.bitwise_count(stored[:, part] ^ asked), dtype=np.uint16, out=found[part])
+    return found
+
+
+def shortlist(distances: NDArray[np.uint16], allowed: NDArray[np.bool_], size: int) -> NDArray[np.intp]:
+    """The places of the nearest `size` that are allowed, and of those that tie with the last."""
+    if len(distances) <= size:
+        return allowed.nonzero()[0]
+    masked = distances | (~allowed * np.uint16(_FAR))
+    places: NDArray[np.intp] = (masked <= min(np.partition(masked, size)[size], _FAR - 1)).nonzero()[0]
     return places
