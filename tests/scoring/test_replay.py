@@ -6,11 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newsweave.evaluation.ranking.dataset import logged
+from newsweave.ranking.appeal import WEIGHTS
 from newsweave.ranking.ranker import Ranker
 from newsweave.scoring.activity import CLICKS, Activity
 from newsweave.scoring.features import FEATURES
 from newsweave.scoring.listings import Record, log_of
 from newsweave.scoring.log import Listing
+from newsweave.scoring.model import BUILT_IN_WEIGHTS
 from newsweave.scoring.replay import replay
 from newsweave.trainer.ranker.journal import load_articles_of, load_log
 from tests.ranking.traffic import TITLES, traffic
@@ -26,13 +28,16 @@ def test_the_replay_computes_the_features_that_serving_does(sample):
             ranker.catch_up(tx)
     with database.transaction() as tx:
         ids = [*TITLES, "unknown"]
-        served = ranker.situation(tx, "reader-1").evidence(ids)
+        situation = ranker.situation(tx, "reader-1")
+        for_built_in, served = situation.evidence(ids), replace(situation, model=None).evidence(ids)
         asked, log = Listing(0, tx.now, "reader-1", ids, ()), load_log(tx)
         entries = load_articles_of(tx, log)
     [(_, replayed)] = replay(replace(log, listings=[asked]), entries, [asked])
     for name in FEATURES:
         assert served[name] == pytest.approx(replayed[name], abs=1e-4), name
     assert served["times_shown"].any() and served["clicks_1h"].std() > 0
+    for name in {*BUILT_IN_WEIGHTS, *WEIGHTS} & {*FEATURES}:
+        assert for_built_in[name].tolist() == served[name].tolist(), name
 
 
 @pytest.mark.parametrize(("gap", "is_visible"), [(0, False), (59, False), (61, True)])

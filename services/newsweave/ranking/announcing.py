@@ -20,11 +20,11 @@ class Announcer:
 
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._waiting: list[tuple[str, str, float, Page]] = []
+        self._waiting: list[tuple[str, str, Page]] = []
         self._emitting = asyncio.Lock()
 
-    async def announce(self, reader_id: str, request_id: str, time: float, page: Page) -> None:
-        self._waiting.append((reader_id, request_id, time, page))
+    async def announce(self, reader_id: str, request_id: str, page: Page) -> None:
+        self._waiting.append((reader_id, request_id, page))
         if len(self._waiting) == 1:
             # One at a time, or a slow database would take every thread from the feeds.
             async with self._emitting:
@@ -34,16 +34,16 @@ class Announcer:
                     gathered, self._waiting = self._waiting, []
                 await run_in_threadpool(self._emit, gathered)
 
-    def _emit(self, gathered: list[tuple[str, str, float, Page]]) -> None:
+    def _emit(self, gathered: list[tuple[str, str, Page]]) -> None:
         events = [
             FeedServed(
                 reader_id=reader_id,
                 request_id=request_id,
-                time=time,
+                time=page.time,
                 model=f"{RANKER}:{page.model_version}",
                 cards=list(map(_served, page.cards)),
             )
-            for reader_id, request_id, time, page in gathered
+            for reader_id, request_id, page in gathered
         ]
         for method, count in Counter(
             card.text.method for *_, page in gathered for card in page.cards

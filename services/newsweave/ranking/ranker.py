@@ -49,6 +49,7 @@ class Page(NamedTuple):
     cards: list[Card]
     has_more: bool
     model_version: int
+    time: float
 
 
 class Ranker:
@@ -107,7 +108,7 @@ class Ranker:
             if has_more := eligibility.fills(stories, limit):
                 break
         if not (focals := list(stories)):
-            return Page([], False, situation.version)
+            return Page([], False, situation.version, now)
 
         evidence = situation.evidence([focal.id for focal in focals])
         coverage = coverage_of(stories, evidence, trends)
@@ -122,4 +123,4 @@ class Ranker:
             if text := texts.get(focal):
                 why = reasons(slot, signals, interest, text.whats_new, chosen[focal].reports)
                 cards.append(Card(focal, float(slate.scores[place]), signals, why, text))
-        return Page(cards, has_more, situation.version)
+        return Page(cards, has_more, situation.version, now)

@@ -1,4 +1,7 @@
-from typing import Annotated
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Annotated, TypeVar
 
 from fastapi import APIRouter, BackgroundTasks, Query, Response
 from pydantic import BaseModel, Field
@@ -14,8 +17,10 @@ from newsweave.schemas.article import Article
 from newsweave.schemas.fields import MAX_IDS, IdOrNumber
 from newsweave.schemas.narrative import Narrative
 from newsweave.scoring.request_ids import new_request_id
+from newsweave.storage.transaction import Transaction
 
 MAX_PAGE = 100
+T = TypeVar("T")
 
 
 class FeedItem(BaseModel):
@@ -52,12 +57,20 @@ class Ranking(Answer):
 
 def routes(context: Context, ranker: Ranker) -> APIRouter:
     router = APIRouter(tags=["ranking"])
-    database = context.database
+    announcer = Announcer(context.database)
+    # Quicker to reach than FastAPI's threads, and never taken up by slow routes.
+    threads = ThreadPoolExecutor(context.settings.database_pool_size, "ranking")
 
-    announcer = Announcer(database)
+    async def after_clicks(reader_id: str, work: Callable[[Transaction], T]) -> T:
+        def run() -> T:
+            context.await_clicks(reader_id)
+            with context.database.transaction() as tx:
+                return work(tx)
+
+        return await asyncio.get_running_loop().run_in_executor(threads, run)
 
     @router.get("/v1/readers/{reader_id:path}/feed", dependencies=[READ], response_model=Feed)
-    def feed(
+    async def feed(
         reader_id: ReaderId,
         afterwards: BackgroundTasks,
         limit: Annotated[int, Query(ge=1, le=MAX_PAGE)] = 10,
@@ -65,23 +78,21 @@ def routes(context: Context, ranker: Ranker) -> APIRouter:
     ) -> Response:
         """One card a story, best first. Never waits for the LLM."""
         shown = cursors.decode(cursor)
-        context.await_clicks(reader_id)
-        with database.transaction() as tx:
-            page = ranker.feed(tx, reader_id, limit, shown)
+        page = await after_clicks(reader_id, lambda tx: ranker.feed(tx, reader_id, limit, shown))
         request_id = new_request_id(page.model_version)
-        afterwards.add_task(announcer.announce, reader_id, request_id, tx.now, page)
+        afterwards.add_task(announcer.announce, reader_id, request_id, page)
         shown |= {cursors.mark(card.focal.story_id) for card in page.cards}
         following = cursors.encode(shown) if page.has_more and len(shown) < cursors.MAX_STORIES else None
         rest = to_json({"request_id": request_id, "model_version": page.model_version, "cursor": following})
         return _json(b'%b,"items":[%b]}' % (rest[:-1], b",".join(map(_item, page.cards))))
 
     @router.post("/v1/rank", response_model=Ranking)
-    def rank(request: RankRequest, caller: Reading) -> Response:
+    async def rank(request: RankRequest, caller: Reading) -> Response:
         """Scores every given article, whether or not it is known, live or already read."""
-        caller.check_reader(request.reader_id)
-        context.await_clicks(request.reader_id)
-        with database.transaction() as tx:
-            scores, version = ranker.rank(tx, request.reader_id, request.article_ids)
+        caller.check_reader(reader_id := request.reader_id)
+        scores, version = await after_clicks(
+            reader_id, lambda tx: ranker.rank(tx, reader_id, request.article_ids)
+        )
         best_first = sorted(request.article_ids, key=scores.__getitem__, reverse=True)
         items = [{"article_id": each, "score": scores[each]} for each in best_first]
         request_id = new_request_id(version)

@@ -8,7 +8,7 @@ from newsweave.ranking.rules import Rules
 from newsweave.scoring.activity import Activity
 from newsweave.scoring.crowd import Crowd
 from newsweave.scoring.features import Evidence, gather_evidence
-from newsweave.scoring.model import Model
+from newsweave.scoring.model import BuiltIn, Model
 from newsweave.scoring.past import Past
 from newsweave.storage.lookup import Lookup
 from newsweave.storage.readers import Reader
@@ -32,5 +32,6 @@ class Situation:
         return self.lookup.own_index.roster(self.lookup.tx, {})
 
     def evidence(self, article_ids: Sequence[str]) -> Evidence:
+        known = self.now, self.activity, self.crowd, self.past
         with self.roster() as roster:
-            return gather_evidence(self.now, self.activity, self.crowd, self.past, article_ids, roster)
+            return gather_evidence(*known, article_ids, roster, in_full=not isinstance(self.model, BuiltIn))

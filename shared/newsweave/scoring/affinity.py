@@ -1,5 +1,7 @@
 """The features that compare articles with a reader's interests."""
 
+from itertools import chain, islice
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -7,20 +9,20 @@ from newsweave.scoring.crowd import Crowd
 from newsweave.scoring.past import SESSION_SECONDS, Past
 from newsweave.storage.categories import LEVELS, Codes, same_category
 from newsweave.storage.readers import CLICK_DECAY
+from newsweave.storage.roster import Roster
 from newsweave.storage.sheet import Sheet
 from newsweave.storage.vectors import Vectors, unit
 
-_OF_CATEGORIES = [
-    f"{level}_{name}"
-    for level in LEVELS
-    for name in ("share", "recent", "last", "session", "offered", "lift")
-]
+_SHARES = ("share", "recent", "last", "session", "lift")
+_OF_CATEGORIES = [f"{level}_{name}" for level in LEVELS for name in _SHARES]
+_OF_OFFERS = [f"{level}_offered" for level in LEVELS]
 AFFINITIES = [
     *(f"{name}_match" for name in ("overall", "closest", "long_term", "top", "last", "session")),
     *(f"{name}_match" for name in ("distinctive", "recent_distinctive", "offered", "crowd")),
-    *_OF_CATEGORIES,
+    *(f"{level}_{name}" for level in LEVELS for name in (*_SHARES[:-1], "offered", "lift")),
 ]
 TOP_MATCHES = 5
+REMEMBERED_OFFERS = 100
 Columns = dict[str, ArrayLike]
 
 
@@ -34,14 +36,23 @@ def affinities(now: float, past: Past, crowd: Crowd, sheet: Sheet) -> Columns:
         columns["closest_match"] = (past.taste.interests @ dual.T).max(axis=0)
     if past.clicked:
         columns |= _click_matches(spans, past.sheet.semantic, crowd, semantic)
-    if past.offered.size:
-        columns["offered_match"] = semantic @ past.offered.semantic.sum(axis=0) / past.offered.size
     if crowd.semantic is not None:
         columns["crowd_match"] = semantic @ crowd.semantic
     if codes.any():
         return columns | _category_shares(spans, past, crowd, codes)
     # Without categories, every article has the same shares.
     return columns | _category_shares(spans, past, crowd, codes[:, :1])
+
+
+def likeness_to_offers(past: Past, roster: Roster, sheet: Sheet) -> Columns:
+    """To the articles of the reader's latest lists, clicked or not."""
+    ids = islice(chain.from_iterable(ids for _, ids in past.shown), REMEMBERED_OFFERS)
+    offered = roster.sheet(roster.known(ids))
+    shares = _log_share(same_category(offered.codes, sheet.codes).sum(axis=1), offered.size)
+    columns: Columns = dict(zip(_OF_OFFERS, shares, strict=True))
+    if offered.size:
+        columns["offered_match"] = sheet.semantic @ offered.semantic.sum(axis=0) / offered.size
+    return columns
 
 
 def _spans(now: float, past: Past) -> Vectors:
@@ -73,12 +84,11 @@ def _click_matches(spans: Vectors, clicked: Vectors, crowd: Crowd, semantic: Vec
 
 
 def _category_shares(spans: Vectors, past: Past, crowd: Crowd, codes: Codes) -> Columns:
-    shares = np.empty((len(LEVELS), 6, codes.shape[1]), np.float32)
+    shares = np.empty((len(LEVELS), len(_SHARES), codes.shape[1]), np.float32)
     shares[:, :4] = spans @ same_category(past.sheet.codes, codes)
     shares[:, 0] = _log_share(shares[:, 0], past.sheet.size)
-    shares[:, 4] = _log_share(same_category(past.offered.codes, codes).sum(axis=1), past.offered.size)
     everyones = crowd.clicks @ same_category(crowd.categories, codes)
-    shares[:, 5] = np.subtract(shares[:, 0], _log_share(everyones.astype(np.float32), crowd.clicks.sum()))
+    shares[:, 4] = np.subtract(shares[:, 0], _log_share(everyones.astype(np.float32), crowd.clicks.sum()))
     return dict(zip(_OF_CATEGORIES, shares.reshape(len(_OF_CATEGORIES), -1), strict=True))
 
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from newsweave.config.durations import HOUR
 from newsweave.scoring.activity import CHANCES, CLICKS, IMPRESSIONS, SPANS, Activity, Tally
-from newsweave.scoring.affinity import AFFINITIES, Columns, affinities
+from newsweave.scoring.affinity import AFFINITIES, Columns, affinities, likeness_to_offers
 from newsweave.scoring.crowd import Crowd
 from newsweave.scoring.past import SESSION_SECONDS, Past
 from newsweave.storage.roster import BLANK, Roster
@@ -47,22 +47,34 @@ class Evidence:
 
 
 def gather_evidence(
-    now: float, activity: Activity, crowd: Crowd, past: Past, article_ids: Sequence[str], roster: Roster
+    now: float,
+    activity: Activity,
+    crowd: Crowd,
+    past: Past,
+    article_ids: Sequence[str],
+    roster: Roster,
+    *,
+    in_full: bool = True,
 ) -> Evidence:
-    """For at least one article. One that is not in the roster has only its counts and its exposure."""
+    """For at least one article. One that is not in the roster has only its counts and its exposure.
+
+    Unless `in_full`, the groups of features that only a trained model reads are left at zero.
+    """
     rows = roster.rows(article_ids)
     sheet, tally = roster.sheet(rows), activity.read(article_ids, now)
     published = np.where(rows == BLANK, now - LONG_AGO, sheet.facts["published"])
     features = np.zeros((len(FEATURES), len(rows)), np.float32)
     features[: len(_FADING)] = _fading_signals(tally)
-    for columns in (
-        _live_signals(tally),
-        _article(now, sheet, published),
+    groups: list[Columns] = [
+        {"age": np.log1p((now - published).clip(0, OLDEST) / MINUTE)},
         affinities(now, past, crowd, sheet),
         _reads(now, past, article_ids),
         _exposure(now, past, article_ids),
-        _visits(now, past, published),
-    ):
+    ]
+    if in_full:
+        groups += _live_signals(tally), _form(sheet), _visits(now, past, published)
+        groups.append(likeness_to_offers(past, roster, sheet))
+    for columns in groups:
         for name, values in columns.items():
             features[COLUMN[name]] = values
     return Evidence(features.T, sheet, published, past, tally)
@@ -88,9 +100,8 @@ def _live_signals(tally: Tally) -> Columns:
     }
 
 
-def _article(now: float, sheet: Sheet, published: NDArray[np.float64]) -> Columns:
+def _form(sheet: Sheet) -> Columns:
     return {
-        "age": np.log1p((now - published).clip(0, OLDEST) / MINUTE),
         "title_length": np.log1p(sheet.facts["title_length"]),
         "text_length": np.log1p(sheet.facts["text_length"]),
         "typical_of_list": sheet.semantic

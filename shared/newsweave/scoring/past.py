@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 
 from newsweave.scoring.taste import Taste, taste_from
 from newsweave.storage.members import Member
@@ -11,26 +11,23 @@ from newsweave.storage.roster import Roster
 from newsweave.storage.sheet import Sheet
 
 LONG_TERM_CLICKS = 200
-REMEMBERED_OFFERS = 100
 SESSION_SECONDS = 1_800
 
 
 @dataclass(frozen=True)
 class Past:
-    """Each part is newest first. `sheet` has the `clicked`, and `offered` those of the latest lists."""
+    """Each part is newest first. `sheet` has the `clicked`."""
 
     click_times: Mapping[str, float]
     clicked: Sequence[Member]
     sheet: Sheet
     shown: Sequence[tuple[float, Sequence[str]]]
-    offered: Sheet
     taste: Taste | None
 
 
 def past_of(reader: Reader, roster: Roster) -> Past:
     times = dict(islice(reader.click_times.items(), LONG_TERM_CLICKS))
-    offers = islice(chain.from_iterable(ids for _, ids in reader.shown), REMEMBERED_OFFERS)
     rows = roster.known(times)
     clicked, sheet = roster.members(rows), roster.sheet(rows)
     taste = taste_from(reader, clicked[:RECENT_CLICKS], sheet.first(RECENT_CLICKS))
-    return Past(times, clicked, sheet, reader.shown, roster.sheet(roster.known(offers)), taste)
+    return Past(times, clicked, sheet, reader.shown, taste)
