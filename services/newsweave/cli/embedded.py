@@ -47,7 +47,10 @@ class EmbeddedSystem:
         services = build_services(context)
         self.context = context
         self.runner = EmbeddedRunner(
-            database, [c for each in services.values() for c in each.consumers], context.stopping
+            database,
+            [c for each in services.values() for c in each.consumers],
+            context.stopping,
+            self._await_lull,
         )
         kinds = [kind for each in services.values() for kind in each.jobs]
         self.worker = Worker(
@@ -87,6 +90,10 @@ class EmbeddedSystem:
 
     def _await_clicks(self, reader_id: str) -> None:
         self.runner.catch_up("profiles", CLICK_WAIT_SECONDS, key=reader_id)
+
+    def _await_lull(self, consumer: str) -> None:
+        if consumer != "profiles":  # A feed may be waiting for it.
+            self.context.lull.wait()
 
     def _import(self, sources: Sequence[File | Feed]) -> None:
         # An import goes no faster than embedding, so that a posted article never queues behind all of it.

@@ -67,7 +67,8 @@ def routes(context: Context, ranker: Ranker) -> APIRouter:
             with context.database.transaction() as tx:
                 return work(tx)
 
-        return await asyncio.get_running_loop().run_in_executor(threads, run)
+        with context.lull:
+            return await asyncio.get_running_loop().run_in_executor(threads, run)
 
     @router.get("/v1/readers/{reader_id:path}/feed", dependencies=[READ], response_model=Feed)
     async def feed(

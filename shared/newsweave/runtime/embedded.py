@@ -32,8 +32,13 @@ _NEXT = Prepared(
 
 class EmbeddedRunner:
     def __init__(
-        self, database: Database, consumers: Sequence[Consumer[Any]], stopping: threading.Event
+        self,
+        database: Database,
+        consumers: Sequence[Consumer[Any]],
+        stopping: threading.Event,
+        before_batch: Callable[[str], object] = lambda _consumer: None,
     ) -> None:
+        self._before_batch = before_batch
         self._database = database
         self._consumers = consumers
         self.stopping = stopping
@@ -146,6 +151,7 @@ class EmbeddedRunner:
             work.wait_for(lambda: not self._may_linger(consumer), consumer.linger)
             self._asked_at.pop(name, None)
             end = self._ends[consumer.topic.name]
+        self._before_batch(name)
         with self._database.transaction() as tx:
             after = committed(tx, name, PARTITION)
             rows = tx.run(_NEXT, topic=consumer.topic.name, after=after, count=consumer.batch_size)

@@ -11,6 +11,7 @@ from newsweave.config.settings import Settings
 from newsweave.events.topic import E, Topic
 from newsweave.runtime.dead_letters import FailureLimit
 from newsweave.runtime.jobs import JobKind
+from newsweave.runtime.lull import Lull
 from newsweave.storage.catalog import Catalog
 from newsweave.storage.database import Database
 from newsweave.storage.own_index import OwnIndex
@@ -32,6 +33,7 @@ class Context:
     index: VectorIndex
     encoder: "Encoder"
     stopping: threading.Event = field(default_factory=threading.Event)
+    lull: Lull = field(default_factory=Lull)
     # Returns once the reader's accepted events are in their profile, where that can be known.
     await_clicks: Callable[[str], object] = lambda _reader_id: None
 

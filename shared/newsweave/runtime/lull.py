@@ -1,0 +1,29 @@
+"""Lets background work in the serving process start between requests, and not in the middle of one."""
+
+import threading
+
+# A few requests' time. Under a steady stream of them, the work goes on at this pace.
+LONGEST_WAIT_SECONDS = 0.02
+
+
+class Lull:
+    """A request holds it, as a context manager, for as long as it runs."""
+
+    def __init__(self) -> None:
+        self._changed = threading.Condition(threading.Lock())
+        self._requests = 0
+
+    def __enter__(self) -> None:
+        with self._changed:
+            self._requests += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._changed:
+            self._requests -= 1
+            if not self._requests:
+                self._changed.notify_all()
+
+    def wait(self, seconds: float = LONGEST_WAIT_SECONDS) -> bool:
+        """False if no lull came."""
+        with self._changed:
+            return not self._requests or self._changed.wait(seconds)
