@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 from pydantic import BaseModel, Field
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from newsweave.config.durations import DAY
 from newsweave.events.stories import Change
@@ -38,12 +38,13 @@ def record(tx: Transaction, narrative_id: str, entry: AuditEntry) -> None:
 def redact(tx: Transaction, article_ids: Collection[str]) -> None:
     """Removes all text that came from these articles. What happened, and when, stays."""
     holding = select(audited_sources.c.narrative_id).where(audited_sources.c.article_id.in_(article_ids))
+    blanked = []
     for row in tx.rows(select(narrative_audit).where(narrative_audit.c.narrative_id.in_(holding))):
         entry = AuditEntry.model_validate_json(row.document)
         if gone := entry.source_revisions.keys() & article_ids:
             _blank(entry, gone)
-            same = narrative_audit.update().where(narrative_audit.c.position == row.position)
-            tx.execute(same.values(document=entry.model_dump_json()))
+            blanked.append({"at": row.position, "document": entry.model_dump_json()})
+    tx.write(narrative_audit.update().where(narrative_audit.c.position == bindparam("at")), blanked)
     tx.execute(audited_sources.delete().where(audited_sources.c.article_id.in_(article_ids)))
 
 

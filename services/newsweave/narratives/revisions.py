@@ -24,6 +24,12 @@ from newsweave.storage.tables.narratives import demand, narratives
 from newsweave.storage.transaction import Transaction
 
 _DOCUMENT = Prepared(select(narratives.c.document).where(narratives.c.id == bindparam("id")))
+_EMPTY = (
+    narratives.update()
+    .where(narratives.c.id == bindparam("key"))
+    .values(document=None, method=None, basis="", revision=narratives.c.revision + 1)
+    .returning(narratives.c.revision)
+)
 
 
 @dataclass(frozen=True)
@@ -97,10 +103,7 @@ def _retract(
     tx: Transaction, catalog: Catalog, narrative_id: str, cause: Cause, heir: str | None = None
 ) -> None:
     corrected = lost_its_footing(tx, catalog, _stored(tx, narrative_id))
-    emptied = narratives.update().values(
-        document=None, method=None, basis="", revision=narratives.c.revision + 1, updated_at=tx.now
-    )
-    revision = tx.value(emptied.where(narratives.c.id == narrative_id).returning(narratives.c.revision))
+    revision = tx.value(_EMPTY, {"key": narrative_id, "updated_at": tx.now})
     change: Change = "merged" if heir else "retracted"
     _announce(tx, narrative_id, revision, change, cause, None, corrected=corrected, replaced_by=heir)
 
