@@ -33,7 +33,7 @@ class Eligibility:
         special = {each.story_id for each in drawn if each.id in self._pins} if self._pins else set()
         special |= self._clicked.keys() & stories.keys()
         for member in drawn:
-            if (story := stories.get(member.story_id)) and story.members and member.story_id not in special:
+            if (story := stories.get(member.story_id)) and story.reports and member.story_id not in special:
                 found[story.focals.get(member.angle) or next(iter(story.focals.values()))] = story
         for story_id in sorted(special & stories.keys()):
             found |= dict.fromkeys(self._pinned_or_later(story_id, stories[story_id]), stories[story_id])

@@ -61,7 +61,7 @@ class Ranker:
         self._rules = Rules()
         self._models = Served[Model](context.settings, context.database, RANKER, Trained, BuiltIn())
         self._candidates = Candidates()
-        self._stories = Stories()
+        self._stories = Stories(context.own_index)
         self._texts = Texts()
         self._news = News()
         self.warmer = Warmer(context, self._stories, self._texts)

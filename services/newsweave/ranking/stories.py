@@ -8,6 +8,7 @@ from newsweave.fusion.references import distinct_reports, focal_articles
 from newsweave.storage.entries import Entry
 from newsweave.storage.lookup import Lookup
 from newsweave.storage.members import Member
+from newsweave.storage.own_index import OwnIndex
 from newsweave.storage.roster import Roster
 
 
@@ -18,13 +19,14 @@ class Story:
     members: tuple[Member, ...]
     focals: Mapping[int, Member]
     reports: int
+    valid_until: float
     is_whole: bool = True
 
     @classmethod
-    def of(cls, members: Iterable[Member]) -> "Story":
+    def of(cls, members: Iterable[Member], valid_until: float = inf) -> "Story":
         kept = tuple(members)
         focals = {each.angle: each for each in focal_articles(kept).values()}
-        return cls(kept, focals, len(distinct_reports(kept)))
+        return cls(kept, focals, len(distinct_reports(kept)), valid_until)
 
     def entries(self, lookup: Lookup) -> list[Entry]:
         """Without any that has been withdrawn or moved since the roster was read."""
@@ -41,23 +43,23 @@ class Story:
 class Stories:
     """Remembers each story until an article of it changes, expires or leaves its embargo."""
 
-    def __init__(self) -> None:
-        self._known: dict[str, tuple[tuple[Member, ...], float, Story]] = {}
+    def __init__(self, index: OwnIndex) -> None:
+        self._known: dict[str, Story] = {}
+        index.watch_stories(lambda story_id: self._known.pop(story_id, None))
 
     def now(self, roster: Roster, story_ids: Iterable[str], now: float) -> dict[str, Story]:
+        """Those that have a live article."""
         found = {}
         for story_id in story_ids:
-            members, known = roster.story(story_id), self._known.get(story_id)
-            if known is None or known[0] != members or now >= known[1]:
-                known = self._known[story_id] = (members, *_live(members, now))
-            found[story_id] = known[2]
+            if (story := self._known.get(story_id)) is None or now >= story.valid_until:
+                if not (members := roster.story(story_id)):
+                    continue
+                story = self._known[story_id] = _live(members, now)
+            if story.reports:
+                found[story_id] = story
         return found
 
-    def forget_gone(self, roster: Roster) -> None:
-        self._known = {each: kept for each, kept in self._known.items() if roster.story(each)}
 
-
-def _live(members: Sequence[Member], now: float) -> tuple[float, Story]:
-    """Also gives the time at which that next changes."""
+def _live(members: Sequence[Member], now: float) -> Story:
     until = min((moment for each in members for moment in each.span if moment > now), default=inf)
-    return until, Story.of(each for each in members if each.span[0] <= now < each.span[1])
+    return Story.of((each for each in members if each.span[0] <= now < each.span[1]), until)

@@ -53,7 +53,6 @@ class Warmer:
         """A few are rendered at once, since every feed will want them. An import has the cores first."""
         (epoch, start), self._reached = self._reached, (roster.epoch, roster.end)
         if epoch != roster.epoch:
-            self._stories.forget_gone(roster)
             self._texts.forget_gone(roster)
         arrivals = roster.members(np.arange(start if epoch == roster.epoch else 0, roster.end))
         is_import = len(arrivals) + len(self._fresh) > MOST_FRESH

@@ -1,7 +1,7 @@
 """This process's roster, kept level with the tables. Without a Qdrant server it is also the vector index."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from newsweave.storage.changes import (
@@ -37,6 +37,10 @@ class OwnIndex:
         with self._lock:
             self._follow(tx, marks)
             yield self._roster
+
+    def watch_stories(self, watcher: Callable[[str], object]) -> None:
+        """It is called, by whoever holds the roster, with each story that changes."""
+        self._roster.watchers.append(watcher)
 
     def upsert(self, points: Sequence[Point]) -> None:
         """The placements bring them, once they commit."""

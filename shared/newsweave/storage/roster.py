@@ -1,6 +1,6 @@
 """Every placed article in memory: its vectors, its story, and a search over them. Not thread-safe."""
 
-from collections.abc import Iterable, KeysView, Sequence
+from collections.abc import Callable, Iterable, KeysView, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +28,8 @@ class Roster:
     def __init__(self, entries: Iterable[Entry] = ()) -> None:
         self.epoch = 0
         self.changes = 0
+        # Each is told the id of a story that has gained or lost an article.
+        self.watchers: list[Callable[[str], object]] = []
         self._members: list[Member | None] = [None]
         self._rows: dict[str, int] = {}
         self._stories: dict[str, tuple[Member, ...]] = {}
@@ -65,15 +67,15 @@ class Roster:
             self._members.append(member)
             if member.story_id:
                 story = (*self._stories.get(member.story_id, ()), member)
-                self._stories[member.story_id] = tuple(sorted(story, key=_age, reverse=True))
+                self._set_story(member.story_id, tuple(sorted(story, key=_age, reverse=True)))
         self.changes += 1
 
     def remove(self, article_ids: Iterable[str]) -> None:
         for member in self.members(self.known(dict.fromkeys(article_ids))):
             row = self._rows.pop(member.id)
             self._members[row], self._published[row] = None, np.nan
-            if rest := tuple(each for each in self._stories.pop(member.story_id, ()) if each is not member):
-                self._stories[member.story_id] = rest
+            story = self._stories.get(member.story_id, ())
+            self._set_story(member.story_id, tuple(each for each in story if each is not member))
             self.changes += 1
 
     def rows(self, article_ids: Iterable[str]) -> Rows:
@@ -135,6 +137,13 @@ class Roster:
         if not len(among):
             return among
         return among[np.argsort(-(self._sheet.semantic[among] @ vector), kind="stable")[:limit]]
+
+    def _set_story(self, story_id: str, members: tuple[Member, ...]) -> None:
+        self._stories[story_id] = members
+        if not members:
+            del self._stories[story_id]
+        for watcher in self.watchers:
+            watcher(story_id)
 
     def _write(self, start: int, added: Sheet) -> None:
         rows = slice(start, start + added.size)
