@@ -18,8 +18,8 @@ Rows = NDArray[np.intp]
 BLANK = 0
 ROWS_MOVED_AT_ONCE = 2_000
 # A rough search reads so many rows, or this share of a larger archive.
-ROUGH_ROWS = 4_000
-ROUGH_SHARE = 0.04
+ROUGH_ROWS = 3_000
+ROUGH_SHARE = 0.03
 
 
 class Roster:
