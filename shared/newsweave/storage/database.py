@@ -106,6 +106,8 @@ def sqlite_engine(file: Path) -> Engine:
         URL.create("sqlite", database=str(file)),
         connect_args={"isolation_level": "IMMEDIATE", "timeout": 30, "cached_statements": 512},
         pool_size=16,
+        # Each length of an IN list is a statement of tens of KB, and for hours their caches would fill.
+        pool_recycle=300,
         pool_use_lifo=True,
         max_overflow=-1,
         hide_parameters=True,
