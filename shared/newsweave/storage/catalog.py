@@ -112,5 +112,5 @@ class Catalog:
             for article_id, story_id in tx.run(_PLACED, ids=missing):
                 if len(members[story_id]) < MEMBERS_PER_STORY:
                     members[story_id].append(article_id)
-            self._members.update((each, members[each]) for each in missing)
+            self._members.update((each, members[each]) for each in missing if members[each])
         return members
