@@ -1,6 +1,7 @@
 from collections import Counter
 
 import pytest
+from prometheus_client import REGISTRY
 from sqlalchemy import select
 
 from newsweave.config.errors import SetupError, Unavailable
@@ -79,6 +80,16 @@ def test_themes_cannot_spend_the_narratives_half_of_the_budget(database, clock):
     assert drain(database, budget=4) == ["story 0", "story 1"]
     clock.now += 3600
     assert drain(database, budget=100)[0] == "story 2"
+
+
+def test_a_call_to_a_jobs_own_model_shows_in_the_metrics(database):
+    def counted():
+        return REGISTRY.get_sample_value("newsweave_llm_calls_total", {"kind": "headline"}) or 0
+
+    before = counted()
+    with database.transaction() as tx:
+        jobs.charge(tx, Kind.HEADLINE)
+    assert counted() == before + 1
 
 
 def test_a_job_of_several_calls_stops_at_the_budget(database):

@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, Select, select, tuple_
 
 from newsweave.config.durations import DAY
 from newsweave.models.llm import Llm
+from newsweave.runtime.metrics import LLM_CALLS
 from newsweave.storage.tables.runtime import jobs, llm_usage
 from newsweave.storage.transaction import Transaction
 
@@ -124,6 +125,7 @@ def cancel_unless(tx: Transaction, kind: Kind, stands: ColumnElement[bool]) -> N
 
 
 def charge(tx: Transaction, kind: Kind) -> None:
+    LLM_CALLS.labels(kind.label).inc()
     tx.upsert(llm_usage, [{"hour": _hour(tx), "kind": kind.label, "calls": 1}], add=["calls"])
 
 

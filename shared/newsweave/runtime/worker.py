@@ -12,7 +12,7 @@ from newsweave.runtime import jobs
 from newsweave.runtime.commit import Fenced
 from newsweave.runtime.dead_letters import JOBS, set_aside
 from newsweave.runtime.loops import start_loop
-from newsweave.runtime.metrics import LLM_CALLS, LLM_FAILURES, LLM_TOKENS
+from newsweave.runtime.metrics import LLM_FAILURES, LLM_TOKENS
 from newsweave.runtime.shares import Shares
 from newsweave.storage.database import Database
 
@@ -35,7 +35,6 @@ class _MeteredLlm:
         if self.is_spent:
             raise BudgetSpent
         reply = self.llm.chat(messages, max_tokens)
-        LLM_CALLS.labels(self.kind.label).inc()
         LLM_TOKENS.labels(self.kind.label, "prompt").inc(reply.prompt_tokens)
         LLM_TOKENS.labels(self.kind.label, "reply").inc(reply.reply_tokens)
         with self.database.transaction(synced=False) as tx:
