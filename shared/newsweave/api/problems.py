@@ -1,10 +1,12 @@
 """Every error is an RFC 9457 problem document."""
 
+import logging
 import re
 from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
 
+from cachetools.func import ttl_cache
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
@@ -14,6 +16,7 @@ from starlette.exceptions import HTTPException
 from newsweave.config.errors import Unavailable
 
 MEDIA_TYPE = "application/problem+json"
+_log_now_and_then = ttl_cache(ttl=60)(logging.getLogger(__name__).warning)
 
 
 class ProblemDocument(BaseModel):
@@ -74,7 +77,8 @@ def answer_errors_with_problems(app: FastAPI) -> None:
 
     @app.exception_handler(Unavailable)
     async def unavailable(_request: Request, error: Unavailable) -> JSONResponse:
-        return problem(503, str(error), {"Retry-After": "5"})
+        _log_now_and_then(str(error))
+        return problem(503, str(error).partition(": ")[0], {"Retry-After": "5"})
 
     @app.exception_handler(Exception)
     async def failed(_request: Request, _error: Exception) -> JSONResponse:

@@ -3,7 +3,10 @@ class SetupError(Exception):
 
 
 class Unavailable(Exception):
-    """A dependency is down or overloaded. The work is retried and never dead-lettered."""
+    """A dependency is down or overloaded. The work is retried and never dead-lettered.
+
+    Callers over HTTP see the message only up to a colon, since a cause may name hosts, users and paths.
+    """
 
 
 class Unstorable(ValueError):

@@ -23,7 +23,7 @@ _SERVER_FAULTS = {"25006", "42501", "42P01", "42703"}
 _LIMIT_EXCEEDED = "54"
 # SQLite reports a quota, or a limit on a file's size, as a failed write.
 _NO_ROOM = {"53100", "SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE"}
-_DISK_FULL = "The database's disk is full or cannot be written ({}). Nothing was stored; make room."
+_DISK_FULL = "Nothing was stored, since the database's disk is full or cannot be written: {}"
 # Both ends notice a dead peer within half a minute, which frees the locks that it held.
 _KEEPALIVES = {"keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 3}
 # PostgreSQL's own compression would cost more than all the rest of writing a regular reader's row.
