@@ -1,6 +1,7 @@
 """Stores the narratives that readers were shown, and asks the LLM for those worth its time."""
 
 from collections import defaultdict
+from operator import attrgetter
 
 from cachetools import TTLCache
 
@@ -59,7 +60,8 @@ class Demand:
             jobs += (its_jobs := self._jobs(each, wanted[key], stops))
             if key in stored and not its_jobs and not stops.cover(each.references):
                 self._settled[key] = each.narrative.revision
-        enqueue(tx, jobs)
+        # In one order, or two replicas could each wait for the other's rows.
+        enqueue(tx, sorted(jobs, key=attrgetter("subject")))
 
     def _jobs(self, current: Current, weight: float, stops: Stops) -> list[Job]:
         settings, narrative, jobs = self._context.settings, current.narrative, []

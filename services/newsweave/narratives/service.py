@@ -50,6 +50,7 @@ def build(context: Context) -> Service:
                 SELECTIONS,
                 demand.Demand(context).meet,
                 batch_size=32,
+                parallel=True,
                 linger=0.25,
                 synced=False,
             ),
