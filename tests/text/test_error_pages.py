@@ -37,6 +37,15 @@ def test_a_notice_in_place_of_a_report(text):
         "404 people were rescued from the ferry.",
         "Regulators fined a site that uses cookies without consent.",
         "Something went wrong with the rocket's second stage.",
+        "500 pages of court files were unsealed on Monday.",
+        "400-page report faults police",
+        "The video was not available to jurors, the judge said.",
+        "By using third-party cookies, Google broke the law.",
+        "Register by Friday to continue receiving benefits.",
+        "We use cookies.\nUS troops left the base.",
+        "We use cookies.\nPolice search the crash site for survivors.",
+        "We use cookies.\nWe will fight on, President Orlo said.",
+        "We use cookies.\n東京で地震が発生しました。",
     ],
 )
 def test_a_report_that_has_or_resembles_a_notice(text):

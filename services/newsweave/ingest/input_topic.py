@@ -1,5 +1,6 @@
 """Articles and interactions that publishers write straight to Kafka."""
 
+import logging
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -14,6 +15,7 @@ from newsweave.runtime.service import Batch
 from newsweave.schemas.intake import Problem
 from newsweave.storage.transaction import Transaction
 
+log = logging.getLogger(__name__)
 Read = TypeVar("Read")
 
 
@@ -21,6 +23,8 @@ def take_articles(settings: Settings, tx: Transaction, batch: Batch[RawMessage])
     """A message is read like the body of a POST."""
     for message, reading in _read(settings, tx, ARTICLES_IN, batch, read_articles):
         accept_articles(tx, settings, reading.articles, guids=reading.guids)
+        for skipped in reading.skipped:
+            log.info("Skipped an item on %s. %s", ARTICLES_IN.name, skipped)
         if reading.errors:
             _set_aside(tx, ARTICLES_IN, message.key, message.text, _summary(reading.errors))
 
