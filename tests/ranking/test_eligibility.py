@@ -4,6 +4,7 @@ import pytest
 from newsweave.ranking.mutes import Mutes
 from newsweave.schemas.article import Article
 from newsweave.storage.entries import Entry
+from tests.support.ferry import FIRE, RESCUE
 from tests.support.system import SAMPLE_ARTICLES
 
 
@@ -61,6 +62,15 @@ def test_mutes_hide_themes_and_sources_from_that_reader_until_erasure(sample):
     sample.http.delete("/v1/readers/ada")
     sample.settle()
     assert sample.get("/v1/readers/ada/mutes") == {"themes": [], "sources": []}
+
+
+def test_a_story_whose_latest_report_has_a_muted_theme_is_headed_by_an_earlier_one(system):
+    system.publish(FIRE)
+    system.clock.now += 60
+    system.publish(RESCUE | {"body": f"{RESCUE['body']} The queen thanked the crews."})
+    assert system.feed_ids("ada") == [RESCUE["id"]]
+    system.http.put("/v1/readers/ada/mutes", json={"themes": ["queen"]})
+    assert quoted(system) == {FIRE["id"]}
 
 
 def test_a_feed_is_filled_from_further_back_when_all_the_latest_news_is_muted(system):

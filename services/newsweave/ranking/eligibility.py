@@ -29,29 +29,23 @@ class Eligibility:
 
     def focals(self, drawn: Sequence[Member], stories: Mapping[str, Story]) -> dict[Member, Story]:
         """The heads of the drawn articles' angles. Each must also be `confirmed`, which costs more."""
-        stories, found = self._allowed(stories), {}
-        special = {each.story_id for each in drawn if each.id in self._pins} if self._pins else set()
-        special |= self._clicked.keys() & stories.keys()
-        for member in drawn:
-            if (story := stories.get(member.story_id)) and story.reports and member.story_id not in special:
-                found[story.focals.get(member.angle) or next(iter(story.focals.values()))] = story
-        for story_id in sorted(special & stories.keys()):
-            found |= dict.fromkeys(self._pinned_or_later(story_id, stories[story_id]), stories[story_id])
-        return {focal: story for focal, story in found.items() if focal.id not in self._click_times}
+        stories = self._allowed(stories)
+        found = self._heads(drawn, stories)
+        # Themes are slow to match, so only heads are read here, and the rest once a card is chosen.
+        if muted := self._on_muted_themes(found):
+            cleared = {each.story_id: self.quotable(found[each]) for each in muted}
+            return self._heads(drawn, {**stories, **cleared})
+        return found
 
     def confirmed(self, focal: Member) -> bool:
-        """It has no muted theme. A story that the reader has read returns only with new facts, or a pin."""
-        if self._mutes.themes and self._has_muted_theme(focal):
-            return False
+        """A story that the reader has read comes back only with new facts, or by a pin."""
         visit = self.visits.get(focal.story_id)
         return visit is None or focal.id in self._pins or self._news.is_news(focal, visit)
 
     def quotable(self, story: Story) -> Story:
         """Without its articles on muted themes."""
-        if not self._mutes.themes:
-            return story
-        self._lookup.entries(each.id for each in story.members)  # One query for all.
-        return story.without(self._has_muted_theme)
+        muted = self._on_muted_themes(story.members)
+        return story.without(muted.__contains__) if muted else story
 
     def fills(self, focals: Collection[Member], cards: int) -> bool:
         """Whether they are of more stories than that. Those that the reader has read are tried last."""
@@ -64,6 +58,17 @@ class Eligibility:
                         return True
         return False
 
+    def _heads(self, drawn: Sequence[Member], stories: Mapping[str, Story]) -> dict[Member, Story]:
+        special = {each.story_id for each in drawn if each.id in self._pins} if self._pins else set()
+        special |= self._clicked.keys() & stories.keys()
+        found = {}
+        for member in drawn:
+            if (story := stories.get(member.story_id)) and story.reports and member.story_id not in special:
+                found[story.focals.get(member.angle) or next(iter(story.focals.values()))] = story
+        for story_id in sorted(special & stories.keys()):
+            found |= dict.fromkeys(self._pinned_or_later(story_id, stories[story_id]), stories[story_id])
+        return {focal: story for focal, story in found.items() if focal.id not in self._click_times}
+
     def _pinned_or_later(self, story_id: str, story: Story) -> Iterable[Member]:
         pinned = [each for each in story.members if each.id in self._pins]
         if not (clicked := self._clicked.get(story_id)):
@@ -72,8 +77,11 @@ class Eligibility:
         self.visits[story_id] = ReadStory(self.quotable(story), tuple(clicked), last_click, self._lookup)
         return pinned or [each for each in story.focals.values() if came_after(each, clicked, last_click)]
 
-    def _has_muted_theme(self, member: Member) -> bool:
-        return any(map(self._mutes.hide_themes, self._lookup.entries([member.id]).values()))
+    def _on_muted_themes(self, members: Collection[Member]) -> set[Member]:
+        if not self._mutes.themes:
+            return set()
+        texts = self._lookup.entries(each.id for each in members)
+        return {each for each in members if each.id in texts and self._mutes.hide_themes(texts[each.id])}
 
     def _allowed(self, stories: Mapping[str, Story]) -> Mapping[str, Story]:
         rules, mutes, shown = self._rules, self._mutes, self._shown
