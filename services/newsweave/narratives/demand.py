@@ -1,7 +1,6 @@
 """Stores the narratives that readers were shown, and asks the LLM for those worth its time."""
 
 from collections import defaultdict
-from operator import attrgetter
 
 from cachetools import TTLCache
 
@@ -37,8 +36,8 @@ class Demand:
             for place, card in enumerate(feed.cards, start=1):
                 if self._settled.get(card.narrative_id) != card.revision:
                     wanted[card.narrative_id] += 1 / place
-        if wanted:
-            self._store(tx, wanted)
+        jobs = self._store(tx, wanted) if wanted else []
+        # Every writer takes the narratives, the demand and the jobs in this order.
         tx.lock(demand.name)
         erased_at = erasure_times(tx, {feed.reader_id for feed in batch.events})
         shown = [
@@ -48,8 +47,10 @@ class Demand:
             for card in feed.cards
         ]
         tx.upsert(demand, shown)
+        enqueue(tx, jobs)
 
-    def _store(self, tx: Transaction, wanted: dict[str, float]) -> None:
+    def _store(self, tx: Transaction, wanted: dict[str, float]) -> list[Job]:
+        """Returns the jobs that they are worth."""
         catalog, stops = self._context.catalog, Stops(tx)
         # Extracts are better made before the lock is taken.
         found = current_narratives(tx, references_now(catalog, wanted))
@@ -60,8 +61,7 @@ class Demand:
             jobs += (its_jobs := self._jobs(each, wanted[key], stops))
             if key in stored and not its_jobs and not stops.cover(each.references):
                 self._settled[key] = each.narrative.revision
-        # In one order, or two replicas could each wait for the other's rows.
-        enqueue(tx, sorted(jobs, key=attrgetter("subject")))
+        return jobs
 
     def _jobs(self, current: Current, weight: float, stops: Stops) -> list[Job]:
         settings, narrative, jobs = self._context.settings, current.narrative, []

@@ -20,7 +20,6 @@ DEMAND_SECONDS = 7 * DAY
 
 def expire(settings: Settings, tx: Transaction) -> None:
     """A narrative's row lasts as long as its story, so that its revisions never start again."""
-    tx.execute(demand.delete().where(demand.c.time < tx.now - min(DEMAND_SECONDS, settings.reader_seconds)))
     tx.execute(
         narratives.delete().where(
             narratives.c.document.is_(None),
@@ -28,6 +27,7 @@ def expire(settings: Settings, tx: Transaction) -> None:
             ~exists().where(story_aliases.c.id == narratives.c.story_id),
         )
     )
+    tx.execute(demand.delete().where(demand.c.time < tx.now - min(DEMAND_SECONDS, settings.reader_seconds)))
     stands = exists().where(narratives.c.id == jobs.c.subject, narratives.c.document.is_not(None))
     cancel_unless(tx, Kind.NARRATIVE, stands.where(narratives.c.revision == jobs.c.revision))
     cancel_unless(tx, Kind.HEADLINE, stands)

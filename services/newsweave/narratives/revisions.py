@@ -115,6 +115,7 @@ def _stored(tx: Transaction, narrative_id: str) -> Narrative | None:
 
 def _pass_on_readers(tx: Transaction, narrative_id: str, heir: str) -> None:
     """Whoever read the merged narrative must hear of corrections to its sources."""
+    tx.lock(demand.name)  # Or it could copy a row that an erasure is deleting.
     readers = select(demand.c.reader_id, literal(heir), demand.c.time).where(
         demand.c.narrative_id == narrative_id
     )
