@@ -37,6 +37,18 @@ def test_a_process_that_is_killed_is_an_outage_and_is_replaced():
     assert text.upper() == "NEWS"
 
 
+def test_a_process_that_fails_to_load_again_is_still_an_outage(tmp_path):
+    (weights := tmp_path / "weights").write_text("news")
+    before = set(active_children())
+    text = apart(weights.read_text)
+    [process] = set(active_children()) - before
+    weights.unlink()
+    os.kill(process.pid, signal.SIGKILL)
+    for cause in ("ended", "did not start again"):
+        with pytest.raises(Unavailable, match=cause):
+            text.upper()
+
+
 def test_a_model_that_is_missing_says_so():
     with pytest.raises(SetupError, match="NEWSWEAVE_LLM_MODEL"):
         apart(model_folder, "/no/such/model", "llm_model")

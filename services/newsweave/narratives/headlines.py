@@ -16,6 +16,7 @@ from newsweave.models.headlines.proposer import HEADLINES, Assignment, Proposer,
 from newsweave.narratives.generation import is_worth_generating
 from newsweave.narratives.revisions import Cause, save
 from newsweave.narratives.stops import Stops
+from newsweave.registry.deployment import BUILT_IN, load_deployment
 from newsweave.registry.serving import Served
 from newsweave.registry.weights import Tensors
 from newsweave.runtime.jobs import Job, Kind, charge
@@ -87,12 +88,19 @@ class Retitler:
 
         if not is_wanted(favourite(subjects(told), interests, encode)):
             return None
-        proposer = self._served.get(tx, current.narrative.id)[1] or self._untrained()
+        proposer = self._proposer(tx, current.narrative.id)
         headliner = Headliner(proposer, encode, entailment, self._context.settings.multilingual)
         [line] = headliner.write([Assignment(" ".join(told), tuple(interests))])
         with self._context.database.transaction() as billing:
             charge(billing, Kind.HEADLINE)
         return (line, proposer.name) if line and is_wanted(line) else None
+
+    def _proposer(self, tx: Transaction, narrative_id: str) -> Proposer:
+        if (trained := self._served.get(tx, narrative_id)[1]) is None:
+            return self._untrained()
+        if BUILT_IN not in load_deployment(tx, HEADLINES, self._context.settings.encoder_model).versions:
+            self._untrained.cache_clear()  # Which ends its process.
+        return trained
 
     def _load(self, trained: Tensors | None) -> Proposer:
         return load_background_proposer(trained, self._context.settings)

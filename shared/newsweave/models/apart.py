@@ -54,7 +54,10 @@ class _StandIn:
 
     def _call(self, method: str, *args: object) -> Any:
         if self._pipe.closed:
-            self._start()
+            try:
+                self._start()
+            except RuntimeError as error:  # It loaded before, so this is no fault of the job in hand.
+                raise Unavailable(f"A model's process did not start again: {error}") from error
         return self._ask((method, args))
 
     def _start(self) -> None:
