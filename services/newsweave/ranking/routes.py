@@ -20,6 +20,8 @@ from newsweave.scoring.request_ids import new_request_id
 from newsweave.storage.transaction import Transaction
 
 MAX_PAGE = 100
+# In one process a feed may wait for its reader's clicks, and SQLite's connections are free.
+EMBEDDED_THREADS = 40
 T = TypeVar("T")
 
 
@@ -58,8 +60,11 @@ class Ranking(Answer):
 def routes(context: Context, ranker: Ranker) -> APIRouter:
     router = APIRouter(tags=["ranking"])
     announcer = Announcer(context.database)
+    is_embedded = context.database.engine.dialect.name == "sqlite"
     # Quicker to reach than FastAPI's threads, and never taken up by slow routes.
-    threads = ThreadPoolExecutor(context.settings.database_pool_size, "ranking")
+    threads = ThreadPoolExecutor(
+        EMBEDDED_THREADS if is_embedded else context.settings.database_pool_size, "ranking"
+    )
 
     async def after_clicks(reader_id: str, work: Callable[[Transaction], T]) -> T:
         def run() -> T:

@@ -1,5 +1,6 @@
 """Routes about the running system itself."""
 
+import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -86,10 +87,10 @@ def probes(is_ready: Callable[[], bool], before_scrape: Callable[[], object] = l
         return {"status": "ok"}
 
     @router.get("/metrics", response_class=Response)
-    def metrics() -> Response:
-        # The process's own metrics matter most when the database is down.
+    async def metrics() -> Response:
+        # The process's own metrics matter most when the database is down, and requests hold every thread.
         with suppress(Unavailable):
-            before_scrape()
+            await asyncio.to_thread(before_scrape)
         return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)
 
     return router
