@@ -12,7 +12,7 @@ from benchmarks.speed.site import Site
 SIZES = (2_000, 50_000)
 ROUNDS = 1_000
 NEWCOMERS = 100
-# As the command sets them, but before torch and numpy load. Spinning threads make torch's p99 ten times worse.
+# As the command sets them, but before torch and numpy load. Spinning threads would ruin torch's p99.
 THREADS = ("env", "OMP_WAIT_POLICY=PASSIVE", "OPENBLAS_NUM_THREADS=1")
 WITH_BASELINES = (*THREADS, sys.executable, "-m", "benchmarks.speed.plain_rank")
 RANKERS = {"/plain/rank": "from the tables", "/torch/rank": "from our roster"}

@@ -20,7 +20,7 @@ from newsweave.themes.llm_themes import ask_for_themes
 
 TARGET = 3
 STORIES = 3
-ARTICLES = 8
+ARTICLES = 30
 
 Call = tuple[Sequence[Message], int]
 
