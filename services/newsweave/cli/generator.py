@@ -63,7 +63,7 @@ def evaluate(
 
 def export(settings: Settings, folder: Path, version: int | None) -> str:
     """Returns the setting that has TGI load the adapter."""
-    [adapter] = load_versions(settings, GENERATOR, [version] if version else [])
+    [adapter] = load_versions(settings, GENERATOR, [] if version is None else [version])
     if adapter is None:
         raise SetupError("No adapter is live. Run `newsweave train generator`, or give --version.")
     name = note(adapter, "name")

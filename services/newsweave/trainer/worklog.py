@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from tempfile import mkdtemp
+from tempfile import gettempdir
 from typing import Any, TypeVar
 
 from newsweave.config.settings import Settings
@@ -71,7 +71,9 @@ def passing_worklog(settings: Settings, database: Database, name: str) -> Iterat
     """For a run of the trainer. It holds articles' text, so only a killed run leaves it for the next."""
     # A cluster has no data folder, and its pods may write only to their temporary one.
     is_embedded = database.engine.dialect.name == "sqlite"
-    folder = settings.data_dir / f"{name}-training" if is_embedded else Path(mkdtemp(prefix="newsweave-"))
+    own = digest(database.engine.url.render_as_string(hide_password=False), name)
+    folder = settings.data_dir / f"{name}-training" if is_embedded else Path(gettempdir(), f"newsweave-{own}")
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
         yield Worklog(folder)
     finally:
