@@ -35,8 +35,8 @@ class Server(uvicorn.Server):
         # A full collection of the libraries' and the roster's objects would stall every request.
         gc.freeze()
         gc.set_threshold(20_000, 20, 100)
-        # A feed gives up the GIL dozens of times, and by default a busy consumer then keeps it for 5 ms.
-        sys.setswitchinterval(0.00005)
+        # A request gives up the GIL at each query, and by default a busy consumer then keeps it for 5 ms.
+        sys.setswitchinterval(0.0005)
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         current_default_thread_limiter().total_tokens = self._threads
