@@ -14,7 +14,7 @@ spec:
         - name: newsweave
           args: [run, narratives]
           resources:
-            requests: {cpu: "1", memory: 3Gi}
+            requests: {cpu: "1", memory: 4Gi}
             limits: {memory: 6Gi}
 ---
 apiVersion: v1
