@@ -13,13 +13,14 @@ from newsweave.storage.roster import Roster
 from newsweave.storage.sheet import Sheet
 from newsweave.storage.vectors import Vectors, unit
 
-_SHARES = ("share", "recent", "last", "session", "lift")
+_CATEGORY_FEATURES = ("share", "recent", "last", "session", "offered", "lift")
+_SHARES = [name for name in _CATEGORY_FEATURES if name != "offered"]
 _OF_CATEGORIES = [f"{level}_{name}" for level in LEVELS for name in _SHARES]
 _OF_OFFERS = [f"{level}_offered" for level in LEVELS]
 AFFINITIES = [
     *(f"{name}_match" for name in ("overall", "closest", "long_term", "top", "last", "session")),
     *(f"{name}_match" for name in ("distinctive", "recent_distinctive", "offered", "crowd")),
-    *(f"{level}_{name}" for level in LEVELS for name in (*_SHARES[:-1], "offered", "lift")),
+    *(f"{level}_{name}" for level in LEVELS for name in _CATEGORY_FEATURES),
 ]
 TOP_MATCHES = 5
 REMEMBERED_OFFERS = 100
