@@ -60,10 +60,9 @@ class Ranking(Answer):
 def routes(context: Context, ranker: Ranker) -> APIRouter:
     router = APIRouter(tags=["ranking"])
     announcer = Announcer(context.database)
-    is_embedded = context.database.engine.dialect.name == "sqlite"
     # Quicker to reach than FastAPI's threads, and never taken up by slow routes.
     threads = ThreadPoolExecutor(
-        EMBEDDED_THREADS if is_embedded else context.settings.database_pool_size, "ranking"
+        EMBEDDED_THREADS if context.database.is_embedded else context.settings.database_pool_size, "ranking"
     )
 
     async def after_clicks(reader_id: str, work: Callable[[Transaction], T]) -> T:

@@ -70,9 +70,12 @@ class Worklog:
 def passing_worklog(settings: Settings, database: Database, name: str) -> Iterator[Worklog]:
     """For a run of the trainer. It holds articles' text, so only a killed run leaves it for the next."""
     # A cluster has no data folder, and its pods may write only to their temporary one.
-    is_embedded = database.engine.dialect.name == "sqlite"
     own = digest(database.engine.url.render_as_string(hide_password=False), name)
-    folder = settings.data_dir / f"{name}-training" if is_embedded else Path(gettempdir(), f"newsweave-{own}")
+    folder = (
+        settings.data_dir / f"{name}-training"
+        if database.is_embedded
+        else Path(gettempdir(), f"newsweave-{own}")
+    )
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
         yield Worklog(folder)

@@ -22,7 +22,7 @@ class WeightStore:
     def __init__(self, settings: Settings, database: Database) -> None:
         self._database = database
         self._place = settings.model_store
-        if self._place is None and database.engine.dialect.name == "sqlite":
+        if self._place is None and database.is_embedded:
             self._place = str(settings.data_dir / "models")
 
     def save(self, name: str, version: int, tensors: Tensors) -> dict[str, Any]:

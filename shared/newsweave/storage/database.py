@@ -50,8 +50,8 @@ class Database:
         self.on_emit: list[Callable[[dict[str, Emitted]], None]] = []
         self._writing = threading.Lock()
         self._driver: Any = engine.dialect.loaded_dbapi
-        is_sqlite = engine.dialect.name == "sqlite"
-        self._log = Path(f"{Path(str(engine.url.database)).resolve()}-wal") if is_sqlite else None
+        self.is_embedded = engine.dialect.name == "sqlite"
+        self._log = Path(f"{Path(str(engine.url.database)).resolve()}-wal") if self.is_embedded else None
 
     @contextmanager
     def transaction(self, *, synced: bool = True) -> Iterator[Transaction]:

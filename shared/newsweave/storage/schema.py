@@ -37,10 +37,9 @@ def migrate(engine: Engine) -> None:
 def check_format(database: Database) -> None:
     """Raises `Unavailable` until the database is up and migrated, and `SetupError` if it is newer."""
     scripts = ScriptDirectory.from_config(alembic_config())
-    is_embedded = database.engine.dialect.name == "sqlite"
     table = (
         "1 FROM sqlite_master WHERE name = 'alembic_version'"
-        if is_embedded
+        if database.is_embedded
         else "to_regclass('alembic_version')"
     )
     with database.transaction() as tx:
@@ -50,5 +49,5 @@ def check_format(database: Database) -> None:
     if stored and stored not in {script.revision for script in scripts.walk_revisions()}:
         raise SetupError(_NEWER)
     if stored != scripts.get_current_head():
-        remedy = "up" if is_embedded else "migrate"
+        remedy = "up" if database.is_embedded else "migrate"
         raise Unavailable(f"The database is not in this release's format. Run `newsweave {remedy}`.")
