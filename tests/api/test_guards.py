@@ -22,6 +22,15 @@ def test_only_our_own_hosts_and_origins_are_served(start_system, headers, status
     assert system.http.post("/v1/articles", json=[ARTICLE], headers=headers).status_code == status
 
 
+def test_probes_and_metrics_answer_at_a_pods_address_and_nothing_else_does(start_system):
+    http = start_system(allowed_hosts=["news.example"]).http
+    for host, refused in {"10.42.0.7:8000": False, "[fd00::7]:8000": False, "other.example": True}.items():
+        for path in ("/healthz", "/readyz", "/metrics"):
+            status = 403 if refused else http.get(path).status_code
+            assert http.get(path, headers={"Host": host}).status_code == status, (host, path)
+        assert http.get("/v1/status", headers={"Host": host}).status_code == 403
+
+
 @pytest.mark.parametrize("body", [b" " * 101, iter([b" " * 60] * 2)], ids=["declared", "chunked"])
 def test_an_oversized_body_is_refused(start_system, body):
     reply = start_system(max_request_bytes=100).http.post("/v1/articles", content=body)

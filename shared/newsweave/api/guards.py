@@ -13,11 +13,21 @@ from newsweave.api.problems import problem
 from newsweave.config.errors import SetupError
 from newsweave.config.settings import Settings
 
+PROBED_PATHS = ("/healthz", "/readyz", "/metrics")
+
 
 @lru_cache(maxsize=64)
 def is_loopback(host: str) -> bool:
     try:
         return host == "localhost" or ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return False
+
+
+def _is_probe(path: str, host: str) -> bool:
+    """The kubelet and Prometheus ask for a pod by its address, which no page can rebind."""
+    try:
+        return path in PROBED_PATHS and bool(ipaddress.ip_address(host.strip("[]")))
     except ValueError:
         return False
 
@@ -42,13 +52,13 @@ class Guards:
         self._any_host = not is_loopback(settings.host) and not self._hosts
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        refusal = self._refusal(Headers(scope=scope)) if scope["type"] == "http" else None
+        refusal = self._refusal(scope["path"], Headers(scope=scope)) if scope["type"] == "http" else None
         await (refusal or self._app)(scope, self._limited(receive), send)
 
-    def _refusal(self, headers: Headers) -> Response | None:
+    def _refusal(self, path: str, headers: Headers) -> Response | None:
         address = headers.get("host", "").lower()
         host = re.sub(r":\d+$", "", address)
-        if not (self._any_host or host in self._hosts or is_loopback(host)):
+        if not (self._any_host or host in self._hosts or is_loopback(host) or _is_probe(path, host)):
             return problem(403, "Host: not an address of this server (the allowed_hosts setting)")
         origin = headers.get("origin")
         if origin is not None and origin.lower() not in (
