@@ -2,6 +2,7 @@ from sqlalchemy import func, select
 from typer.testing import CliRunner
 
 from newsweave.cli.main import app
+from newsweave.cli.restore import restore
 from newsweave.embedding.service import claim_encoder
 from newsweave.models.download import model_folder
 from newsweave.storage.backup import DataFolder, write_backup
@@ -28,7 +29,7 @@ def test_reembed_stages_beside_a_running_system_and_switches_only_a_stopped_one(
     assert "Another Newsweave" in reembed(running, other, "--switch")
 
     write_backup(DataFolder(running), tmp_path / "backup")
-    DataFolder(stopped).restore(tmp_path / "backup")
+    restore(system.context.settings, DataFolder(stopped), tmp_path / "backup", [])
     assert "is in use." in reembed(stopped, other, "--switch")
     with Database(sqlite_engine(stopped / DATABASE_FILE)).transaction() as tx:
         assert stored_encoder(tx) == other

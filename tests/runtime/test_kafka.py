@@ -6,6 +6,7 @@ from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 from newsweave.config.errors import SetupError, Unavailable
 from newsweave.config.settings import Settings, load_settings
 from newsweave.events.articles import ARTICLES
+from newsweave.events.tombstones import TOMBSTONES
 from newsweave.events.topic import Topic
 from newsweave.runtime.kafka.broker import Broker
 from newsweave.runtime.kafka.runner import KafkaRunner
@@ -20,7 +21,7 @@ def test_topics_get_their_partitions_retention_and_compaction(kafka_settings):
 
     async def describe(name):
         await broker.create_topics(
-            [Topic("latest", ARTICLES.schema, ARTICLES.key, compacted=True)], ["every"]
+            [Topic("latest", ARTICLES.schema, ARTICLES.key, compacted=True), TOMBSTONES], ["every"]
         )
         async with broker.consumer() as client, broker.admin() as admin:
             while broker.named(name) not in await client.topics():
@@ -33,6 +34,7 @@ def test_topics_get_their_partitions_retention_and_compaction(kafka_settings):
         return len(topic["partitions"]), config["cleanup.policy"], config["retention.ms"]
 
     assert asyncio.run(describe("latest")) == (2, "compact,delete", "604800000")
+    assert asyncio.run(describe("tombstones")) == (2, "compact,delete", "-1")
     assert asyncio.run(describe("every")) == (2, "delete", "604800000")
 
 

@@ -3,7 +3,9 @@ from pathlib import Path
 import pytest
 from sqlalchemy import select
 
+from newsweave.cli.restore import restore
 from newsweave.config.errors import SetupError
+from newsweave.config.settings import Settings
 from newsweave.storage.backup import DataFolder, write_backup
 from newsweave.storage.database import Database, postgresql_engine
 from newsweave.storage.schema import check_format
@@ -33,14 +35,14 @@ def test_nothing_is_overwritten_and_a_damaged_backup_leaves_nothing(system, tmp_
     with pytest.raises(SetupError, match="exists"):
         write_backup(used, file)
     with pytest.raises(SetupError, match="not empty"):
-        used.restore(file)
+        restore(Settings(), used, file, [])
     with pytest.raises(SetupError, match="no Newsweave data"):
         write_backup(DataFolder(tmp_path / "mistyped"), tmp_path / "other.zip")
     whole = file.read_bytes()
     for damaged in (b"", whole[:-100], whole[:200] + bytes(50) + whole[250:]):
         file.write_bytes(damaged)
         with pytest.raises(SetupError, match="damaged"):
-            DataFolder(tmp_path / "new").restore(file)
+            restore(Settings(), DataFolder(tmp_path / "new"), file, [])
         assert list((tmp_path / "new").iterdir()) == []
 
 
@@ -57,5 +59,5 @@ def test_a_clusters_database_is_restored_only_into_an_empty_one(
     restored = Database(postgresql_engine(url))
     check_format(restored)
     with restored.transaction() as tx:
-        assert tx.rows(select(sequences)) == [("kept", 7)]
+        assert ("kept", 7) in tx.rows(select(sequences))
     restored.engine.dispose()

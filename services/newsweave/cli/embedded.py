@@ -4,13 +4,12 @@ import logging
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from fastapi import APIRouter
-from filelock import FileLock, Timeout
 
 from newsweave.api import operations
 from newsweave.api.app import create_app
@@ -19,6 +18,7 @@ from newsweave.cli.services import build_services, housekeeping, load_encoder
 from newsweave.config.errors import SetupError
 from newsweave.config.settings import Settings
 from newsweave.embedding.switching import switch_encoder
+from newsweave.events.tombstones import TOMBSTONES, Tombstone
 from newsweave.ingest.sources import Feed, File
 from newsweave.ingest.startup import load_sources
 from newsweave.models.llm import load_background_llm
@@ -26,12 +26,14 @@ from newsweave.runtime import jobs
 from newsweave.runtime.backlog import by_topic
 from newsweave.runtime.embedded import EmbeddedRunner
 from newsweave.runtime.loops import start_chore, start_loop, start_task
-from newsweave.runtime.service import Context
+from newsweave.runtime.service import Consumer, Context
 from newsweave.runtime.worker import Worker
 from newsweave.storage.catalog import Catalog
+from newsweave.storage.data_folder import locked
 from newsweave.storage.database import DATABASE_FILE, Clock, Database, sqlite_engine
 from newsweave.storage.own_index import OwnIndex
 from newsweave.storage.schema import migrate
+from newsweave.storage.tombstones import LOG_FILE, append_to_log, assign_store_id
 
 if TYPE_CHECKING:
     from newsweave.models.encoder import Encoder
@@ -48,7 +50,7 @@ class EmbeddedSystem:
         self.context = context
         self.runner = EmbeddedRunner(
             database,
-            [c for each in services.values() for c in each.consumers],
+            [*(c for each in services.values() for c in each.consumers), _tombstone_writer(context)],
             context.stopping,
             self._await_lull,
         )
@@ -108,24 +110,25 @@ class EmbeddedSystem:
             self.runner.catch_up(consumer, None)
 
 
+def _tombstone_writer(context: Context) -> Consumer[Tombstone]:
+    """In a cluster, Kafka keeps the topic."""
+    with context.database.transaction() as tx:
+        name = LOG_FILE.format(assign_store_id(tx))
+    file = (context.settings.tombstone_dir or context.settings.data_dir) / name
+    try:
+        append_to_log(file, [])  # An empty log tells a restore that there was nothing to apply.
+    except OSError as error:
+        raise SetupError(f"Cannot keep tombstones in {file.parent}: {error.strerror}") from None
+    return Consumer("tombstones", TOMBSTONES, lambda _tx, batch: append_to_log(file, batch.events))
+
+
 @contextmanager
 def open_context(
     settings: Settings, encoder: "Encoder | None" = None, clock: Clock = time.time
 ) -> Iterator[Context]:
     """Locks and migrates the data folder. Raises `SetupError`."""
     folder = settings.data_dir
-    with ExitStack() as stack:
-        try:
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            stack.enter_context(FileLock(folder / "lock", timeout=0))
-        except Timeout:
-            raise SetupError(
-                f"Another Newsweave is using {folder}. Stop it, or give another --data-dir."
-            ) from None
-        except OSError as error:
-            raise SetupError(f"Cannot use {folder} as the data folder: {error.strerror}") from None
-        database = Database(sqlite_engine(folder / DATABASE_FILE), clock)
-        stack.callback(database.engine.dispose)
+    with locked(folder), closing(Database(sqlite_engine(folder / DATABASE_FILE), clock)) as database:
         migrate(database.engine)
         if encoder is None:
             log.info("Loading %s", settings.encoder_model)

@@ -2,6 +2,7 @@ from functools import partial
 
 from newsweave.api.pool import Pool
 from newsweave.events.inputs import ARTICLES_IN, INTERACTIONS_IN
+from newsweave.events.tombstones import TOMBSTONES
 from newsweave.ingest import subscriptions
 from newsweave.ingest.input_topic import consumer_name, take_articles, take_interactions
 from newsweave.ingest.polling import FEEDS_AT_ONCE, poll_due
@@ -33,6 +34,7 @@ def build(context: Context) -> Service:
         ],
         tasks=[Task("polling", partial(poll_due, context, Pool(FEEDS_AT_ONCE)), 0.25)],
         chores=[Chore(60, partial(retire_old_articles, settings))],
+        publishes=[TOMBSTONES],
         prepare=follow_settings,
         routes=router,
     )

@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, select
 
 from newsweave.events.articles import ARTICLES, ArticleChanged
+from newsweave.events.tombstones import TOMBSTONES, WITHDRAWN, ArticleTombstone
 from newsweave.ingest.versions import Stored
 from newsweave.schemas.article import Article
 from newsweave.storage.prepared import Prepared, among
@@ -46,7 +47,7 @@ def save(tx: Transaction, changed: Collection[Stored], quiet: Collection[str] = 
     if not changed:
         return
     change = tx.advance(articles.name)
-    rows = [
+    rows: list[dict[str, Any]] = [
         {
             "id": stored.article.id,
             "revision": stored.revision,
@@ -62,6 +63,10 @@ def save(tx: Transaction, changed: Collection[Stored], quiet: Collection[str] = 
     ]
     announced = revisions_of(tx, [each.article.id for each in changed])
     tx.upsert(articles, rows)
+    tx.emit(
+        TOMBSTONES,
+        (ArticleTombstone(**row, time=row["received_at"]) for row in rows if row["status"] in WITHDRAWN),
+    )
     tx.emit(
         ARTICLES,
         (

@@ -17,6 +17,7 @@ from newsweave.schemas.fields import instant
 from newsweave.schemas.narrative import Narrative
 from newsweave.storage.catalog import Catalog
 from newsweave.storage.entries import Entry
+from newsweave.storage.numbering import first_revision
 from newsweave.storage.prepared import Prepared
 from newsweave.storage.stories import former_ids, resolve_stories
 from newsweave.storage.tables.delivery import follows
@@ -89,7 +90,7 @@ def save(tx: Transaction, catalog: Catalog, current: Current, cause: Cause) -> N
         tx,
         narrative.id,
         narrative.revision,
-        "created" if narrative.revision == 1 else "updated",
+        "created" if narrative.revision == first_revision(tx) else "updated",
         cause,
         current,
         materially_new=is_materially_new(narrative, before)

@@ -10,11 +10,12 @@ from starlette.types import Scope
 from newsweave.api.access import READ
 from newsweave.api.parameters import ReaderId
 from newsweave.events.readers import INTERACTIONS, InterestsStated, ReaderErased
+from newsweave.events.tombstones import TOMBSTONES, ReaderTombstone
 from newsweave.fusion.extractive import headline
 from newsweave.profiles.export import export
 from newsweave.profiles.interests import describe, favourite_categories, interests_in_words
 from newsweave.runtime.service import Context
-from newsweave.schemas.fields import Label, instant
+from newsweave.schemas.fields import Label, digest, instant
 from newsweave.storage.readers import RECENT_CLICKS, load_reader_and_trail
 
 MAX_STATED = 20
@@ -112,6 +113,7 @@ def routes(context: Context) -> APIRouter:
         """Erases the reader's history and interests. Sending their old clicks again restores nothing."""
         with database.transaction() as tx:
             tx.emit(INTERACTIONS, [ReaderErased(reader_id=reader_id, time=tx.now)])
+            tx.emit(TOMBSTONES, [ReaderTombstone(id=digest(reader_id), time=tx.now)])
         return {"reader_id": reader_id}
 
     router.add_api_route(

@@ -46,8 +46,10 @@ class Text:
     def size(self) -> int:
         return OVERHEAD_BYTES + len(self.article) + len(self.narrative)
 
-    def holds(self, stored_revision: int, now: float) -> bool:
+    def holds(self, stored_revision: int | None, now: float) -> bool:
         """Extracts are numbered after the stored narrative, and are then stored as they were served."""
+        if stored_revision is None:
+            return now < self.valid_until and not self.is_stored
         return now < self.valid_until and self.revision - stored_revision in (0, int(not self.is_stored))
 
 
@@ -71,7 +73,7 @@ class Texts:
         with self._lock:
             for focal, (cache, key) in places.items():
                 members, text = cache.get(key, (None, None))
-                if members == focals[focal].members and text.holds(stored.get(text.narrative_id, 0), tx.now):
+                if members == focals[focal].members and text.holds(stored.get(text.narrative_id), tx.now):
                     found[focal] = text
         if missing := {focal: story for focal, story in focals.items() if focal not in found}:
             rendered = dict(_render(missing, visits, lookup))

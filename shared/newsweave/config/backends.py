@@ -9,6 +9,7 @@ HOST_AND_PORT = re.compile(r"([\w.-]+|\[[0-9a-fA-F:]+\]):\d{1,5}")
 
 class BackendSettings(BaseModel):
     data_dir: Path = Path("newsweave-data")
+    tombstone_dir: Path | None = None
 
     database_url: SecretStr | None = None
     database_pool_size: Annotated[int, Field(ge=1)] = 8
@@ -36,10 +37,10 @@ class BackendSettings(BaseModel):
     max_dead_letters: Annotated[int, Field(ge=1)] = 100_000
     log_level: Literal["debug", "info", "warning"] = "info"
 
-    @field_validator("data_dir")
+    @field_validator("data_dir", "tombstone_dir")
     @classmethod
-    def _expand_home(cls, folder: Path) -> Path:
-        return folder.expanduser()
+    def _expand_home(cls, folder: Path | None) -> Path | None:
+        return folder and folder.expanduser()
 
     @field_validator("kafka_servers")
     @classmethod

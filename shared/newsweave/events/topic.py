@@ -18,13 +18,15 @@ E = TypeVar("E", bound=Event)
 class Topic(Generic[E]):
     """Events with one key are handled in the order in which they were written.
 
-    Kafka may drop all but the latest event of each key from a `compacted` topic.
+    Kafka may drop all but the latest event of each key from a `compacted` topic, and keeps
+    for good one that never `expires`.
     """
 
     name: str
     schema: TypeAdapter[E]
     key: Callable[[E], str]
     compacted: bool = False
+    expires: bool = True
 
     def encode(self, event: E) -> str:
         return event.model_dump_json(exclude_none=True)

@@ -17,6 +17,7 @@ from newsweave.schemas.fields import digest
 from newsweave.schemas.narrative import Narrative
 from newsweave.storage.catalog import Catalog
 from newsweave.storage.entries import Entry
+from newsweave.storage.numbering import first_revision
 from newsweave.storage.prepared import Prepared, among
 from newsweave.storage.stories import resolve_story
 from newsweave.storage.tables.narratives import narratives, retractions
@@ -67,10 +68,11 @@ def current_narratives(tx: Transaction, references: dict[str, list[Entry]]) -> d
     """One that an editor has retracted is left out."""
     stored = {key: row for key, *row in tx.run(_STORED, ids=references)}
     current, retracted = {}, retracted_stories(tx)
+    unwritten = ("", first_revision(tx) - 1 if len(stored) < len(references) else 0, "")
     for key, sources in references.items():
         if story_of(key) in retracted:
             continue
-        written_from, revision, document, *tried = stored.get(key, ("", 0, ""))
+        written_from, revision, document, *tried = stored.get(key, unwritten)
         if written_from == basis(sources):
             current[key] = Current(
                 dated(Narrative.model_validate_json(document), tx.now), sources, True, *tried

@@ -6,7 +6,8 @@ import sqlite3
 import subprocess
 import zipfile
 import zlib
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,9 +16,14 @@ from sqlalchemy import URL, text
 
 from newsweave.config.errors import SetupError
 from newsweave.config.settings import Settings
+from newsweave.storage.data_folder import LOCK_FILE
 from newsweave.storage.database import DATABASE_FILE, Database, postgresql_engine, postgresql_url
+from newsweave.storage.tombstones import LOG_FILE
 
 MODELS = "models"
+# Names the folder that was backed up, where a restore looks for later tombstones.
+ORIGIN = "origin"
+_MAY_REMAIN = ("lost+found", LOCK_FILE, LOG_FILE.format("*"))
 
 
 @dataclass(frozen=True)
@@ -29,26 +35,34 @@ class DataFolder:
     def __str__(self) -> str:
         return f"the folder {self.path}"
 
-    def dump(self, file: Path) -> None:
+    def require_data(self) -> None:
         if not (self.path / DATABASE_FILE).is_file():
             raise SetupError(f"There is no Newsweave data in {self.path}. Give its folder with --data-dir.")
+
+    def dump(self, file: Path) -> None:
+        self.require_data()
         snapshot = file.with_name(DATABASE_FILE)
         with closing(sqlite3.connect(self.path / DATABASE_FILE, timeout=30)) as database:
             database.execute("VACUUM INTO ?", [str(snapshot)])
         with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             archive.write(snapshot, DATABASE_FILE)
+            archive.writestr(ORIGIN, os.fsencode(self.path.resolve()))
             # A model's file is written before its row, so these include all that the snapshot names.
             for model in (self.path / MODELS).rglob("*"):
                 archive.write(model, model.relative_to(self.path))
 
-    def restore(self, file: Path) -> None:
+    @contextmanager
+    def restoring(self, file: Path) -> Iterator[tuple[Path, Path | None]]:
+        """Yields the database before it takes its place, and the folder that it was copied from."""
         try:
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if any(each.name != "lost+found" for each in self.path.iterdir()):
+            if not all(any(map(each.match, _MAY_REMAIN)) for each in self.path.iterdir()):
                 raise SetupError(f"{self.path} is not empty. Restore to a new folder with --data-dir.")
             with zipfile.ZipFile(file) as archive, TemporaryDirectory(dir=self.path) as staging:
                 archive.getinfo(DATABASE_FILE)
                 archive.extractall(staging)
+                origin = Path(os.fsdecode(archive.read(ORIGIN))) if ORIGIN in archive.namelist() else None
+                yield Path(staging, DATABASE_FILE), origin
                 # The database comes last, so a folder that has it is complete.
                 for name in (MODELS, DATABASE_FILE):
                     if (part := Path(staging, name)).exists():

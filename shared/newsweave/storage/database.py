@@ -86,6 +86,9 @@ class Database:
             except OSError as error:
                 raise Unavailable(f"The database is unavailable: {error.strerror}") from error
 
+    def close(self) -> None:
+        self.engine.dispose()
+
     def _explain(self, error: Any) -> None:
         """Raises the errors that callers act on. A prepared statement's is the driver's own, unwrapped."""
         fault, driver = getattr(error, "orig", error), self._driver

@@ -5,6 +5,16 @@ import typer
 
 from newsweave.cli.app import Config, DataDir, app, plain_errors
 
+Old = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--from",
+        metavar="OLD",
+        help="The old data folder, its log of tombstones or the old database's URL, for later withdrawals "
+        "and erasures. The folder that was backed up, `tombstone_dir` and Kafka are read without it.",
+    ),
+]
+
 
 @app.command()
 def backup(
@@ -25,14 +35,27 @@ def backup(
 @app.command()
 def restore(
     file: Annotated[Path, typer.Argument(help="A backup.", exists=True, dir_okay=False)],
+    old: Old = None,
     data_dir: DataDir = None,
     config: Config = None,
 ) -> None:
     """Fill a new data folder, or an empty cluster database if one is set, from a backup."""
+    _restore(file, old, data_dir, config)
+
+
+@app.command()
+def recover(old: Old = None, data_dir: DataDir = None, config: Config = None) -> None:
+    """Finish a restore made by other means: apply later withdrawals and erasures, and skip used ids."""
+    _restore(None, old, data_dir, config)
+
+
+def _restore(file: Path | None, old: list[str] | None, data_dir: Path | None, config: Path | None) -> None:
     with plain_errors():
+        from newsweave.cli import restore
         from newsweave.config.settings import load_settings
         from newsweave.storage.backup import store_of
 
-        store = store_of(load_settings(config), data_dir)
-        store.restore(file)
-    typer.echo(f"Restored {store} from {file}.")
+        settings = load_settings(config)
+        store = store_of(settings, data_dir)
+        report = restore.restore(settings, store, file, old or [])
+    typer.echo("\n".join([f"Restored {store} from {file}." if file else f"Recovered {store}.", *report]))

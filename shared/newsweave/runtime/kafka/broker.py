@@ -76,7 +76,8 @@ class Broker:
     async def create_topics(self, topics: Iterable[Topic[Any]], undeclared: Iterable[str] = ()) -> None:
         """Leaves a topic that exists as it is, so an operator may make their own."""
         settings = self.settings
-        compacted = dict.fromkeys(undeclared, False) | {topic.name: topic.compacted for topic in topics}
+        declared = {topic.name: topic for topic in topics}
+        compacted = dict.fromkeys(undeclared, False) | {name: declared[name].compacted for name in declared}
         async with self.admin() as admin:
             existing = await admin.list_topics()
             if not (missing := [name for name in compacted if self.named(name) not in existing]):
@@ -95,7 +96,8 @@ class Broker:
                     settings.kafka_partitions,
                     replicas,
                     topic_configs=shared
-                    | {"cleanup.policy": "compact,delete" if compacted[name] else "delete"},
+                    | {"cleanup.policy": "compact,delete" if compacted[name] else "delete"}
+                    | ({"retention.ms": "-1"} if name in declared and not declared[name].expires else {}),
                 )
                 for name in missing
             ]

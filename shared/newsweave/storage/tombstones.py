@@ -1,0 +1,60 @@
+"""Where tombstones are found: in a database, and in the log that a data folder keeps beside it."""
+
+import logging
+import os
+import secrets
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from pydantic import ValidationError
+from sqlalchemy import select
+
+from newsweave.events.tombstones import TOMBSTONES, WITHDRAWN, ArticleTombstone, ReaderTombstone, Tombstone
+from newsweave.storage.changes import read_marks
+from newsweave.storage.tables.ingest import articles
+from newsweave.storage.tables.profiles import erased_readers
+from newsweave.storage.tables.runtime import outbox
+from newsweave.storage.transaction import Transaction
+
+log = logging.getLogger(__name__)
+LOG_FILE = "tombstones-{}.jsonl"
+_STORE = "store"
+
+
+def store_id(tx: Transaction) -> int | None:
+    """A random number that a data folder shares with its backups, and with no other folder."""
+    return read_marks(tx).get(_STORE)
+
+
+def assign_store_id(tx: Transaction) -> int:
+    return store_id(tx) or tx.advance(_STORE, 1 + secrets.randbits(48))
+
+
+def stored_tombstones(tx: Transaction) -> Iterator[Tombstone]:
+    """Reads only what every release has stored, since the database may not have been migrated."""
+    columns = articles.c["id", "revision", "document", "fingerprints", "link", "guid"]
+    query = select(*columns, articles.c.received_at.label("time"))
+    for row in tx.rows(query.where(articles.c.status.in_(WITHDRAWN))):
+        yield ArticleTombstone(**row._asdict())
+    for mark, time in tx.rows(select(erased_readers.c.digest, erased_readers.c.time)):
+        yield ReaderTombstone(id=mark, time=time)
+    for payload in tx.column(select(outbox.c.payload).where(outbox.c.topic == TOMBSTONES.name)):
+        yield TOMBSTONES.decode("", payload)
+
+
+def append_to_log(file: Path, tombstones: Sequence[Tombstone]) -> None:
+    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with file.open("ab") as out:
+        # The break comes first, so that a line which a crash cut short does not spoil the next.
+        out.write("".join(f"\n{TOMBSTONES.encode(each)}" for each in tombstones).encode())
+        out.flush()
+        os.fsync(out.fileno())
+
+
+def read_log(file: Path) -> Iterator[Tombstone]:
+    for number, line in enumerate(file.read_bytes().splitlines(), start=1):
+        try:
+            if line:
+                yield TOMBSTONES.schema.validate_json(line)
+        except ValidationError:
+            log.warning("Line %d of %s is damaged, and was skipped.", number, file)
