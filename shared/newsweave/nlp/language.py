@@ -1,0 +1,26 @@
+"""Which language a text is in, as an ISO 639 code."""
+
+import pycld2
+
+# Reports in these are analysed, fused and written. Any other gets whole sentences from one source.
+LANGUAGES = ("en", "de", "es", "fr", "pt")
+UNKNOWN = "und"
+JUDGED_CHARACTERS = 1_000
+# A shorter text is too little to overrule its publisher, whose feed often declares a default.
+CONVINCING_CHARACTERS = 150
+
+
+def language_of(text: str, declared: str | None = None) -> str:
+    """`declared` is the publisher's language tag, such as `pt-BR`."""
+    code = (declared or "").lower().replace("_", "-").partition("-")[0]
+    stated = code if len(code) == 2 and code.isalpha() else None
+    if stated and len(text) < CONVINCING_CHARACTERS:
+        return stated
+    sample = text[:JUDGED_CHARACTERS]
+    if not sample.isprintable():  # The detector refuses control characters.
+        sample = "".join(each if each.isprintable() else " " for each in sample)
+    is_reliable, _, guesses = pycld2.detect(sample, isPlainText=True, bestEffort=not stated)
+    found: str = guesses[0][1].partition("-")[0]
+    if found in ("un", "xx") or (stated and not is_reliable):
+        return stated or UNKNOWN
+    return found

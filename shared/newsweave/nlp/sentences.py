@@ -1,0 +1,26 @@
+"""Sentences by rule. The tagger then joins those that were cut after an abbreviation or an ordinal."""
+
+import sentencex
+
+
+def sentence_spans(text: str, language: str = "en") -> list[tuple[int, int]]:
+    """Where each starts and ends, without the space around it. None runs across a line break."""
+    spans, start = [], 0
+    for line in text.splitlines(keepends=True):
+        at = 0
+        for part in filter(None, map(str.strip, sentencex.segment(language, line))):
+            at = line.index(part, at) + len(part)
+            spans.append((start + at - len(part), start + at))
+        start += len(line)
+    return spans
+
+
+def split_sentences(text: str, language: str = "en") -> list[str]:
+    return [text[start:end] for start, end in sentence_spans(text, language)]
+
+
+def shorten(text: str, characters: int) -> str:
+    """Cuts between words, and marks the cut."""
+    if len(text) <= characters:
+        return text
+    return text[:characters].rsplit(" ", 1)[0].rstrip(",;:") + "…"
