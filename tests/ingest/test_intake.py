@@ -106,3 +106,16 @@ def test_what_the_command_has_read_is_stored_as_it_printed_it(system):
     body = "First.\n\nWrite <script> and </div><br> with care.\n\nLast."
     system.http.post("/v1/articles?exact=true", json={"id": "a", "body": body})
     assert system.article("a")["body"] == body
+
+
+def test_a_stale_message_leaves_a_dead_letter_without_its_text(system):
+    system.publish(HARBOUR | {"version": 2})
+    with system.context.database.transaction() as tx:
+        tx.emit(ARTICLES_IN, [RawMessage(text=json.dumps({"id": "a", "title": "Stale", "version": 1}))])
+    system.settle()
+    [letter] = system.get("/v1/dead-letters")["items"]
+    assert "a later version is stored" in letter["reason"]
+    assert "Stale" not in str(letter)
+    system.http.post("/v1/dead-letters/redrive", json={})
+    system.settle()
+    assert system.get("/v1/dead-letters")["items"] == []

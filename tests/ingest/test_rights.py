@@ -1,8 +1,12 @@
 import pytest
 
 from newsweave.config.ingest import SourceRights
+from newsweave.config.settings import Settings
 from newsweave.ingest.identity import feed_publisher
+from newsweave.ingest.intake import accept_articles
+from newsweave.ingest.replays import Origin
 from newsweave.ingest.rights import restricted
+from newsweave.ingest.store import load_stored
 from newsweave.ingest.upkeep import apply_rights
 from newsweave.schemas.article import Article
 
@@ -48,3 +52,11 @@ def test_tightened_rights_reach_stored_articles_and_loosened_ones_let_the_text_i
     assert "Ships" not in str(system.feed())
     system.publish(ARTICLE)
     assert "Ships" in str(system.feed())
+
+
+def test_a_file_that_is_read_again_comes_under_the_rights_of_today(database):
+    for use, body in (("link", ""), ("rewrite", ARTICLE["body"])):
+        with database.transaction() as tx:
+            settings = Settings(sources={"Courier": SourceRights(use=use)})
+            accept_articles(tx, settings, [Article(**ARTICLE)], origin=Origin("file"))
+            assert load_stored(tx)[ARTICLE["id"]].article.body == body

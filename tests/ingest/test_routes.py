@@ -83,3 +83,10 @@ def test_nothing_is_acknowledged_until_the_log_that_holds_it_is_on_disk(system, 
         pytest.skip("PostgreSQL syncs in its commit")
     monkeypatch.setattr("newsweave.storage.database._sync", failing)
     assert system.http.post(path, json=[item]).status_code == 503
+
+
+def test_a_delete_that_overtakes_its_article_holds_and_the_sender_is_told(system):
+    assert system.http.delete("/v1/articles/late").status_code == 204
+    receipt = system.publish({"id": "bad"}, {"id": "a", "title": "One"}, {"id": "late", "title": "Two"})
+    assert [(each["index"], each["id"]) for each in receipt["errors"]] == [(0, "bad"), (2, "late")]
+    assert (receipt["accepted"], receipt["unchanged"], system.feed_ids()) == (1, 0, ["a"])

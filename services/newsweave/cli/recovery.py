@@ -68,7 +68,9 @@ def _withdraw(tx: Transaction, tombstones: Sequence[ArticleTombstone]) -> int:
         stored = known.get(each.id)
         if stored is None or _is_later(each, stored):
             article = Article.model_validate_json(each.document)
-            kept = Stored(article, each.revision, each.time, each.fingerprints, each.link, each.guid)
+            marks = each.link, each.guid, each.site_guid, each.date_mark
+            origins = stored.origins if stored else None
+            kept = Stored(article, each.revision, each.time, each.fingerprints, *marks, origins)
             changed.append(replace(kept, revision=max(each.revision, stored.revision + 1 if stored else 0)))
     save(tx, changed)
     return len(changed)

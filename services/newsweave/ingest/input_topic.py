@@ -22,7 +22,10 @@ Read = TypeVar("Read")
 def take_articles(settings: Settings, tx: Transaction, batch: Batch[RawMessage]) -> None:
     """A message is read like the body of a POST."""
     for message, reading in _read(settings, tx, ARTICLES_IN, batch, read_articles):
-        accept_articles(tx, settings, reading.articles, guids=reading.guids)
+        receipt = accept_articles(tx, settings, reading.articles, guids=reading.guids)
+        if receipt.errors:
+            # Only the reason: the text may be a withdrawn one, and a redrive must not apply it.
+            _set_aside(tx, ARTICLES_IN, message.key, "[]", _summary(receipt.errors))
         for skipped in reading.skipped:
             log.info("Skipped an item on %s. %s", ARTICLES_IN.name, skipped)
         if reading.errors:

@@ -1,18 +1,22 @@
 """The one way in for articles and interactions, whatever carried them."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 from uuid import uuid4
 
 from newsweave.config.settings import Settings
 from newsweave.events.readers import INTERACTIONS, Interacted
-from newsweave.ingest.identity import follow_guids, link_of, scoped, scoped_id
+from newsweave.ingest.identity import Match, date_mark_of, link_of, scoped, scoped_id, site_guid_of
+from newsweave.ingest.matching import match_arrivals
+from newsweave.ingest.replays import Form, Origin, apply_forms
 from newsweave.ingest.rights import restricted
-from newsweave.ingest.store import existing, load_stored, save
-from newsweave.ingest.versions import supersede, withdraw
+from newsweave.ingest.store import existing, load_by, save, save_notes
+from newsweave.ingest.versions import NotApplied, Stored, fingerprint, supersede
 from newsweave.schemas.article import Article
 from newsweave.schemas.fields import digest
-from newsweave.schemas.intake import Receipt
+from newsweave.schemas.intake import Problem, Receipt
 from newsweave.schemas.interaction import Interaction
 from newsweave.storage.tables.ingest import articles
 from newsweave.storage.transaction import Transaction
@@ -24,50 +28,59 @@ def accept_articles(
     arrivals: Sequence[Article],
     publisher: str | None = None,
     *,
+    origin: Origin | None = None,
     guids: bool = False,
     bulk: bool = False,
     admin: bool = False,
 ) -> Receipt:
-    """With `guids`, the ids are a feed's and are not trusted. New `bulk` articles notify nobody.
+    """The errors are those of the arrivals that the version rules refuse, each by its place in `arrivals`.
 
+    With `guids`, the ids are a feed's and are not trusted. New `bulk` articles notify nobody.
     An `admin` who names another publisher's article changes that one.
     """
     tx.lock(articles.name)
     others = existing(tx, {each.id for each in arrivals if ":" in each.id}) if admin else ()
-    arrivals = [
-        restricted(each if each.id in others else scoped(each, publisher), settings.sources)
-        for each in arrivals
-    ]
-    identified = (
-        _with_followed_guids(tx, arrivals, publisher) if guids else [(None, each) for each in arrivals]
-    )
-    receipt = Receipt(ids=[article.id for _, article in identified])
-    known = load_stored(tx, articles.c.id.in_(set(receipt.ids)))
-    changed, new = {}, set()
-    for guid, arrival in identified:
-        before = known.get(arrival.id)
-        after = supersede(before, arrival, tx.now)
-        if after is None:
-            receipt.unchanged += 1
-            continue
-        if before is None or before.retired:
-            new.add(arrival.id)
-        else:
-            receipt.updated += 1
-        link = link_of(arrival, publisher) or after.link
-        known[arrival.id] = changed[arrival.id] = replace(after, link=link, guid=guid or after.guid)
-    save(tx, changed.values(), quiet=new if bulk else ())
-    receipt.accepted = len(new)
-    return receipt
+    sent = [each if each.id in others else scoped(each, publisher) for each in arrivals]
+    allowed = [restricted(each, settings.sources) for each in sent]
+    matches = match_arrivals(tx, allowed, publisher, origin, guids=guids)
+    by_article: defaultdict[str, list[Match]] = defaultdict(list)
+    for match in matches:
+        by_article[match.article_id].append(match)
+    known = load_by(tx, id=by_article)
+    changed, noted, new, errors, counts = [], [], set(), [], Counter[str]()
+    for article_id, own in by_article.items():
+        forms = [
+            Form(_named(allowed[each.place], article_id), fingerprint(_named(sent[each.place], article_id)))
+            for each in own
+        ]
+        before = known.get(article_id)
+        after, outcomes = apply_forms(before, forms, tx.now, origin, bulk=bulk)
+        for match, outcome in zip(own, outcomes, strict=True):
+            if isinstance(outcome, NotApplied):
+                message = f"{article_id} was not changed: {outcome}"
+                errors.append(Problem(index=match.place, id=article_id, field=outcome.field, message=message))
+            else:
+                counts[outcome] += 1
+                after = _with_marks(after, sent[match.place], match, publisher, origin, guids=guids)
+        if "accepted" in outcomes:
+            new.add(article_id)
+        if "accepted" in outcomes or "updated" in outcomes:
+            changed.append(after)
+        elif after != before:
+            noted.append(after)
+    save(tx, changed, quiet=new if bulk else ())
+    save_notes(tx, noted)
+    return Receipt(ids=[each.article_id for each in matches], errors=errors).model_copy(update=counts)
 
 
-def withdraw_article(tx: Transaction, article_id: str) -> bool:
-    """False if there is no such article."""
+def withdraw_article(tx: Transaction, article_id: str) -> None:
+    """An unknown id gets a tombstone too, since its article may be on its way."""
     tx.lock(articles.name)
-    stored = load_stored(tx, articles.c.id == article_id).get(article_id)
-    if stored and (tombstone := withdraw(stored, tx.now)):
+    stored = load_by(tx, id=[article_id]).get(article_id)
+    # A retired article keeps its marks, and so its tombstone does.
+    before = stored and replace(stored, retired=False)
+    if (tombstone := supersede(before, Article(id=article_id, status="canceled"), tx.now)) is not before:
         save(tx, [tombstone])
-    return stored is not None
 
 
 def accept_interactions(
@@ -95,13 +108,28 @@ def _with_stored_ids(
     ]
 
 
-def _with_followed_guids(
-    tx: Transaction, arrivals: Sequence[Article], publisher: str | None
-) -> Sequence[tuple[str | None, Article]]:
-    ids = {each.id for each in arrivals}
-    links = {link for each in arrivals if (link := link_of(each, publisher))}
-    known = load_stored(tx, articles.c.id.in_(ids) | articles.c.guid.in_(ids) | articles.c.link.in_(links))
-    return follow_guids(arrivals, publisher, {id_: each for id_, each in known.items() if not each.retired})
+def _named(article: Article, article_id: str) -> Article:
+    return article if article.id == article_id else article.model_copy(update={"id": article_id})
+
+
+def _with_marks(
+    stored: Stored,
+    arrival: Article,
+    match: Match,
+    publisher: str | None,
+    origin: Origin | None,
+    *,
+    guids: bool,
+) -> Stored:
+    """Adds the marks by which the article will be known when it comes under another id."""
+    site = origin and origin.site
+    marks: dict[str, Any] = {
+        "link": link_of(arrival, publisher),
+        "guid": match.guid,
+        "site_guid": site and site_guid_of(match.guid or match.article_id, site),
+        "date_mark": guids and date_mark_of(arrival, publisher),
+    }
+    return replace(stored, **{name: mark for name, mark in marks.items() if mark})
 
 
 def _event(interaction: Interaction, now: float) -> Interacted:

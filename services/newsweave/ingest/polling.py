@@ -14,8 +14,11 @@ from newsweave.api.pool import Pool
 from newsweave.config.durations import DAY
 from newsweave.config.settings import Settings
 from newsweave.ingest.formats import Reading, Unreadable, read_articles
+from newsweave.ingest.identity import site_of
 from newsweave.ingest.intake import accept_articles
+from newsweave.ingest.replays import Origin
 from newsweave.runtime.service import Context
+from newsweave.schemas.fields import digest
 from newsweave.storage.tables.ingest import subscriptions
 from newsweave.storage.transaction import Transaction
 
@@ -40,6 +43,10 @@ def fetch_feed(settings: Settings, url: str, headers: dict[str, str], *, trusted
         seconds=settings.fetch_seconds,
         max_bytes=settings.max_feed_bytes,
     )
+
+
+def feed_origin(url: str) -> Origin:
+    return Origin(digest(url, size=8), site_of(url))
 
 
 def read_feed(settings: Settings, answer: Answer) -> Reading:
@@ -108,7 +115,9 @@ def poll(context: Context, feed: Subscription) -> None:
         if not tx.execute(healthy) or reading is None:
             return
         receipt = reading.completing(
-            accept_articles(tx, settings, reading.articles, feed.id, guids=reading.guids)
+            accept_articles(
+                tx, settings, reading.articles, feed.id, origin=feed_origin(feed.url), guids=reading.guids
+            )
         )
         headers = answer.response.headers
         validators = {

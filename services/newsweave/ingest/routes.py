@@ -11,10 +11,12 @@ from pydantic import BaseModel, Field
 from sqlalchemy import func, select
 
 from newsweave.api.access import READ, Caller, Publishing, Reporting
+from newsweave.api.parameters import PathId
 from newsweave.api.problems import Refusal
 from newsweave.ingest.formats import TooManyItems, Unreadable, read_articles, read_interactions
 from newsweave.ingest.formats.exact import read_exact
 from newsweave.ingest.intake import accept_articles, accept_interactions, withdraw_article
+from newsweave.ingest.replays import Origin
 from newsweave.ingest.store import load_stored
 from newsweave.runtime.service import Context
 from newsweave.schemas.article import Article
@@ -28,6 +30,7 @@ from newsweave.storage.tables.themes import themes
 from newsweave.storage.transaction import Transaction
 
 READERS_BATCH = 100
+NAME = r"^[A-Za-z0-9_.-]{1,64}$"
 # Reading this much takes less time than handing it to a thread.
 SMALL_BODY_BYTES = 2_000
 
@@ -71,6 +74,13 @@ def routes(context: Context) -> APIRouter:
             bool, Query(description="The ids came from a feed, and may change or repeat.")
         ] = False,
         exact: Annotated[bool, Query(description="JSON Lines of finished articles: clean nothing.")] = False,
+        origin: Annotated[
+            str | None,
+            Query(
+                pattern=NAME, description="Names a file or feed, of which only changes since last time count."
+            ),
+        ] = None,
+        site: Annotated[str | None, Query(pattern=NAME, description="Names a feed's host.")] = None,
     ) -> Receipt:
         """Takes a JSON array, JSON Lines or a feed, and answers once the articles are durable."""
         content_type = Message()
@@ -89,6 +99,7 @@ def routes(context: Context) -> APIRouter:
                     settings,
                     reading.articles,
                     caller.owner,
+                    origin=Origin(origin, site) if origin else None,
                     guids=guids,
                     bulk=bulk,
                     admin=caller.has("admin"),
@@ -137,13 +148,12 @@ def routes(context: Context) -> APIRouter:
             )
 
     @router.delete("/v1/articles/{article_id:path}", status_code=204)
-    def delete_article(caller: Publishing, article_id: str) -> None:
-        """Withdraws an article at once. Only a later `version` or `updated_at` brings it back."""
+    def delete_article(caller: Publishing, article_id: PathId) -> None:
+        """Withdraws an article, even one yet to arrive. Only a later version brings it back."""
         if not caller.may_change(article_id):
             raise HTTPException(403, f"This key changes only articles whose ids begin with '{caller.owner}:'")
         with database.transaction() as tx:
-            if not withdraw_article(tx, article_id):
-                raise HTTPException(404, "No such article")
+            withdraw_article(tx, article_id)
 
     return router
 

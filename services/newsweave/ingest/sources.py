@@ -9,7 +9,9 @@ from newsweave.config.errors import SetupError
 from newsweave.config.settings import Settings
 from newsweave.ingest.formats import Reading, Unreadable, read_articles, read_opml
 from newsweave.ingest.identity import feed_publisher, scoped
-from newsweave.ingest.polling import fetch_feed, read_feed
+from newsweave.ingest.polling import feed_origin, fetch_feed, read_feed
+from newsweave.ingest.replays import Origin
+from newsweave.schemas.fields import digest
 
 SAMPLE = Path(__file__).with_name("sample.jsonl")
 MAX_FILE_BYTES = 2**30
@@ -21,6 +23,10 @@ class File:
 
     def __str__(self) -> str:
         return str(self.path)
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(digest(ascii(str(self.path.resolve())), size=8))
 
     def content(self) -> bytes:
         """Raises `Unreadable`."""
@@ -43,6 +49,10 @@ class Feed:
 
     def __str__(self) -> str:
         return without_secrets(self.url)
+
+    @property
+    def origin(self) -> Origin:
+        return feed_origin(self.url)
 
     def read(self, settings: Settings) -> Reading:
         """The articles get the ids that a subscription would give them. Raises `Unreadable`."""

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from newsweave.config.settings import Settings
 from newsweave.ingest.importing import import_articles
 from newsweave.ingest.intake import accept_articles
+from newsweave.ingest.replays import Origin
 from newsweave.ingest.sources import Feed, File
 from newsweave.ingest.subscriptions import awaits_first_poll
 from newsweave.runtime.service import Context
@@ -22,10 +23,10 @@ def load_sources(
 ) -> None:
     """Imports the files, then waits until each feed of the settings has been tried once."""
 
-    def accept(articles: Sequence[Article], guids: bool) -> Receipt:
+    def accept(articles: Sequence[Article], guids: bool, origin: Origin) -> Receipt:
         wait_for_room()
         with context.database.transaction() as tx:
-            return accept_articles(tx, context.settings, articles, guids=guids, bulk=True)
+            return accept_articles(tx, context.settings, articles, origin=origin, guids=guids, bulk=True)
 
     def is_waiting() -> bool:
         with context.database.transaction() as tx:

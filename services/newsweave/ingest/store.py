@@ -1,9 +1,9 @@
 """Ingest's rows, written together with the events that announce them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, bindparam, select
 
 from newsweave.events.articles import ARTICLES, ArticleChanged
 from newsweave.events.tombstones import TOMBSTONES, WITHDRAWN, ArticleTombstone
@@ -14,6 +14,8 @@ from newsweave.storage.tables.ingest import articles
 from newsweave.storage.transaction import Transaction
 
 RETIRED = "retired"
+# The columns that only ingest reads.
+_NOTES = ("link", "guid", "site_guid", "date_mark", "origins")
 _REVISIONS = Prepared(select(articles.c.id, articles.c.revision).where(among(articles.c.id, "ids")))
 
 
@@ -26,12 +28,20 @@ def load_stored(
             row.revision,
             row.received_at,
             row.fingerprints,
-            row.link,
-            row.guid,
-            row.status == RETIRED,
+            retired=row.status == RETIRED,
+            **{name: getattr(row, name) for name in _NOTES},
         )
         for row in tx.rows(select(articles).where(*conditions).order_by(articles.c.id).limit(limit))
     }
+
+
+def load_by(tx: Transaction, **wanted: Iterable[str | None]) -> dict[str, Stored]:
+    """The rows that have one of the values given for any of the columns."""
+    found: dict[str, Stored] = {}
+    for column, values in wanted.items():
+        if given := set(values) - {None}:
+            found |= load_stored(tx, articles.c[column].in_(given))
+    return found
 
 
 def existing(tx: Transaction, ids: Collection[str]) -> set[str]:
@@ -55,8 +65,7 @@ def save(tx: Transaction, changed: Collection[Stored], quiet: Collection[str] = 
             "status": RETIRED if stored.retired else stored.article.status,
             "received_at": stored.received_at,
             "fingerprints": stored.fingerprints,
-            "link": stored.link,
-            "guid": stored.guid,
+            **_notes(stored),
             "document": stored.article.model_dump_json(exclude_defaults=True),
         }
         for stored in changed
@@ -77,3 +86,13 @@ def save(tx: Transaction, changed: Collection[Stored], quiet: Collection[str] = 
             if each.revision != announced.get(each.article.id)
         ),
     )
+
+
+def save_notes(tx: Transaction, noted: Collection[Stored]) -> None:
+    """For articles that have not changed themselves, so no view needs to load them again."""
+    this = articles.update().where(articles.c.id == bindparam("article_id"))
+    tx.write(this, [{"article_id": each.article.id, **_notes(each)} for each in noted])
+
+
+def _notes(stored: Stored) -> dict[str, object]:
+    return {name: getattr(stored, name) for name in _NOTES}

@@ -8,7 +8,7 @@ from newsweave.config.durations import DAY
 from newsweave.config.settings import Settings
 from newsweave.ingest.rights import restricted
 from newsweave.ingest.store import RETIRED, load_stored, save
-from newsweave.ingest.versions import fingerprint, retire
+from newsweave.ingest.versions import retire
 from newsweave.schemas.fields import digest
 from newsweave.storage.changes import note_deleted
 from newsweave.storage.tables.ingest import applied_rights, articles
@@ -38,13 +38,7 @@ def apply_rights(settings: Settings, tx: Transaction) -> None:
     last = ""
     while settings.sources and (page := load_stored(tx, articles.c.id > last, limit=AT_ONCE)):
         changed = [
-            # Forgetting the full text's fingerprint lets it in again, should the source allow it again.
-            replace(
-                each,
-                article=after,
-                revision=each.revision + 1,
-                fingerprints=[*each.fingerprints[:-1], fingerprint(after)],
-            )
+            replace(each, article=after, revision=each.revision + 1)
             for each in page.values()
             if (after := restricted(each.article, settings.sources)) != each.article
         ]

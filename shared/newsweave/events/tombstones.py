@@ -20,6 +20,8 @@ class ArticleTombstone(Event):
     fingerprints: list[str]
     link: str | None = None
     guid: str | None = None
+    site_guid: str | None = None
+    date_mark: str | None = None
 
 
 class ReaderTombstone(Event):

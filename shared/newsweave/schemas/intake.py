@@ -20,10 +20,10 @@ class Problem(BaseModel):
 class Receipt(BaseModel):
     accepted: int = Field(0, description="New items, now stored.")
     updated: int = Field(0, description="Articles that replaced an earlier version.")
-    unchanged: int = Field(0, description="Articles that repeat, or are older than, what is stored.")
+    unchanged: int = Field(0, description="Articles that say what is stored already.")
     ids: list[str] = Field([], description="The ids under which the valid articles are kept.")
     skipped: list[Problem] = Field([], description="Items that are not articles, such as pictures.")
-    errors: list[Problem] = Field([], description="Refused items.")
+    errors: list[Problem] = Field([], description="Faulty items, and those that the version rules refuse.")
 
     def __str__(self) -> str:
         return (

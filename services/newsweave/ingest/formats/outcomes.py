@@ -17,8 +17,12 @@ class Reading:
     guids: bool = False  # The ids are a feed's, which may change or repeat from one poll to the next.
 
     def completing(self, receipt: Receipt) -> Receipt:
-        """The receipt for the articles, with the items that never became one."""
-        return receipt.model_copy(update={"skipped": self.skipped, "errors": self.errors})
+        """The receipt for the articles, with the items that never became one, all by their places."""
+        left_out = {each.index for each in (*self.skipped, *self.errors)}
+        places = [place for place in range(len(self.articles) + len(left_out)) if place not in left_out]
+        late = [each.model_copy(update={"index": places[each.index]}) for each in receipt.errors]
+        errors = sorted([*self.errors, *late], key=lambda each: each.index)
+        return receipt.model_copy(update={"skipped": self.skipped, "errors": errors})
 
 
 class Unreadable(ValueError):

@@ -12,6 +12,9 @@ articles = table(
     field("fingerprints", JSON),
     field("guid", index=True, optional=True),
     field("link", index=True, optional=True),
+    field("site_guid", index=True, optional=True),
+    field("date_mark", index=True, optional=True),
+    field("origins", JSON, optional=True),
     field("document"),
     # With the status first, SQLite would choose it over the key to find usable articles by their ids.
     Index("ix_articles_arrival", "received_at", "status"),
