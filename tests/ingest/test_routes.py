@@ -50,7 +50,7 @@ def test_the_clock_rules_embargo_and_expiry(system):
     for served in ([], ["a"], []):
         assert system.feed_ids() == served
         assert system.http.get("/v1/articles/a").status_code == (200 if served else 404)
-        system.clock.now += 3600
+        system.pass_time(3600)
 
 
 def test_an_expiry_that_stands_for_never_is_taken(system):

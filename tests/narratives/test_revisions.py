@@ -39,7 +39,7 @@ def test_the_end_of_an_embargo_and_an_expiry_each_have_an_event(system, shown, e
     system.publish(RESCUE | {"embargo_until": start, "expires_at": end})
     assert events() == []
     for cited, corrected in ((True, False), (False, True)):
-        system.clock.now += 101
+        system.pass_time(101)
         assert ("rescue" in system.get(shown)["sources"]) == cited
         run_chores(system)
         assert [each.corrected for each in events()] == [corrected]

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from newsweave.ranking.mutes import Mutes
 from newsweave.schemas.article import Article
 from newsweave.storage.entries import Entry
+from newsweave.storage.mutes import Mutes
 from tests.support.ferry import FIRE, RESCUE
 from tests.support.system import SAMPLE_ARTICLES
 
@@ -106,8 +106,9 @@ def test_a_block_follows_its_story_into_a_merge(system):
     assert quoted(system) == {"match"}
     system.http.post(f"/v1/stories/{other}/merge", json={"story_id": blocked})
     system.settle()
-    assert system.article("bank")["story_id"] == other
     assert quoted(system) == set()
+    system.http.delete(f"/v1/editorial/blocks/story/{blocked}")
+    assert system.article("bank")["story_id"] == other
 
 
 def test_a_blocked_article_is_not_named_as_a_reason(system):

@@ -4,6 +4,7 @@ import json
 import time
 from urllib.parse import quote
 
+from newsweave.ingest.embargoes import release_due
 from newsweave.ingest.sources import SAMPLE
 from newsweave.runtime.worker import Worker
 
@@ -90,6 +91,13 @@ class System(Api):
 
     def settle(self):
         assert self.embedded.runner.settle(DEADLINE_SECONDS)
+
+    def pass_time(self, seconds):
+        """Moves the clock, and releases the articles whose embargo ends meanwhile."""
+        self.clock.now += seconds
+        with self.context.database.transaction() as tx:
+            release_due(tx)
+        self.settle()
 
     def run_jobs(self, llm, *kinds):
         """Works through the due LLM jobs of the given kinds."""

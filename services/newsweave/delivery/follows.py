@@ -10,6 +10,7 @@ from newsweave.config.settings import Settings
 from newsweave.events.readers import ReaderErased
 from newsweave.runtime.service import Batch, Context
 from newsweave.schemas.fields import Id
+from newsweave.storage.mutes import load_mutes
 from newsweave.storage.stories import former_ids, resolve_stories, resolve_story
 from newsweave.storage.tables.delivery import follows
 from newsweave.storage.transaction import Transaction
@@ -52,7 +53,7 @@ def routes(context: Context) -> APIRouter:
         """The story's narrative events then arrive in the reader's stream."""
         with database.transaction() as tx:
             story_id = resolve_story(tx, story_id)
-            if not context.catalog.stories([story_id]):
+            if not context.catalog.stories([story_id], load_mutes(tx, reader_id)):
                 raise HTTPException(404, "No such story")
             if len({*followed_stories(tx, reader_id), story_id}) > MAX_FOLLOWED:
                 raise HTTPException(409, f"A reader can follow {MAX_FOLLOWED} stories")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 from sqlalchemy import func, select
 
@@ -10,9 +11,10 @@ from newsweave.config.settings import Settings
 from newsweave.delivery.follows import followed_stories
 from newsweave.events.clients import CLIENT_EVENTS, Change, NarrativeEvent, Resync
 from newsweave.events.stories import NarrativeChanged
-from newsweave.fusion.current import current_narratives, references_now
+from newsweave.fusion.current import narratives_for, references_now
 from newsweave.runtime.service import Batch, Context
 from newsweave.schemas.fields import instant
+from newsweave.storage.mutes import NO_MUTES, Mutes, load_mutes
 from newsweave.storage.tables.delivery import notices
 from newsweave.storage.tables.narratives import demand
 from newsweave.storage.tables.runtime import sequences
@@ -75,18 +77,41 @@ def page_after(context: Context, position: int, reader_id: str | None = None, mo
         oldest = tx.value(select(func.min(notices.c.position))) or latest + 1
         if not oldest - 1 <= position <= latest:
             return Page([(latest, Resync(id=f"resync/{position}/{latest}", time=instant(tx.now)))], latest)
-        events = _with_text(context, tx, [NarrativeChanged.model_validate_json(row.event) for row in rows])
+        changes = {row.position: NarrativeChanged.model_validate_json(row.event) for row in rows}
+        mutes = load_mutes(tx, reader_id) if changes else NO_MUTES
+        changes = _without_muted(context, changes, mutes)
+        events = _with_text(context, tx, list(changes.values()), mutes)
     reached = rows[-1].position if len(rows) == most else latest
-    return Page([(row.position, event) for row, event in zip(rows, events, strict=True)], reached)
+    return Page(list(zip(changes, events, strict=True)), reached)
+
+
+def _without_muted(
+    context: Context, changes: dict[int, NarrativeChanged], mutes: Mutes
+) -> dict[int, NarrativeChanged]:
+    """What a muted article tells is no news. Corrections always arrive, as the text may still be shown."""
+    if mutes is NO_MUTES:
+        return changes
+    ids = {each.narrative_id for each in changes.values()}
+    shared, own = references_now(context.catalog, ids), references_now(context.catalog, ids, mutes)
+    latest = {key: max(sources, key=attrgetter("placed_at")).id for key, sources in shared.items()}
+    no_news = {key for key in latest if all(each.id != latest[key] for each in own.get(key, ()))}
+    return {
+        position: each.model_copy(update={"materially_new": False}) if each.narrative_id in no_news else each
+        for position, each in changes.items()
+        if each.narrative_id in own
+        or each.narrative_id not in shared
+        or each.corrected
+        or each.change in _ENDINGS
+    }
 
 
 def _with_text(
-    context: Context, tx: Transaction, changes: Sequence[NarrativeChanged]
+    context: Context, tx: Transaction, changes: Sequence[NarrativeChanged], mutes: Mutes = NO_MUTES
 ) -> list[NarrativeEvent]:
     """The text is looked up as it is sent, so a late event never carries what has since been withdrawn."""
     if not changes:
         return []
-    current = current_narratives(tx, references_now(context.catalog, {each.narrative_id for each in changes}))
+    current = narratives_for(tx, context.catalog, {each.narrative_id for each in changes}, mutes)
     standing = {(each.narrative.id, each.narrative.revision): each.narrative for each in current.values()}
     events = []
     for change in changes:

@@ -10,9 +10,10 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 from sqlalchemy import func, select
 
-from newsweave.api.access import READ, Caller, Publishing, Reporting
+from newsweave.api.access import Caller, Publishing, Reporting
 from newsweave.api.parameters import PathId
 from newsweave.api.problems import Refusal
+from newsweave.api.viewer import Viewer
 from newsweave.ingest.formats import TooManyItems, Unreadable, read_articles, read_interactions
 from newsweave.ingest.formats.exact import read_exact
 from newsweave.ingest.intake import accept_articles, accept_interactions, withdraw_article
@@ -121,8 +122,8 @@ def routes(context: Context) -> APIRouter:
             accept_interactions(tx, *report)
         return receipt
 
-    @router.get("/v1/articles/{article_id:path}", dependencies=[READ])
-    def get_article(article_id: str) -> ArticleDetail:
+    @router.get("/v1/articles/{article_id:path}")
+    def get_article(article_id: str, viewer: Viewer) -> ArticleDetail:
         with database.transaction() as tx:
             stored = load_stored(tx, articles.c.id == article_id).get(article_id)
             if stored and stored.article.status != "usable":
@@ -130,7 +131,7 @@ def routes(context: Context) -> APIRouter:
                     410,
                     "This article has outlived retention" if stored.retired else "This article was withdrawn",
                 )
-            if not (stored and stored.article.is_live(tx.now)):
+            if not (stored and context.catalog.may_open(tx, stored.article, viewer)):
                 raise HTTPException(404, "No such article")
             themed = tx.rows(
                 select(themes).where(themes.c.article_id == article_id, themes.c.revision == stored.revision)

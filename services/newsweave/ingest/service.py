@@ -4,6 +4,7 @@ from newsweave.api.pool import Pool
 from newsweave.events.inputs import ARTICLES_IN, INTERACTIONS_IN
 from newsweave.events.tombstones import TOMBSTONES
 from newsweave.ingest import subscriptions
+from newsweave.ingest.embargoes import RELEASE_SECONDS, release_due
 from newsweave.ingest.input_topic import consumer_name, take_articles, take_interactions
 from newsweave.ingest.polling import FEEDS_AT_ONCE, poll_due
 from newsweave.ingest.routes import routes
@@ -18,6 +19,7 @@ def build(context: Context) -> Service:
         with context.database.transaction() as tx:
             subscriptions.follow_settings(tx, subscriptions.configured_feeds(settings))
             apply_rights(settings, tx)
+            release_due(tx)
 
     router = routes(context)
     router.include_router(subscriptions.routes(context))
@@ -33,7 +35,7 @@ def build(context: Context) -> Service:
             ),
         ],
         tasks=[Task("polling", partial(poll_due, context, Pool(FEEDS_AT_ONCE)), 0.25)],
-        chores=[Chore(60, partial(retire_old_articles, settings))],
+        chores=[Chore(60, partial(retire_old_articles, settings)), Chore(RELEASE_SECONDS, release_due)],
         publishes=[TOMBSTONES],
         prepare=follow_settings,
         routes=router,

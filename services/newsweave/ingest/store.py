@@ -16,7 +16,10 @@ from newsweave.storage.transaction import Transaction
 RETIRED = "retired"
 # The columns that only ingest reads.
 _NOTES = ("link", "guid", "site_guid", "date_mark", "origins")
+# Other services load only "usable" rows, so to them an article under embargo does not exist.
+EMBARGOED = "embargoed"
 _REVISIONS = Prepared(select(articles.c.id, articles.c.revision).where(among(articles.c.id, "ids")))
+_STATES = Prepared(select(*articles.c["id", "revision", "status"]).where(among(articles.c.id, "ids")))
 
 
 def load_stored(
@@ -62,7 +65,7 @@ def save(tx: Transaction, changed: Collection[Stored], quiet: Collection[str] = 
             "id": stored.article.id,
             "revision": stored.revision,
             "change": change,
-            "status": RETIRED if stored.retired else stored.article.status,
+            **_state(stored, tx.now),
             "received_at": stored.received_at,
             "fingerprints": stored.fingerprints,
             **_notes(stored),
@@ -70,7 +73,8 @@ def save(tx: Transaction, changed: Collection[Stored], quiet: Collection[str] = 
         }
         for stored in changed
     ]
-    announced = revisions_of(tx, [each.article.id for each in changed])
+    before = tx.run(_STATES, ids=[each.article.id for each in changed])
+    announced = {article_id: (revision, status == EMBARGOED) for article_id, revision, status in before}
     tx.upsert(articles, rows)
     tx.emit(
         TOMBSTONES,
@@ -83,7 +87,7 @@ def save(tx: Transaction, changed: Collection[Stored], quiet: Collection[str] = 
                 article_id=each.article.id, revision=each.revision, notify=each.article.id not in quiet
             )
             for each in changed
-            if each.revision != announced.get(each.article.id)
+            if (each.revision, _is_held(each, tx.now)) != announced.get(each.article.id)
         ),
     )
 
@@ -96,3 +100,13 @@ def save_notes(tx: Transaction, noted: Collection[Stored]) -> None:
 
 def _notes(stored: Stored) -> dict[str, object]:
     return {name: getattr(stored, name) for name in _NOTES}
+
+
+def _is_held(stored: Stored, now: float) -> bool:
+    return stored.article.status == "usable" and now < stored.article.live_span[0]
+
+
+def _state(stored: Stored, now: float) -> dict[str, Any]:
+    if _is_held(stored, now):
+        return {"status": EMBARGOED, "release_at": stored.article.live_span[0]}
+    return {"status": RETIRED if stored.retired else stored.article.status, "release_at": None}

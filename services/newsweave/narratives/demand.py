@@ -1,8 +1,10 @@
 """Stores the narratives that readers were shown, and asks the LLM for those worth its time."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 from cachetools import TTLCache
+from sqlalchemy import select
 
 from newsweave.config.durations import HOUR
 from newsweave.events.readers import ReaderErased
@@ -10,12 +12,12 @@ from newsweave.events.selections import FeedServed
 from newsweave.fusion.current import Current, current_narratives, references_now
 from newsweave.narratives.generation import is_worth_generating
 from newsweave.narratives.headlines import is_worth_retitling
-from newsweave.narratives.revisions import Cause, revise
+from newsweave.narratives.revisions import Cause, overtake, revise, stored_revisions
 from newsweave.narratives.stops import Stops
 from newsweave.runtime.jobs import Job, Kind, enqueue
 from newsweave.runtime.service import Batch, Context
 from newsweave.storage.readers import erasure_times
-from newsweave.storage.tables.narratives import demand
+from newsweave.storage.tables.narratives import demand, narratives
 from newsweave.storage.transaction import Transaction
 
 REMEMBERED = 100_000
@@ -37,6 +39,7 @@ class Demand:
                 if self._settled.get(card.narrative_id) != card.revision:
                     wanted[card.narrative_id] += 1 / place
         jobs = self._store(tx, wanted) if wanted else []
+        missed = self._missed_corrections(tx, batch.events)
         # Every writer takes the narratives, the demand and the jobs in this order.
         tx.lock(demand.name)
         erased_at = erasure_times(tx, {feed.reader_id for feed in batch.events})
@@ -47,7 +50,32 @@ class Demand:
             for card in feed.cards
         ]
         tx.upsert(demand, shown)
+        if missed:
+            overtake(tx, self._context.catalog, missed)
         enqueue(tx, jobs)
+
+    def _missed_corrections(self, tx: Transaction, feeds: Sequence[FeedServed]) -> dict[str, int]:
+        """The revisions served of narratives whose correction has passed a reader by. Locks those.
+
+        Until now the reader was not known to have the card, and its revision may not have been stored.
+        A correction in that moment either had no event for them, or one with the number that they hold.
+        """
+        cards = [(feed.reader_id, card) for feed in feeds for card in feed.cards]
+        shown = self._context.catalog.shown({each for _, card in cards for each in card.cited})
+        standing = {(each.id, each.revision) for each in shown.values()}
+        if not (
+            outdated := [(reader_id, card) for reader_id, card in cards if not card.cited.items() <= standing]
+        ):
+            return {}
+        tx.lock(narratives.name)
+        stored = stored_revisions(tx, {card.narrative_id for _, card in outdated})
+        missed: dict[str, int] = {}
+        for reader_id, card in outdated:
+            key = card.narrative_id
+            was_listening = tx.rows(select(demand).filter_by(reader_id=reader_id, narrative_id=key))
+            if not (was_listening and stored.get(key, 0) > card.revision):
+                missed[key] = max(card.revision, missed.get(key, 0))
+        return missed
 
     def _store(self, tx: Transaction, wanted: dict[str, float]) -> list[Job]:
         """Returns the jobs that they are worth."""

@@ -95,7 +95,7 @@ def narrative_routes(context: Context) -> APIRouter:
         with database.transaction() as tx:
             tx.lock(narratives.name)
             story_id = resolve_story(tx, story_of(narrative_id))
-            if not catalog.stories([story_id], live_only=False):
+            if not catalog.all_members([story_id]):
                 raise HTTPException(404, "No such narrative")
             # A narrative that a reader has only just been shown is not stored yet, and needs its event too.
             revise(tx, catalog, [narrative_id], Cause("An editor asked for it.", notify=False))

@@ -1,7 +1,7 @@
 """Brings stored narratives into line with their sources, and announces each change."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from math import inf
 from typing import Any
 
@@ -39,6 +39,7 @@ class Cause:
     notify: bool = True
     attempt: Attempt | None = None
     on_demand: bool = False
+    corrects: bool = False
 
 
 def revise(tx: Transaction, catalog: Catalog, ids: Collection[str], cause: Cause) -> dict[str, Current]:
@@ -51,13 +52,36 @@ def revise(tx: Transaction, catalog: Catalog, ids: Collection[str], cause: Cause
         if not each.is_stored:
             save(tx, catalog, each, cause)
     for narrative_id in [each for each in sorted(set(ids) - current.keys()) if _stored(tx, each)]:
-        heir = successor(tx, catalog, narrative_id)
-        _retract(tx, catalog, narrative_id, cause, heir)
-        if heir:
-            revise(tx, catalog, [heir], cause)
-            _pass_on_readers(tx, narrative_id, heir)
+        _retract(tx, catalog, narrative_id, cause)
     _schedule_reviews(tx, catalog, ids)
     return current
+
+
+def overtake(tx: Transaction, catalog: Catalog, served: Mapping[str, int]) -> None:
+    """Announces a revision above each that was served, whose sources have since changed or gone.
+
+    The caller has locked the narratives.
+    """
+    cause = Cause("A source changed just as a reader was shown it.", on_demand=True, corrects=True)
+    current = current_narratives(tx, references_now(catalog, served))
+    stored = stored_revisions(tx, served)
+    for key, revision in served.items():
+        last = max(revision, stored.get(key, 0))
+        if each := current.get(key):
+            renumbered = each.narrative.model_copy(update={"revision": last + 1})
+            save(tx, catalog, replace(each, narrative=renumbered), cause)
+        else:
+            row = {"id": key, "story_id": story_of(key), "revision": last, "basis": "", "updated_at": tx.now}
+            tx.upsert(narratives, [row | {"llm_tried": False, "headline_tried": False}])
+            _retract(tx, catalog, key, cause)
+    _schedule_reviews(tx, catalog, served)
+
+
+def stored_revisions(tx: Transaction, ids: Collection[str]) -> dict[str, int]:
+    return {
+        row.id: row.revision
+        for row in tx.rows(select(*narratives.c["id", "revision"]).where(narratives.c.id.in_(list(ids))))
+    }
 
 
 def revise_stories(tx: Transaction, catalog: Catalog, story_ids: Collection[str], cause: Cause) -> None:
@@ -96,17 +120,20 @@ def save(tx: Transaction, catalog: Catalog, current: Current, cause: Cause) -> N
         materially_new=is_materially_new(narrative, before)
         if before
         else not cause.on_demand or is_breaking(tx, current.references[0]),
-        corrected=lost_its_footing(tx, catalog, before) and told(narrative) != told(before),
+        corrected=cause.corrects
+        or (lost_its_footing(tx, catalog, before) and told(narrative) != told(before)),
     )
 
 
-def _retract(
-    tx: Transaction, catalog: Catalog, narrative_id: str, cause: Cause, heir: str | None = None
-) -> None:
-    corrected = lost_its_footing(tx, catalog, _stored(tx, narrative_id))
+def _retract(tx: Transaction, catalog: Catalog, narrative_id: str, cause: Cause) -> None:
+    heir = successor(tx, catalog, narrative_id)
+    corrected = cause.corrects or lost_its_footing(tx, catalog, _stored(tx, narrative_id))
     revision = tx.value(_EMPTY, {"key": narrative_id, "updated_at": tx.now})
     change: Change = "merged" if heir else "retracted"
     _announce(tx, narrative_id, revision, change, cause, None, corrected=corrected, replaced_by=heir)
+    if heir:
+        revise(tx, catalog, [heir], replace(cause, corrects=False))
+        _pass_on_readers(tx, narrative_id, heir)
 
 
 def _stored(tx: Transaction, narrative_id: str) -> Narrative | None:
@@ -125,7 +152,7 @@ def _pass_on_readers(tx: Transaction, narrative_id: str, heir: str) -> None:
 
 
 def _schedule_reviews(tx: Transaction, catalog: Catalog, ids: Collection[str]) -> None:
-    stories = catalog.stories(map(story_of, ids), live_only=False)
+    stories = catalog.stories(map(story_of, ids))
     rows = [{"key": each, "due": _next_change(stories.get(story_of(each), []), tx.now)} for each in ids]
     due = bindparam("due", type_=narratives.c.review_at.type)
     changed = narratives.c.id == bindparam("key"), narratives.c.review_at.is_distinct_from(due)

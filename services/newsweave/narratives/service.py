@@ -90,7 +90,7 @@ def _follow_corrections(context: Context, tx: Transaction, batch: Batch[ArticleC
 
 def _review(context: Context, tx: Transaction) -> None:
     due = tx.column(select(narratives.c.id).where(narratives.c.review_at <= tx.now).limit(REVIEWS_AT_ONCE))
-    revise(tx, context.catalog, set(due), Cause("A source expired, or its embargo ended."))
+    revise(tx, context.catalog, set(due), Cause("A source expired."))
 
 
 def _revise_stories(context: Context, tx: Transaction, changes: list[tuple[str, bool]], reason: str) -> None:

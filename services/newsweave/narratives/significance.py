@@ -48,11 +48,11 @@ def lost_its_footing(tx: Transaction, catalog: Catalog, before: Narrative | None
     """Whether a source is gone, or no longer says what it was cited for. A new category changes nothing."""
     if before is None:
         return False
-    now = catalog.entries(before.sources)
+    now = catalog.shown(before.sources)
     story_id = resolve_story(tx, before.story_id)
     for cited in before.citations:
         entry = now.get(cited.id)
-        if entry is None or not entry.article.is_live(tx.now) or entry.story_id != story_id:
+        if entry is None or entry.story_id != story_id:
             return True
         if entry.revision != cited.revision and not _still_says(entry, cited, before):
             return True

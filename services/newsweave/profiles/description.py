@@ -11,6 +11,7 @@ from newsweave.models.prompts import render_prompt
 from newsweave.profiles.histories import History
 from newsweave.runtime.jobs import Job, Kind, enqueue
 from newsweave.runtime.service import Context
+from newsweave.storage.mutes import load_mutes
 from newsweave.storage.readers import Interests, load_reader, save_interests
 from newsweave.storage.transaction import Transaction
 from newsweave.text.topics import grounded_topics
@@ -42,11 +43,13 @@ def request_descriptions(
 
 def write_description(context: Context, tx: Transaction, job: Job, llm: Llm) -> None:
     """Erasure cancels the job, and with it a result that is still being written."""
-    clicked = context.catalog.entries(load_reader(tx, job.subject).recent_ids).values()
+    clicked = context.catalog.shown(
+        load_reader(tx, job.subject).recent_ids, load_mutes(tx, job.subject)
+    ).values()
     news = [
         f"({entry.article.category or 'news'}): {headline(entry)} Topics: {', '.join(entry.themes)}"
         for entry in clicked
-        if entry.article.is_live(tx.now) and context.settings.llm_may_read(entry.article)
+        if context.settings.llm_may_read(entry.article)
     ][:CLICKS_DESCRIBED]
     if len(news) < MIN_CLICKS:
         return

@@ -16,6 +16,7 @@ from newsweave.profiles.export import export
 from newsweave.profiles.interests import describe, favourite_categories, interests_in_words
 from newsweave.runtime.service import Context
 from newsweave.schemas.fields import Label, digest, instant
+from newsweave.storage.mutes import load_mutes
 from newsweave.storage.readers import RECENT_CLICKS, load_reader_and_trail
 
 MAX_STATED = 20
@@ -67,9 +68,9 @@ def routes(context: Context) -> APIRouter:
         context.await_clicks(reader_id)
         with database.transaction() as tx:
             reader, trail = load_reader_and_trail(tx, reader_id)
+            mutes = load_mutes(tx, reader_id)
         history = trail.history()
-        known = context.catalog.entries(reader.recent_ids)
-        clicked = [entry for entry in known.values() if entry.article.is_live(tx.now)]
+        clicked = list(context.catalog.shown(reader.recent_ids, mutes).values())
         titles = {entry.id: headline(entry) for entry in clicked}
         stated, categories = reader.phrases("stated"), favourite_categories(clicked)
         interests = list(

@@ -63,4 +63,5 @@ def _served(card: Card) -> ServedCard:
         revision=card.text.revision,
         score=card.score,
         features=card.signals,
+        cited=card.text.cited,
     )

@@ -3,16 +3,22 @@
 from datetime import datetime
 from typing import Annotated, Literal
 
+import numpy as np
 from fastapi import APIRouter, Path
 from pydantic import BaseModel, BeforeValidator, Field
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from newsweave.api.access import ADMIN
 from newsweave.api.problems import Refusal
 from newsweave.config.durations import DAY
-from newsweave.ranking.rules import rules_in_force
+from newsweave.events.stories import STORIES, StoryChanged
 from newsweave.runtime.service import Context
 from newsweave.schemas.fields import MAX_ID, Instant, instant
+from newsweave.storage.changes import read_marks
+from newsweave.storage.editorial_rules import Blocks, rules_in_force
+from newsweave.storage.prepared import Prepared, among
+from newsweave.storage.tables.ingest import articles
+from newsweave.storage.tables.narratives import narratives
 from newsweave.storage.tables.ranking import editorial_rules as rules
 from newsweave.storage.transaction import Transaction
 
@@ -20,6 +26,7 @@ MOST = {"pin": 20, "block": 10_000}
 PIN_SECONDS = DAY
 Target = Literal["article", "story", "source"]
 Value = Annotated[str, Path(min_length=1, max_length=MAX_ID, pattern=r"^[^\x00-\x1f]*$")]
+_TOLD = Prepared(select(narratives.c.story_id).where(among(narratives.c.story_id, "ids")))
 
 
 def _not_a_number(value: object) -> object:
@@ -55,17 +62,20 @@ def routes(context: Context) -> APIRouter:
             expires_at = term.expires_at.timestamp() if term and term.expires_at else default
             if expires_at is not None and expires_at <= tx.now:
                 raise Refusal(409, "expires_at: is in the past", field="expires_at")
+            stories = _stories_under(context, tx, _named(action, target, value))
             tx.advance(rules.name)
-            expire(tx)
             tx.upsert(rules, [_key(action, target, value) | {"created_at": tx.now, "expires_at": expires_at}])
-            if tx.value(select(func.count()).where(rules.c.action == action)) > MOST[action]:
+            if sum(each.action == action for each in rules_in_force(tx)) > MOST[action]:
                 raise Refusal(409, f"There can be at most {MOST[action]} {action}s. Clear one first.")
+            _announce(tx, stories)
             return Editorial(items=_in_force(tx))
 
     def clear(action: str, target: Target, value: str) -> Editorial:
         with context.database.transaction() as tx:
+            stories = _stories_under(context, tx, _named(action, target, value))
             tx.advance(rules.name)
             tx.execute(rules.delete().filter_by(**_key(action, target, value)))
+            _announce(tx, stories)
             return Editorial(items=_in_force(tx))
 
     @router.get("")
@@ -76,8 +86,10 @@ def routes(context: Context) -> APIRouter:
     @router.put("/pins/{article_id:path}")
     def pin(article_id: Value, term: Term | None = None) -> Editorial:
         """The article leads the feed of every reader who has neither read nor muted it."""
-        if not context.catalog.entries([article_id]):
-            raise Refusal(404, "No such article")
+        with context.database.transaction() as tx:
+            # An editor may pin an article ahead of its embargo's end.
+            if tx.value(select(articles.c.status).filter_by(id=article_id)) not in ("usable", "embargoed"):
+                raise Refusal(404, "No such article")
         return put("pin", "article", article_id, term)
 
     @router.delete("/pins/{article_id:path}")
@@ -86,7 +98,7 @@ def routes(context: Context) -> APIRouter:
 
     @router.put("/blocks/{target}/{value:path}")
     def block(target: Target, value: Value, term: Term | None = None) -> Editorial:
-        """No feed shows or quotes it, even if it is pinned. It need not have arrived yet."""
+        """Nothing shows or quotes it, even if it is pinned. It need not have arrived yet."""
         return put("block", target, value, term)
 
     @router.delete("/blocks/{target}/{value:path}")
@@ -96,8 +108,32 @@ def routes(context: Context) -> APIRouter:
     return router
 
 
-def expire(tx: Transaction) -> None:
-    tx.execute(rules.delete().where(rules.c.expires_at <= tx.now))
+def expire(context: Context, tx: Transaction) -> None:
+    """A rule lapses by itself. This tells the narratives that a block had changed."""
+    is_over = rules.c.expires_at <= tx.now
+    if lapsed := tx.rows(select(rules).where(is_over)):
+        stories = _stories_under(context, tx, Blocks.of(lapsed))
+        tx.execute(rules.delete().where(is_over))
+        _announce(tx, stories)
+
+
+def _named(action: str, target: Target, value: str) -> Blocks:
+    return Blocks.of([(action, target, _key(action, target, value)["value"])])
+
+
+def _stories_under(context: Context, tx: Transaction, blocks: Blocks) -> set[str]:
+    """Those with an article that the blocks cover, and a narrative that a reader has been shown."""
+    if blocks == Blocks():
+        return set()
+    blocks = blocks.after_merges(tx)
+    with context.own_index.roster(tx, read_marks(tx)) as roster:
+        members = roster.members(np.arange(roster.end))
+    covered = {each.story_id for each in members if blocks.cover(each)}
+    return {story_id for (story_id,) in tx.run(_TOLD, ids=covered)}
+
+
+def _announce(tx: Transaction, story_ids: set[str]) -> None:
+    tx.emit(STORIES, [StoryChanged(story_id=each) for each in sorted(story_ids)])
 
 
 def _key(action: str, target: Target, value: str) -> dict[str, str]:

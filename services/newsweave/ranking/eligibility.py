@@ -6,23 +6,25 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from newsweave.fusion.current import retracted_stories
 from newsweave.fusion.whats_new import came_after
 from newsweave.ranking import cursor
-from newsweave.ranking.mutes import Mutes
 from newsweave.ranking.readings import News, ReadStory
 from newsweave.ranking.situation import Situation
 from newsweave.ranking.stories import Story
 from newsweave.storage.members import Member
+from newsweave.storage.visibility import Visibility
 
 
 class Eligibility:
     """It serves one request. `visits` has each candidate story that the reader has read."""
 
-    def __init__(self, situation: Situation, mutes: Mutes, shown: frozenset[bytes], news: News) -> None:
+    def __init__(
+        self, situation: Situation, visibility: Visibility, shown: frozenset[bytes], news: News
+    ) -> None:
         self.visits: dict[str, ReadStory] = {}
         self._lookup, self._news = situation.lookup, news
-        self._rules, self._mutes, self._shown = situation.rules, mutes, shown
+        self._visibility, self._shown = visibility, shown
         self._retracted = retracted_stories(situation.lookup.tx)
         self._click_times = situation.reader.click_times
-        self._pins = {each for each in self._rules.pins if each not in self._click_times}
+        self._pins = {each for each in situation.rules.pins if each not in self._click_times}
         self._clicked: defaultdict[str, list[Member]] = defaultdict(list)
         for member in situation.past.clicked:
             self._clicked[member.story_id].append(member)
@@ -78,23 +80,23 @@ class Eligibility:
         return pinned or [each for each in story.focals.values() if came_after(each, clicked, last_click)]
 
     def _on_muted_themes(self, members: Collection[Member]) -> set[Member]:
-        if not self._mutes.themes:
+        if not self._visibility.mutes.themes:
             return set()
         texts = self._lookup.entries(each.id for each in members)
-        return {each for each in members if each.id in texts and self._mutes.hide_themes(texts[each.id])}
+        return {each for each in members if each.id in texts and not self._visibility.shows(texts[each.id])}
 
     def _allowed(self, stories: Mapping[str, Story]) -> Mapping[str, Story]:
-        rules, mutes, shown = self._rules, self._mutes, self._shown
+        visibility, shown = self._visibility, self._shown
         if shown or self._retracted:
             stories = {
                 story_id: story
                 for story_id, story in stories.items()
                 if story_id not in self._retracted and not (shown and cursor.mark(story_id) in shown)
             }
-        if not (rules.blocks or mutes.sources):
+        if not visibility.mutes.sources:
             return stories
 
         def is_barred(member: Member) -> bool:
-            return rules.blocks_out(member) or mutes.hide_source(member.source)
+            return not visibility.admits(member)
 
         return {story_id: story.without(is_barred) for story_id, story in stories.items()}

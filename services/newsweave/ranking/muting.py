@@ -4,8 +4,8 @@ from fastapi import APIRouter
 
 from newsweave.api.access import READ
 from newsweave.api.parameters import ReaderId
-from newsweave.ranking.mutes import Mutes, load_mutes
 from newsweave.runtime.service import Context
+from newsweave.storage.mutes import Mutes, load_mutes
 from newsweave.storage.tables.ranking import mutes
 
 
@@ -19,7 +19,7 @@ def routes(context: Context) -> APIRouter:
 
     @router.put("")
     def put_mutes(reader_id: ReaderId, wanted: Mutes) -> Mutes:
-        """Replaces the reader's muted themes and sources. Holds from the next feed."""
+        """Replaces the reader's muted themes and sources. Holds from the reader's next request or event."""
         with context.database.transaction() as tx:
             if wanted.themes or wanted.sources:
                 tx.upsert(mutes, [{"reader_id": reader_id, "time": tx.now} | wanted.model_dump()])

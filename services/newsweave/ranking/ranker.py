@@ -9,11 +9,9 @@ from newsweave.ranking.appeal import appeal, coverage_of
 from newsweave.ranking.candidates import Candidates
 from newsweave.ranking.counters import Counters
 from newsweave.ranking.eligibility import Eligibility
-from newsweave.ranking.mutes import load_mutes
 from newsweave.ranking.ordering import page
 from newsweave.ranking.readings import News
 from newsweave.ranking.reasons import interests_met, reasons
-from newsweave.ranking.rules import Rules
 from newsweave.ranking.situation import Situation
 from newsweave.ranking.stories import Stories
 from newsweave.ranking.texts import Text, Texts
@@ -28,8 +26,10 @@ from newsweave.scoring.past import past_of
 from newsweave.storage.changes import read_marks
 from newsweave.storage.lookup import Lookup
 from newsweave.storage.members import Member
+from newsweave.storage.mutes import load_mutes
 from newsweave.storage.readers import load_reader
 from newsweave.storage.transaction import Transaction
+from newsweave.storage.visibility import Visibility
 
 # For each card of a page, so many articles of each kind are candidates; more only if too few are eligible.
 DEPTHS = (2, 8, 40, 320)
@@ -58,7 +58,6 @@ class Ranker:
         self._counters = Counters()
         self._crowd: Crowd | None = None
         self._trends: Trends | None = None
-        self._rules = Rules()
         self._models = Served[Model](context.settings, context.database, RANKER, Trained, BuiltIn())
         self._candidates = Candidates()
         self._stories = Stories(context.own_index)
@@ -77,7 +76,7 @@ class Ranker:
         self.warmer.disturb()
         reader, model, marks = load_reader(tx, reader_id), self._models.get(tx, reader_id), read_marks(tx)
         activity, index = self._counters.activity(tx, marks), self._context.own_index
-        rules = self._rules = self._rules.refreshed(tx, marks)
+        rules = self._context.catalog.rules(tx, marks)
         with index.roster(tx, marks) as roster:
             crowd = self._crowd = crowd_at(tx.now, self._crowd, activity, roster)
             past = past_of(reader, roster)
@@ -96,12 +95,16 @@ class Ranker:
         """Cards from stories not yet shown."""
         situation = self.situation(tx, reader_id)
         now, rules = situation.now, situation.rules
-        eligibility = Eligibility(situation, load_mutes(tx, reader_id), shown, self._news)
+        everyones, readers = (
+            Visibility(now, rules.blocks),
+            Visibility(now, rules.blocks, load_mutes(tx, reader_id)),
+        )
+        eligibility = Eligibility(situation, readers, shown, self._news)
         for each in DEPTHS:
             depth = min(each * max(limit, SMALLEST_PAGE) + len(shown), DEEPEST)
             with situation.roster() as roster:
                 drawn = self._candidates.draw(roster, situation, depth)
-                candidates = self._stories.now(roster, [each.story_id for each in drawn], now)
+                candidates = self._stories.now(roster, [each.story_id for each in drawn], everyones)
                 latest_news = self._candidates.latest_news(roster, now)
                 trends = self._trends = trends_at(now, self._trends, situation.activity, roster)
             stories = eligibility.focals(drawn, candidates)
@@ -116,7 +119,7 @@ class Ranker:
         slots = page(focals, slate, rules.pins, limit, self._context.settings, eligibility.confirmed)
         chosen = {focals[place]: eligibility.quotable(stories[focals[place]]) for place in slots}
         texts = self._texts.of(chosen, eligibility.visits, situation.lookup)
-        met = interests_met(situation, evidence.sheet.take(np.fromiter(slots, np.intp)).dual())
+        met = interests_met(situation, readers, evidence.sheet.take(np.fromiter(slots, np.intp)).dual())
         cards = []
         for (place, slot), interest in zip(slots.items(), met, strict=True):
             focal, signals = focals[place], slate.signals_of(place)

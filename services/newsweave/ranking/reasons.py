@@ -9,6 +9,7 @@ from newsweave.ranking.situation import Situation
 from newsweave.storage.entries import Entry
 from newsweave.storage.members import Member
 from newsweave.storage.vectors import Vectors
+from newsweave.storage.visibility import Visibility
 from newsweave.text.sentences import shorten
 
 CLOSE = 0.35
@@ -17,7 +18,7 @@ BREAKING = 0.7
 FRESH = 0.5
 
 
-def interests_met(situation: Situation, articles: Vectors) -> list[str | None]:
+def interests_met(situation: Situation, visibility: Visibility, articles: Vectors) -> list[str | None]:
     """For each dual-level vector, the reader's interest that it is close to, if there is one."""
     if not (taste := situation.past.taste):
         return [None] * len(articles)
@@ -26,9 +27,9 @@ def interests_met(situation: Situation, articles: Vectors) -> list[str | None]:
         taste.origins[best] if match >= CLOSE else None
         for best, match in zip(matches.argmax(axis=1).tolist(), matches.max(axis=1).tolist(), strict=True)
     ]
-    ids = {each.id for each in origins if isinstance(each, Member) and not situation.rules.blocks_out(each)}
+    ids = {each.id for each in origins if isinstance(each, Member)}
     entries = situation.lookup.entries(ids).values()
-    read = {each.id: _because(each) for each in entries if each.article.is_live(situation.now)}
+    read = {each.id: _because(each) for each in entries if visibility.shows(each)}
     return [
         f"You follow “{each}”" if isinstance(each, str) else each and read.get(each.id) for each in origins
     ]

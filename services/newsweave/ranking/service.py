@@ -11,6 +11,7 @@ from newsweave.ranking.routes import routes
 from newsweave.runtime.service import Chore, Consumer, Context, Service, Task
 
 CATCH_UP_SECONDS = 2
+LAPSE_SECONDS = 2
 WARM_SECONDS = 0.05
 
 
@@ -30,7 +31,10 @@ def build(context: Context) -> Service:
             Consumer("ranking.erasures", ERASURES, journal.erase_readers),
             Consumer("ranking.models", MODELS, lambda tx, _: ranker.catch_up(tx)),
         ],
-        chores=[Chore(context.settings.sweep_seconds, partial(journal.expire, context.settings))],
+        chores=[
+            Chore(context.settings.sweep_seconds, partial(journal.expire, context.settings)),
+            Chore(LAPSE_SECONDS, partial(editorial.expire, context)),
+        ],
         tasks=[
             Task("ranking.view", catch_up, CATCH_UP_SECONDS),
             Task("ranking.cards", ranker.warmer.step, WARM_SECONDS),

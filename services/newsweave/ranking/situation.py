@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
-from newsweave.ranking.rules import Rules
 from newsweave.scoring.activity import Activity
 from newsweave.scoring.crowd import Crowd
 from newsweave.scoring.features import Evidence, gather_evidence
 from newsweave.scoring.model import BuiltIn, Model
 from newsweave.scoring.past import Past
+from newsweave.storage.editorial_rules import Rules
 from newsweave.storage.lookup import Lookup
 from newsweave.storage.readers import Reader
 from newsweave.storage.roster import Roster

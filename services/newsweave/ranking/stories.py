@@ -5,16 +5,18 @@ from dataclasses import dataclass, replace
 from math import inf
 
 from newsweave.fusion.references import distinct_reports, focal_articles
+from newsweave.storage.editorial_rules import Blocks
 from newsweave.storage.entries import Entry
 from newsweave.storage.lookup import Lookup
 from newsweave.storage.members import Member
 from newsweave.storage.own_index import OwnIndex
 from newsweave.storage.roster import Roster
+from newsweave.storage.visibility import Visibility, latest_members
 
 
 @dataclass(frozen=True, slots=True)
 class Story:
-    """Its live articles, newest first, and the one that heads each angle's card."""
+    """Its articles that may be shown, newest first, and the one that heads each angle's card."""
 
     members: tuple[Member, ...]
     focals: Mapping[int, Member]
@@ -34,6 +36,10 @@ class Story:
         story_id, now = self.members[0].story_id, lookup.tx.now
         return [each for each in found if each.story_id == story_id and each.article.is_live(now)]
 
+    def is_shared_under(self, focal: Member) -> bool:
+        """Whether a card with this head tells the narrative that everyone gets."""
+        return self.is_whole and self.focals.get(focal.angle) is focal
+
     def without(self, is_barred: Callable[[Member], bool]) -> "Story":
         """A barred article is not even quoted."""
         allowed = [each for each in self.members if not is_barred(each)]
@@ -41,25 +47,30 @@ class Story:
 
 
 class Stories:
-    """Remembers each story until an article of it changes, expires or leaves its embargo."""
+    """Remembers each story until an article of it changes, expires or is blocked."""
 
     def __init__(self, index: OwnIndex) -> None:
         self._known: dict[str, Story] = {}
+        self._blocks = Blocks()
         index.watch_stories(lambda story_id: self._known.pop(story_id, None))
 
-    def now(self, roster: Roster, story_ids: Iterable[str], now: float) -> dict[str, Story]:
-        """Those that have a live article."""
-        found = {}
+    def now(self, roster: Roster, story_ids: Iterable[str], visibility: Visibility) -> dict[str, Story]:
+        """Those that have an article to show. `visibility` is everyone's."""
+        if visibility.blocks is not self._blocks:
+            if visibility.blocks != self._blocks:
+                self._known.clear()
+            self._blocks = visibility.blocks
+        found, now = {}, visibility.now
         for story_id in story_ids:
             if (story := self._known.get(story_id)) is None or now >= story.valid_until:
                 if not (members := roster.story(story_id)):
                     continue
-                story = self._known[story_id] = _live(members, now)
+                story = self._known[story_id] = _shown(members, visibility)
             if story.reports:
                 found[story_id] = story
         return found
 
 
-def _live(members: Sequence[Member], now: float) -> Story:
-    until = min((moment for each in members for moment in each.span if moment > now), default=inf)
-    return Story.of((each for each in members if each.span[0] <= now < each.span[1]), until)
+def _shown(members: Sequence[Member], visibility: Visibility) -> Story:
+    until = min((moment for each in members for moment in each.span if moment > visibility.now), default=inf)
+    return Story.of(latest_members(filter(visibility.admits, members)), until)

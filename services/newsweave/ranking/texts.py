@@ -41,6 +41,7 @@ class Text:
     whats_new: bool
     is_stored: bool
     valid_until: float
+    cited: dict[str, int]
 
     @property
     def size(self) -> int:
@@ -110,7 +111,8 @@ def _render(
         for entry in (each for each in entries if each.id == focal.id):
             heads[narrative_id(focal)] = focal
             references[narrative_id(focal)] = reference_set(entry, entries)
-    for key, current in current_narratives(lookup.tx, references).items():
+    personal = {key for key, focal in heads.items() if not focals[focal].is_shared_under(focal)}
+    for key, current in current_narratives(lookup.tx, references, personal).items():
         narrative, now = current.narrative, lookup.tx.now
         if visit := visits.get(narrative.story_id):
             narrative = visit.reading.retold(narrative, current.references, now)
@@ -130,6 +132,7 @@ def _text(current: Current, narrative: Narrative, now: float) -> Text:
         narrative.whats_new,
         current.is_stored,
         change if change > now else inf,
+        {each.id: each.revision for each in narrative.citations},
     )
 
 

@@ -10,6 +10,7 @@ from newsweave.runtime.service import Context
 from newsweave.storage.changes import read_marks
 from newsweave.storage.lookup import Lookup
 from newsweave.storage.roster import Roster
+from newsweave.storage.visibility import Visibility
 
 QUIET_SECONDS = 0.3
 IMPORT_PAUSE_SECONDS = 1
@@ -35,12 +36,13 @@ class Warmer:
         """The latest arrivals first. Returns whether to go on at once."""
         context = self._context
         with context.database.transaction() as tx:
-            with context.own_index.roster(tx, read_marks(tx)) as roster:
+            visibility = Visibility(tx.now, context.catalog.rules(tx, marks := read_marks(tx)).blocks)
+            with context.own_index.roster(tx, marks) as roster:
                 self._note_arrivals(roster)
                 is_quiet = time.monotonic() - self._disturbed_at > QUIET_SECONDS
                 if not (ids := self._take(self._fresh) or (is_quiet and self._take(self._backlog))):
                     return False
-                stories = self._stories.now(roster, ids, tx.now).values()
+                stories = self._stories.now(roster, ids, visibility).values()
             lookup = Lookup(context.catalog, context.own_index, tx)
             focals = {focal: story for story in stories for focal in story.focals.values()}
             texts = self._texts.of(focals, {}, lookup)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from newsweave.fusion.conflicts import SAME_MOMENT, overtakes
 from newsweave.fusion.relatedness import relatedness
-from newsweave.relations.copies import is_copy
+from newsweave.relations.copies import is_same_report
 from newsweave.schemas.fields import digest
 from newsweave.storage.entries import Entry
 
@@ -28,7 +28,7 @@ class Part:
 def part_in(entry: Entry, story: Sequence[tuple[Entry, Part]]) -> Part:
     """A corrected article keeps its angle, and so its narrative."""
     nearest = sorted(story, key=lambda member: -float(member[0].semantic @ entry.semantic))
-    original = next((part for other, part in nearest[:NEAREST_TRIED] if is_copy(entry, other)), None)
+    original = next((part for other, part in nearest[:NEAREST_TRIED] if is_same_report(entry, other)), None)
     report = original.report if original else digest(entry.id, entry.revision, size=8)
     if entry.article.opinion:
         return Part(OPINION_ANGLE, report)

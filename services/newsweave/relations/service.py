@@ -1,4 +1,5 @@
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import partial
 
 from sqlalchemy import select
@@ -9,7 +10,7 @@ from newsweave.events.stories import STORIES, StoryChanged
 from newsweave.fusion import relation_model
 from newsweave.fusion.relation_model import RelationModel
 from newsweave.registry.serving import Served
-from newsweave.relations import editing, membership
+from newsweave.relations import editing, membership, origins
 from newsweave.relations.likeness import Likeness
 from newsweave.relations.neighbours import NEIGHBOURS, STORY_SPAN, Neighbourhood
 from newsweave.relations.placement import Placer
@@ -30,7 +31,7 @@ def build(context: Context) -> Service:
     router.include_router(editing.routes(context))
     return Service(
         consumers=[Consumer(WRITER, EMBEDDED, partial(relate, context, models), batch_size=64)],
-        chores=[Chore(context.settings.sweep_seconds, membership.expire)],
+        chores=[Chore(context.settings.sweep_seconds, each.expire) for each in (membership, origins)],
         routes=router,
     )
 
@@ -66,6 +67,7 @@ def relate(
     membership.save_placements(
         tx, placer, change, {event.article_id for event in batch.events if not event.notify}
     )
+    origins.trace_copies(tx, [_placed(each, placer) for each in arrivals], change)
     if arrivals:
         likeness.rarity.save(tx)
     _announce(tx, batch, placer, {each: before[each].story_id for each in withdrawn if each in before})
@@ -79,12 +81,17 @@ def _place(context: Context, tx: Transaction, likeness: Likeness, arrivals: Sequ
     nearby = set().union(*context.index.nearest(probes, NEIGHBOURS))
     known = list(context.catalog.entries(sorted(nearby - {entry.id for entry in arrivals})).values())
     story_ids = {entry.story_id for entry in (*known, *arrivals)}
-    stories = context.catalog.stories(story_ids, live_only=False)
+    stories = context.catalog.all_members(story_ids)
     placer = Placer(likeness, stories, *membership.editors_orders(tx, story_ids))
     neighbourhood = Neighbourhood(known, arrivals)
     for position, entry in enumerate(arrivals):
         placer.place(entry, neighbourhood.before(position))
     return placer
+
+
+def _placed(entry: Entry, placer: Placer) -> Entry:
+    story_id, report = placer.story_of[entry.id], placer.parts[entry.id].report
+    return replace(entry, story_id=story_id, report=report, packed_terms=entry.terms.packed())
 
 
 def _announce(tx: Transaction, batch: Batch[ArticleChanged], placer: Placer, left: dict[str, str]) -> None:

@@ -9,6 +9,8 @@ class ServedCard(BaseModel):
     revision: int
     score: float
     features: dict[str, float]
+    # The revision of each article that the card cited.
+    cited: dict[str, int] = {}
 
 
 class FeedServed(Event):

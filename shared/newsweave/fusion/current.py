@@ -4,7 +4,7 @@ A stored narrative is served only while its reference set, and each source's rev
 it was written from. Otherwise the reader gets fresh extracts, whatever the LLM's queue looks like.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Container, Iterable
 from dataclasses import dataclass
 
 from sqlalchemy import func, select
@@ -17,6 +17,7 @@ from newsweave.schemas.fields import digest
 from newsweave.schemas.narrative import Narrative
 from newsweave.storage.catalog import Catalog
 from newsweave.storage.entries import Entry
+from newsweave.storage.mutes import NO_MUTES, Mutes
 from newsweave.storage.numbering import first_revision
 from newsweave.storage.prepared import Prepared, among
 from newsweave.storage.stories import resolve_story
@@ -49,11 +50,11 @@ def basis(references: Iterable[Entry]) -> str:
     return digest(*((entry.id, entry.revision) for entry in references))
 
 
-def references_now(catalog: Catalog, ids: Collection[str]) -> dict[str, list[Entry]]:
-    """The reference set of each narrative that has a live focal article."""
+def references_now(catalog: Catalog, ids: Collection[str], mutes: Mutes = NO_MUTES) -> dict[str, list[Entry]]:
+    """The reference set of each narrative that has a focal article to show."""
     return {
         key: reference_set(focal, story)
-        for story in catalog.stories(map(story_of, ids)).values()
+        for story in catalog.stories(map(story_of, ids), mutes).values()
         for key, focal in focal_articles(story).items()
         if key in ids
     }
@@ -64,8 +65,14 @@ def retracted_stories(tx: Transaction) -> frozenset[str]:
     return frozenset(row[0] for row in tx.run(_RETRACTED))
 
 
-def current_narratives(tx: Transaction, references: dict[str, list[Entry]]) -> dict[str, Current]:
-    """One that an editor has retracted is left out."""
+def current_narratives(
+    tx: Transaction, references: dict[str, list[Entry]], personal: Container[str] = ()
+) -> dict[str, Current]:
+    """One that an editor has retracted is left out.
+
+    Extracts take the next revision, under which they will be stored. The `personal` ones, from sources of one
+    reader's own, never are. They keep the stored revision, so that the next event raises it.
+    """
     stored = {key: row for key, *row in tx.run(_STORED, ids=references)}
     current, retracted = {}, retracted_stories(tx)
     unwritten = ("", first_revision(tx) - 1 if len(stored) < len(references) else 0, "")
@@ -78,9 +85,21 @@ def current_narratives(tx: Transaction, references: dict[str, list[Entry]]) -> d
                 dated(Narrative.model_validate_json(document), tx.now), sources, True, *tried
             )
         else:
-            extractive = assemble(key, revision + 1, extracts(sources), sources)
+            number = revision if key in personal and key in stored else revision + 1
+            extractive = assemble(key, number, extracts(sources), sources)
             current[key] = Current(dated(extractive, tx.now), sources)
     return current
+
+
+def narratives_for(
+    tx: Transaction, catalog: Catalog, ids: Collection[str], mutes: Mutes = NO_MUTES
+) -> dict[str, Current]:
+    """As everyone gets them, or as a reader with these mutes does."""
+    shared = references_now(catalog, ids)
+    if mutes is NO_MUTES:
+        return current_narratives(tx, shared)
+    own = references_now(catalog, ids, mutes)
+    return current_narratives(tx, own, {key for key in own if basis(own[key]) != basis(shared.get(key, ()))})
 
 
 def successor(tx: Transaction, catalog: Catalog, key: str) -> str | None:

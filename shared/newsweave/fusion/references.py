@@ -5,7 +5,6 @@ its interest group, so the LLM's cost follows stories and not readers.
 """
 
 from collections.abc import Sequence
-from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -15,8 +14,8 @@ from newsweave.fusion.relatedness import FIT_TO_FUSE, relatedness
 from newsweave.storage.entries import Entry
 from newsweave.storage.members import Member
 from newsweave.storage.vectors import Vectors
+from newsweave.storage.visibility import Placed, leading_copies
 
-Placed = TypeVar("Placed", Entry, Member)
 MAX_SOURCES = 4
 JUDGED = 8
 # A source this much less likely than the best, in probability, is more often a lookalike event.
@@ -34,13 +33,13 @@ def story_of(narrative_id: str) -> str:
 
 
 def distinct_reports(story: Sequence[Placed]) -> list[Placed]:
-    """Of each set of syndicated copies, only the first published. `story` is newest first."""
-    return list({entry.report or entry.id: entry for entry in story}.values())
+    """Of each set of syndicated copies, only the one that leads. `story` is newest first."""
+    return list(leading_copies(story).values())
 
 
 def focal_articles(story: Sequence[Placed]) -> dict[str, Placed]:
     """The newest report of each angle, by narrative id. `story` is newest first."""
-    first = {entry.report or entry.id: entry for entry in story}
+    first = leading_copies(story)
     focal: dict[str, Placed] = {}
     for entry in story:
         if first[entry.report or entry.id] is entry:

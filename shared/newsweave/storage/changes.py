@@ -6,7 +6,7 @@ from sqlalchemy import bindparam, select
 
 from newsweave.storage.prepared import Prepared
 from newsweave.storage.tables.ingest import articles
-from newsweave.storage.tables.relations import placements
+from newsweave.storage.tables.relations import copies, placements
 from newsweave.storage.tables.runtime import sequences
 from newsweave.storage.transaction import Transaction
 
@@ -15,7 +15,8 @@ Marks = Mapping[str, int]
 _DELETED = f"{articles.name}:deleted"
 _FOLLOWED = (articles.name, placements.name, _DELETED)
 _MARKS = Prepared(select(sequences.c.name, sequences.c.value))
-_CHANGED = Prepared(select(articles.c.id).where(articles.c.change > bindparam("seen")))
+_SINCE = select(articles.c.id).where(articles.c.change > bindparam("seen"))
+_CHANGED = Prepared(_SINCE.union_all(select(copies.c.article_id).where(copies.c.original_id.in_(_SINCE))))
 _PLACED = Prepared(
     select(placements.c.article_id, placements.c.story_id).where(placements.c.change > bindparam("seen"))
 )
@@ -27,7 +28,7 @@ def read_marks(tx: Transaction) -> Marks:
 
 
 def changed_articles(tx: Transaction, seen: Marks, marks: Marks) -> list[str]:
-    """Those that arrived, or were corrected or withdrawn."""
+    """Those that arrived, or were corrected or withdrawn, and their syndicated copies."""
     since = seen.get(articles.name, 0)
     return [] if marks.get(articles.name, 0) <= since else [row[0] for row in tx.run(_CHANGED, seen=since)]
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
-from sqlalchemy import case, select
+from sqlalchemy import case, false, func, select
 
 from newsweave.schemas.article import Article
 from newsweave.storage.prepared import Prepared, among
 from newsweave.storage.tables.embedding import vectors
 from newsweave.storage.tables.ingest import articles
-from newsweave.storage.tables.relations import placements
+from newsweave.storage.tables.relations import copies, placements
 from newsweave.storage.tables.themes import themes
 from newsweave.storage.transaction import Transaction
 from newsweave.storage.vectors import Vectors, from_bytes, unit
@@ -48,6 +48,9 @@ class Entry:
     # Known once this revision is placed.
     packed_terms: bytes | None = None
     found_foreign: bool | None = None
+    # It repeats an article that came before it, and whether that one has since taken the text back.
+    is_copy: bool = False
+    is_stale: bool = False
 
     @cached_property
     def id(self) -> str:
@@ -94,6 +97,12 @@ _USABLE = select(articles.c.id, articles.c.revision, articles.c.document).where(
     among(articles.c.id, "ids"), articles.c.status == "usable"
 )
 _ARTICLES = Prepared(_USABLE)
+_ORIGINAL = articles.alias("original")
+_IS_STALE = case(
+    (_ORIGINAL.c.status == "usable", _ORIGINAL.c.revision != copies.c.original_revision),
+    (_ORIGINAL.c.status != "retired", copies.c.falls_with_original),
+    else_=false(),
+)
 _ENTRIES = Prepared(
     _USABLE.add_columns(
         themes.c.themes,
@@ -105,10 +114,14 @@ _ENTRIES = Prepared(
         placements.c.report,
         case((placements.c.revision == articles.c.revision, placements.c.terms)),
         case((placements.c.revision == articles.c.revision, placements.c.is_foreign)),
+        func.coalesce(copies.c.is_copy, false()),
+        _IS_STALE,
     )
     .join(themes, themes.c.article_id == articles.c.id)
     .join(vectors, vectors.c.article_id == articles.c.id)
     .outerjoin(placements, (placements.c.article_id == articles.c.id) & ~placements.c.withdrawn)
+    .outerjoin(copies, copies.c.article_id == articles.c.id)
+    .outerjoin(_ORIGINAL, _ORIGINAL.c.id == copies.c.original_id)
 )
 
 
@@ -124,9 +137,9 @@ def load_articles(tx: Transaction, revisions: Mapping[str, int]) -> tuple[list[A
     return list(map(Article.model_validate_json, current)), revisions.keys() - rows.keys()
 
 
-def load_live_article(tx: Transaction, article_id: str) -> Article | None:
+def load_article(tx: Transaction, article_id: str) -> Article | None:
     found = [Article.model_validate_json(document) for *_, document in tx.run(_ARTICLES, ids=[article_id])]
-    return found[0] if found and found[0].is_live(tx.now) else None
+    return found[0] if found else None
 
 
 def load_entries(tx: Transaction, ids: Collection[str]) -> dict[str, Entry]:

@@ -21,6 +21,8 @@ class Member:
     published_at: float
     placed_at: float
     span: tuple[float, float]
+    is_copy: bool
+    is_stale: bool
 
     @classmethod
     def of(cls, entry: Entry) -> "Member":
@@ -35,4 +37,6 @@ class Member:
             entry.published_at,
             entry.placed_at,
             article.live_span,
+            entry.is_copy,
+            entry.is_stale,
         )

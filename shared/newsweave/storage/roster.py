@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from newsweave.storage.cells import MOST_CELLS, SAMPLES_PER_CELL, Cells
 from newsweave.storage.entries import Entry
-from newsweave.storage.members import MEMBERS_PER_STORY, Member
+from newsweave.storage.members import Member
 from newsweave.storage.sheet import FACTS, Sheet
 from newsweave.storage.sign_search import distances, shortlist, signs_of
 from newsweave.storage.vectors import Vectors
@@ -96,8 +96,8 @@ class Roster:
         return self._sheet.take(rows)
 
     def story(self, story_id: str) -> tuple[Member, ...]:
-        """Its latest articles, live or not, newest first."""
-        return self._stories.get(story_id, ())[:MEMBERS_PER_STORY]
+        """All its articles, live or not, newest first."""
+        return self._stories.get(story_id, ())
 
     def newest(self, count: int) -> Rows:
         """Newest first."""

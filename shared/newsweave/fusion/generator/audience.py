@@ -80,6 +80,6 @@ def load_audience(
     shown = select(demand.c.reader_id).filter_by(narrative_id=narrative_id)
     latest = tx.column(shown.order_by(demand.c.time.desc(), demand.c.reader_id).limit(MAX_READERS))
     readers = [load_reader(tx, reader_id) for reader_id in latest]
-    tastes = [taste_of(reader, list(catalog.entries(reader.recent_ids).values())) for reader in readers]
+    tastes = [taste_of(reader, list(catalog.shown(reader.recent_ids).values())) for reader in readers]
     known = [taste for taste in tastes if taste]
     return Audience(known, ranker) if known else None

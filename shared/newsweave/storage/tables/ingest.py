@@ -16,6 +16,8 @@ articles = table(
     field("date_mark", index=True, optional=True),
     field("origins", JSON, optional=True),
     field("document"),
+    # The end of the embargo, while the status is "embargoed".
+    field("release_at", Double, index=True, optional=True),
     # With the status first, SQLite would choose it over the key to find usable articles by their ids.
     Index("ix_articles_arrival", "received_at", "status"),
 )

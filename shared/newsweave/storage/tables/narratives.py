@@ -13,7 +13,7 @@ narratives = table(
     field("method", optional=True),
     field("document", optional=True),
     field("updated_at", Double, index=True),
-    # When an embargo ends or an article expires in its story, neither of which has an event.
+    # When an article of its story expires, which has no event.
     field("review_at", Double, index=True, optional=True),
 )
 retractions = table("retractions", key("story_id"), field("reason"), field("time", Double))

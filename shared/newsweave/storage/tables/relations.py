@@ -19,6 +19,29 @@ placements = table(
     field("is_foreign", Boolean, optional=True),
     Index("ix_placements_story", "story_id", "withdrawn", "published_at", "article_id"),
 )
+# An article that repeats another is stale once that one has moved past `original_revision`.
+copies = table(
+    "copies",
+    key("article_id"),
+    field("original_id", index=True),
+    field("original_revision", BigInteger),
+    # False where it may be the original itself.
+    field("is_copy", Boolean),
+    field("falls_with_original", Boolean),
+)
+# Whose each report and text of the last days is. `text`, `title` and `source` are digests.
+originals = table(
+    "originals",
+    key("report"),
+    key("text"),
+    key("title"),
+    field("article_id"),
+    field("revision", BigInteger),
+    field("source"),
+    field("published_at", Double),
+    field("time", Double),
+    Index("ix_originals_text", "text"),
+)
 word_counts = table(
     "word_counts", key("id", Integer), field("articles", Integer), field("counts", LargeBinary)
 )

@@ -41,13 +41,17 @@ class Mutes(BaseModel):
         return casefolded in self._sources
 
     def hide_themes(self, entry: Entry) -> bool:
-        """A theme matches if all its words stand in the article's category, themes or opening."""
-        article = entry.article
-        text = "\n".join([article.category or "", *entry.themes, article.opening(OPENING_CHARACTERS)])
-        return any(_mentions(text, theme) for theme in self.themes)
+        return any(is_on_theme(entry, theme) for theme in self.themes)
 
 
-_NONE = Mutes()
+NO_MUTES = Mutes()
+
+
+def is_on_theme(entry: Entry, theme: str) -> bool:
+    """Whether all the theme's words stand in the article's category, themes or opening."""
+    article = entry.article
+    text = "\n".join([article.category or "", *entry.themes, article.opening(OPENING_CHARACTERS)])
+    return _mentions(text, theme)
 
 
 def _mentions(text: str, theme: str) -> bool:
@@ -59,6 +63,6 @@ def _mentions(text: str, theme: str) -> bool:
     return bool(re.search(rf"(?<!\w){re.escape(theme)}(?!\w)", text))
 
 
-def load_mutes(tx: Transaction, reader_id: str) -> Mutes:
-    rows = tx.run(_MUTES, reader_id=reader_id)
-    return Mutes(themes=rows[0][0], sources=rows[0][1]) if rows else _NONE
+def load_mutes(tx: Transaction, reader_id: str | None) -> Mutes:
+    rows = tx.run(_MUTES, reader_id=reader_id) if reader_id else []
+    return Mutes(themes=rows[0][0], sources=rows[0][1]) if rows else NO_MUTES
