@@ -111,12 +111,20 @@ def pytest_addoption(parser):
 
 
 @pytest.fixture
-def chosen_store(request, monkeypatch):
+def chosen_store(request):
     """With --postgresql, the embedded system in this process runs the services' SQL on PostgreSQL."""
-    if not request.config.getoption("postgresql"):
+    if request.config.getoption("postgresql"):
+        request.getfixturevalue("embedded_postgresql")
+
+
+@pytest.fixture
+def embedded_postgresql(postgresql_database, monkeypatch):
+    with embedded_on(postgresql_database, monkeypatch):
         yield
-        return
-    database = request.getfixturevalue("postgresql_database")
+
+
+@contextmanager
+def embedded_on(database, monkeypatch):
     monkeypatch.setattr("newsweave.cli.embedded.sqlite_engine", lambda file: database.engine)
     # The embedded runner needs outbox positions to commit in order, as they do on SQLite.
     with database.transaction() as tx:

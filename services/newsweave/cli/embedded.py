@@ -14,6 +14,7 @@ from fastapi import APIRouter
 from newsweave.api import operations
 from newsweave.api.app import create_app
 from newsweave.api.overload import admission
+from newsweave.cli.purging import PURGE_SECONDS, Purger
 from newsweave.cli.services import build_services, housekeeping, load_encoder
 from newsweave.config.errors import SetupError
 from newsweave.config.settings import Settings
@@ -26,7 +27,7 @@ from newsweave.runtime import jobs
 from newsweave.runtime.backlog import by_topic
 from newsweave.runtime.embedded import EmbeddedRunner
 from newsweave.runtime.loops import start_chore, start_loop, start_task
-from newsweave.runtime.service import Consumer, Context
+from newsweave.runtime.service import Consumer, Context, Task
 from newsweave.runtime.worker import Worker
 from newsweave.storage.catalog import Catalog
 from newsweave.storage.data_folder import locked
@@ -60,6 +61,8 @@ class EmbeddedSystem:
         )
         self.ready = threading.Event()
         self.tasks = {task.name: task for each in services.values() for task in each.tasks}
+        self.purger = Purger(database, self.runner)
+        self.tasks["purging"] = Task("purging", self.purger.step, PURGE_SECONDS)
         self._services = services.values()
         self._chores = [
             *housekeeping(settings),
@@ -90,6 +93,11 @@ class EmbeddedSystem:
             self.worker.start(context.stopping)
         start_loop("Importing", partial(self._import, sources), context.stopping)
 
+    def stop(self) -> None:
+        """Leaves everything in the database's own file, whatever threads are still at work."""
+        self.runner.stop()
+        self.purger.finish()
+
     def _await_clicks(self, reader_id: str) -> None:
         self.runner.catch_up("profiles", CLICK_WAIT_SECONDS, key=reader_id)
 
@@ -119,7 +127,7 @@ def _tombstone_writer(context: Context) -> Consumer[Tombstone]:
         append_to_log(file, [])  # An empty log tells a restore that there was nothing to apply.
     except OSError as error:
         raise SetupError(f"Cannot keep tombstones in {file.parent}: {error.strerror}") from None
-    return Consumer("tombstones", TOMBSTONES, lambda _tx, batch: append_to_log(file, batch.events))
+    return Consumer(TOMBSTONES.name, TOMBSTONES, lambda _tx, batch: append_to_log(file, batch.events))
 
 
 @contextmanager

@@ -18,5 +18,5 @@ def serve(settings: Settings, sources: Sequence[File | Feed]) -> None:
         listener.listen()
         log.info("Serving %s from %s", address(settings, listener), settings.data_dir)
         Server(system.app, context.stopping).run([listener])
-        system.runner.stop()
+        system.stop()
     end_process()

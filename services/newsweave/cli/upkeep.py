@@ -1,19 +1,22 @@
 """One-off work on the stores."""
 
 import asyncio
+from contextlib import closing
 
 from sqlalchemy import select
 
 from newsweave.cli.backends import open_cluster, open_store, patiently
 from newsweave.cli.embedded import open_context
 from newsweave.cli.services import build_services, declared_topics, load_encoder
-from newsweave.config.errors import SetupError
+from newsweave.config.errors import SetupError, Unavailable
 from newsweave.config.settings import Settings
 from newsweave.embedding.switching import stage_vectors, switch_encoder
 from newsweave.runtime.kafka.broker import Broker
+from newsweave.storage.compaction import rewrite, truncate_log
 from newsweave.storage.encoders import stored_encoder
 from newsweave.storage.schema import check_format, migrate
 from newsweave.storage.vector_index import rebuild
+from newsweave.storage.write_turns import WAIT_SECONDS
 
 
 def migrate_cluster(settings: Settings) -> None:
@@ -38,6 +41,13 @@ def reindex_cluster(settings: Settings) -> int:
     with open_cluster(settings) as context:
         check_format(context.database)
         return rebuild(context.index, context.database)
+
+
+def compact_store(settings: Settings) -> None:
+    with closing(open_store(settings)) as database:
+        rewrite(database)
+        if database.is_embedded and not truncate_log(database, WAIT_SECONDS):
+            raise Unavailable("Another program is reading the database. Run this again when it has finished.")
 
 
 def stage_encoder(settings: Settings) -> None:

@@ -10,6 +10,7 @@ from newsweave.events.topic import InputTopic, RawMessage
 from newsweave.ingest.formats import Unreadable, read_articles, read_interactions
 from newsweave.ingest.formats.interactions import refused_part
 from newsweave.ingest.intake import accept_articles, accept_interactions
+from newsweave.ingest.refused_items import refused_articles
 from newsweave.runtime.dead_letters import set_aside
 from newsweave.runtime.service import Batch
 from newsweave.schemas.intake import Problem
@@ -29,7 +30,8 @@ def take_articles(settings: Settings, tx: Transaction, batch: Batch[RawMessage])
         for skipped in reading.skipped:
             log.info("Skipped an item on %s. %s", ARTICLES_IN.name, skipped)
         if reading.errors:
-            _set_aside(tx, ARTICLES_IN, message.key, message.text, _summary(reading.errors))
+            faulty = refused_articles(message.text, reading)
+            _set_aside(tx, ARTICLES_IN, message.key, faulty, _summary(reading.errors))
 
 
 def take_interactions(settings: Settings, tx: Transaction, batch: Batch[RawMessage]) -> None:

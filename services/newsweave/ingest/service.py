@@ -2,9 +2,11 @@ from functools import partial
 
 from newsweave.api.pool import Pool
 from newsweave.events.inputs import ARTICLES_IN, INTERACTIONS_IN
+from newsweave.events.readers import ERASURES
 from newsweave.events.tombstones import TOMBSTONES
 from newsweave.ingest import subscriptions
 from newsweave.ingest.embargoes import RELEASE_SECONDS, release_due
+from newsweave.ingest.forgetting import forget_articles, forget_readers
 from newsweave.ingest.input_topic import consumer_name, take_articles, take_interactions
 from newsweave.ingest.polling import FEEDS_AT_ONCE, poll_due
 from newsweave.ingest.routes import routes
@@ -33,10 +35,11 @@ def build(context: Context) -> Service:
                 2_000,
                 parallel=True,
             ),
+            Consumer("ingest.withdrawals", TOMBSTONES, forget_articles, 2_000),
+            Consumer("ingest.erasures", ERASURES, forget_readers, 2_000),
         ],
         tasks=[Task("polling", partial(poll_due, context, Pool(FEEDS_AT_ONCE)), 0.25)],
         chores=[Chore(60, partial(retire_old_articles, settings)), Chore(RELEASE_SECONDS, release_due)],
-        publishes=[TOMBSTONES],
         prepare=follow_settings,
         routes=router,
     )

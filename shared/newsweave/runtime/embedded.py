@@ -91,6 +91,19 @@ class EmbeddedRunner:
         with self._progress:
             return self._wait(list(self._topics), lambda: not any(map(self._behind, self._topics)), timeout)
 
+    def drain(self) -> bool:
+        """Waits until what is in the log now has had all its effects. False if the runner stops first."""
+        # Each round takes every event at least one topic further.
+        for _ in set(self._topics.values()):
+            for name in self._topics:
+                with self._progress:
+                    end = self._ends[self._topics[name]]
+                    while self._reached[name] < end:
+                        if self.stopping.is_set():
+                            return False
+                        self._progress.wait(TRIM_SECONDS)
+        return True
+
     def backlogs(self) -> dict[str, Backlog]:
         found = {}
         with self._database.transaction() as tx:

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Engine, create_engine, event, make_url
+from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from newsweave.config.errors import SetupError, Unavailable, Unstorable
@@ -49,6 +49,7 @@ class Database:
         self.clock = clock
         self.on_emit: list[Callable[[dict[str, Emitted]], None]] = []
         self._writing = threading.Lock()
+        self._stopped = threading.Event()
         self._driver: Any = engine.dialect.loaded_dbapi
         self.is_embedded = engine.dialect.name == "sqlite"
         self._log = Path(f"{Path(str(engine.url.database)).resolve()}-wal") if self.is_embedded else None
@@ -61,7 +62,10 @@ class Database:
         but only with all that followed it, so this suits work that the outbox would bring again.
         """
         try:
-            with WriteTurn(self._writing, synced=synced) as turn, self.engine.begin() as connection:
+            with (
+                WriteTurn(self._writing, self._stopped, synced=synced) as turn,
+                self.engine.begin() as connection,
+            ):
                 transaction = Transaction(connection, self.clock(), partial(turn.take, connection))
                 yield transaction
                 announced = transaction.emitted_keys.items() if self.on_emit else ()
@@ -85,6 +89,23 @@ class Database:
                     _sync(log.fileno())
             except OSError as error:
                 raise Unavailable(f"The database is unavailable: {error.strerror}") from error
+
+    @contextmanager
+    def exclusively(self) -> Iterator[Connection]:
+        """For upkeep that cannot run in a transaction. On SQLite, writers wait meanwhile."""
+        try:
+            with self._writing, self.engine.connect() as connection:
+                if self.is_embedded:
+                    yield connection  # Its driver begins no transaction before a write.
+                else:
+                    yield connection.execution_options(isolation_level="AUTOCOMMIT")
+        except DBAPIError as error:
+            self._explain(error)
+            raise
+
+    def refuse_writes(self) -> None:
+        """From now on SQLite's writers get `Unavailable`, such as an LLM job that outlasts a stop."""
+        self._stopped.set()
 
     def close(self) -> None:
         self.engine.dispose()

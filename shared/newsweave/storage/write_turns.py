@@ -12,8 +12,9 @@ WAIT_SECONDS = 30
 class WriteTurn:
     """One transaction's. It is taken at the first write, and held until the commit."""
 
-    def __init__(self, writing: threading.Lock, *, synced: bool) -> None:
+    def __init__(self, writing: threading.Lock, stopped: threading.Event, *, synced: bool) -> None:
         self._writing = writing
+        self._stopped = stopped
         self._synchronous = "FULL" if synced else "NORMAL"
         self._held = False
 
@@ -26,6 +27,8 @@ class WriteTurn:
         self._held = self._writing.acquire(timeout=WAIT_SECONDS)
         if not self._held:
             raise Unavailable("The database is unavailable: another write has held it for too long")
+        if self._stopped.is_set():
+            raise Unavailable("The database is unavailable: Newsweave is stopping")
 
     def __enter__(self) -> "WriteTurn":
         return self

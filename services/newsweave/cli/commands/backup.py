@@ -49,6 +49,17 @@ def recover(old: Old = None, data_dir: DataDir = None, config: Config = None) ->
     _restore(None, old, data_dir, config)
 
 
+@app.command()
+def compact(data_dir: DataDir = None, config: Config = None) -> None:
+    """Rewrite the database's files, so that they keep no trace of deleted rows. Requests wait meanwhile."""
+    with plain_errors():
+        from newsweave.cli.upkeep import compact_store
+        from newsweave.config.settings import load_settings
+
+        compact_store(load_settings(config, data_dir=data_dir))
+    typer.echo("The database has been rewritten.")
+
+
 def _restore(file: Path | None, old: list[str] | None, data_dir: Path | None, config: Path | None) -> None:
     with plain_errors():
         from newsweave.cli import restore

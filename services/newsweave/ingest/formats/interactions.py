@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -42,12 +42,18 @@ def refused_part(document: str, problems: Sequence[Problem]) -> str:
     records, _ = _records(text, None)
     if len(refused) == len(records):
         return document
-    if not (starts := [line - 1 for line, _ in records if line]):
+    if not any(line for line, _ in records):
         return json.dumps([records[index][1] for index in sorted(refused)])
+    return chosen_lines(text, records, refused)
+
+
+def chosen_lines(text: str, records: Sequence[Record], chosen: Collection[int]) -> str:
+    """The header of CSV or JSON Lines, and the records at these places."""
+    starts = [line - 1 for line, _ in records if line]
     # As the readers count them.
     lines = io.StringIO(text, newline="\n" if is_json(text) and "\n" in text else None).readlines()
     header, *items = ("".join(lines[start:end]) for start, end in pairwise([0, *starts, len(lines)]))
-    return header + "".join(items[index] for index in sorted(refused))
+    return header + "".join(items[index] for index in sorted(chosen))
 
 
 def _records(text: str, max_items: int | None) -> tuple[list[Record], bool | None]:
