@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 
 from standardwebhooks import Webhook
 
+from newsweave.api.outbound import fetch
 from newsweave.delivery.webhook_sending import lease_due, send
 from tests.support.processes import stub_server
 
@@ -47,3 +48,22 @@ def test_a_webhook_cannot_reach_a_private_address_by_default(system):
         system.feed()
         assert "private" in send_after(system, 0)["error"]
     assert received == []
+
+
+def test_410_gone_disables_a_webhook_until_it_is_enabled(start_system, monkeypatch):
+    system, answers, allowed = start_system(allow_private_urls=True), [204, 410], []
+
+    def timed_fetch(*arguments, **options):
+        allowed.append(options["seconds"])
+        return fetch(*arguments, **options)
+
+    monkeypatch.setattr("newsweave.delivery.webhook_sending.fetch", timed_fetch)
+    with stub_server(lambda request, body: (answers.pop(), {}, b"")) as url:
+        added = system.http.post("/v1/webhooks", json={"url": url}).json()
+        system.publish({"id": "a", "title": "Harbour reopens"})
+        system.feed()
+        states = [send_after(system, seconds) for seconds in (0, 86_400)]
+        assert system.http.post(f"/v1/webhooks/{added['id']}/enable").status_code == 204
+        states.append(send_after(system, 0))
+    assert [(each["disabled"], each["waiting"]) for each in states] == [(True, 1), (True, 1), (False, 0)]
+    assert allowed == [30, 30]

@@ -1,8 +1,11 @@
 """Sends every narrative event to each webhook, in order and at least once, signed as Standard Webhooks."""
 
 import hmac
+import math
+import random
 from base64 import b64decode, b64encode
 from functools import partial
+from http import HTTPStatus
 from typing import Any
 
 from sqlalchemy import Row, select
@@ -15,10 +18,13 @@ from newsweave.runtime.service import Context
 from newsweave.storage.tables.delivery import webhooks
 
 WEBHOOKS_AT_ONCE = 32
-ANSWER_SECONDS = 10
+# The specification recommends 15 to 30.
+ANSWER_SECONDS = 30
 LEASE_SECONDS = 60
 LONGEST_PAUSE_SECONDS = 3600
 SECRET_PREFIX = "whsec_"
+# When a webhook is due that has answered 410 Gone.
+DISABLED = math.inf
 
 Webhook = Row[*tuple[Any, ...]]
 
@@ -57,13 +63,21 @@ def send(context: Context, webhook: Webhook) -> None:
         try:
             _post(context, webhook, page.events[0][1])
         except FetchFailed as error:
-            pause = max(2 ** min(failures, 20), error.pause if isinstance(error, _Refused) else 0)
-            save(min(pause, LONGEST_PAUSE_SECONDS), failures=failures + 1, error=str(error))
+            save(_pause(error, failures), failures=failures + 1, error=str(error))
             return
         if not save(LEASE_SECONDS, position=page.position, failures=0, error=None):
             return
         position, failures = page.position, 0
     save(0)
+
+
+def _pause(error: FetchFailed, failures: int) -> float:
+    asked = error.pause if isinstance(error, _Refused) else 0
+    if asked == DISABLED:
+        return DISABLED
+    # With jitter, so that a receiver that comes back is not met by every sender at once.
+    backoff: float = min(2 ** min(failures, 20), LONGEST_PAUSE_SECONDS) * random.uniform(0.8, 1)
+    return max(backoff, min(asked, LONGEST_PAUSE_SECONDS))
 
 
 def _post(context: Context, webhook: Webhook, event: CloudEvent) -> None:
@@ -80,5 +94,7 @@ def _post(context: Context, webhook: Webhook, event: CloudEvent) -> None:
     answer = fetch(
         webhook.url, headers, allow_private=allow_private, seconds=ANSWER_SECONDS, post=body.encode()
     )
+    if answer.response.status_code == HTTPStatus.GONE:
+        raise _Refused(str(answer), DISABLED)
     if not answer.response.is_success:
         raise _Refused(str(answer), answer.retry_after(now))

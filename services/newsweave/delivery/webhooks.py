@@ -8,7 +8,7 @@ from sqlalchemy import func, select
 from newsweave.api.access import ADMIN
 from newsweave.api.outbound import WebAddress, without_secrets
 from newsweave.delivery.notices import latest_position
-from newsweave.delivery.webhook_sending import SECRET_PREFIX
+from newsweave.delivery.webhook_sending import DISABLED, SECRET_PREFIX
 from newsweave.runtime.service import Context
 from newsweave.storage.tables.delivery import webhooks
 
@@ -30,6 +30,7 @@ class WebhookHealth(BaseModel):
     waiting: int = Field(description="Events not yet delivered.")
     failures: int = Field(description="In a row.")
     error: str | None
+    disabled: bool = Field(description="It answered 410 Gone, and gets nothing more until it is enabled.")
 
 
 class Webhooks(BaseModel):
@@ -66,10 +67,21 @@ def routes(context: Context) -> APIRouter:
                     waiting=latest - row.position,
                     failures=row.failures,
                     error=row.error,
+                    disabled=row.due_at == DISABLED,
                 )
                 for row in rows
             ]
         )
+
+    @router.post("/{webhook_id}/enable", status_code=204)
+    def enable_webhook(webhook_id: str) -> None:
+        """A disabled webhook goes on from the event that it refused, with the same secret."""
+        this = webhooks.c.id == webhook_id
+        with database.transaction() as tx:
+            if not tx.rows(select(webhooks.c.id).where(this)):
+                raise HTTPException(404, "No such webhook")
+            disabled = webhooks.update().where(this, webhooks.c.due_at == DISABLED)
+            tx.execute(disabled.values(due_at=tx.now, failures=0))
 
     @router.delete("/{webhook_id}", status_code=204)
     def remove_webhook(webhook_id: str) -> None:
