@@ -6,6 +6,7 @@ import secrets
 import numpy as np
 import pytest
 from qdrant_client import QdrantClient
+from qdrant_client.http.exceptions import ResponseHandlingException
 from sqlalchemy import select
 
 from newsweave.config.durations import DAY
@@ -107,3 +108,33 @@ def test_a_qdrant_server_that_refuses_or_is_down_is_an_outage(status):
         client = qdrant_client(Settings(qdrant_url=url if status else f"http://127.0.0.1:{spare_port()}"))
         with pytest.raises(Unavailable, match="Qdrant"):
             QdrantIndex(client, "news").upsert([Point("east", 10, EAST)])
+
+
+@pytest.mark.parametrize(
+    ("url", "dialled"),
+    [
+        ("https://qdrant.example:443", "https://qdrant.example:443"),
+        ("http://qdrant.example:80/vectors", "http://qdrant.example:80/vectors"),
+        ("https://qdrant.example", "https://qdrant.example:6333"),
+        ("http://[::1]:7000", "http://[::1]:7000"),
+    ],
+)
+def test_qdrant_is_dialled_at_the_port_that_its_url_gives(url, dialled):
+    assert qdrant_client(Settings(qdrant_url=url))._client.rest_uri == dialled
+
+
+def test_a_payload_index_that_failed_is_created_before_the_next_search(qdrant, monkeypatch):
+    create, indexed = qdrant._client.create_payload_index, []
+
+    def fail_once(collection, field, *arguments, **options):
+        indexed.append(field)
+        if len(indexed) == 1:
+            raise ResponseHandlingException(TimeoutError())
+        create(collection, field, *arguments, **options)
+
+    monkeypatch.setattr(qdrant._client, "create_payload_index", fail_once)
+    with pytest.raises(Unavailable):
+        qdrant.upsert([Point("east", 10, EAST)])
+    qdrant.upsert([Point("east", 10, EAST)])
+    assert qdrant.nearest([Probe(EAST, (0, 20))], 5) == [["east"]]
+    assert indexed == ["published_at"] * 2

@@ -2,9 +2,10 @@ import re
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, Field, HttpUrl, SecretStr, field_validator, model_validator
+from pydantic import BaseModel, Field, SecretStr, field_validator, model_validator
 
 HOST_AND_PORT = re.compile(r"([\w.-]+|\[[0-9a-fA-F:]+\]):\d{1,5}")
+WEB_ADDRESS = re.compile(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?(/\S*)?", re.IGNORECASE)
 
 
 class BackendSettings(BaseModel):
@@ -28,7 +29,8 @@ class BackendSettings(BaseModel):
     kafka_username: str | None = None
     kafka_password: SecretStr | None = None
 
-    qdrant_url: HttpUrl | None = None
+    # As text, since a parsed URL forgets a port of 80 or 443, and without one Qdrant's own is meant.
+    qdrant_url: str | None = None
     qdrant_api_key: SecretStr | None = None
     qdrant_collection: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,100}$")] = "newsweave"
 
@@ -41,6 +43,13 @@ class BackendSettings(BaseModel):
     @classmethod
     def _expand_home(cls, folder: Path | None) -> Path | None:
         return folder and folder.expanduser()
+
+    @field_validator("qdrant_url")
+    @classmethod
+    def _check_url(cls, url: str | None) -> str | None:
+        if url and not WEB_ADDRESS.fullmatch(url):
+            raise ValueError("write it as http://HOST:PORT or https://HOST:PORT")
+        return url
 
     @field_validator("kafka_servers")
     @classmethod

@@ -18,9 +18,7 @@ SCROLL = 5_000
 
 def qdrant_client(settings: Settings) -> QdrantClient:
     key = settings.qdrant_api_key.get_secret_value() if settings.qdrant_api_key else None
-    return QdrantClient(
-        str(settings.qdrant_url), api_key=key, timeout=TIMEOUT_SECONDS, check_compatibility=False
-    )
+    return QdrantClient(settings.qdrant_url, api_key=key, timeout=TIMEOUT_SECONDS, check_compatibility=False)
 
 
 class QdrantIndex:
@@ -79,13 +77,19 @@ class QdrantIndex:
         self._client.close()
 
     def _exists(self) -> bool:
-        self._known_to_exist = self._known_to_exist or self._client.collection_exists(self._collection)
+        """Also adds the payload index if it is missing: strict mode refuses a filter without one."""
+        if not self._known_to_exist and self._client.collection_exists(self._collection):
+            if "published_at" not in self._client.get_collection(self._collection).payload_schema:
+                self._client.create_payload_index(
+                    self._collection, "published_at", models.PayloadSchemaType.FLOAT, wait=True
+                )
+            self._known_to_exist = True
         return self._known_to_exist
 
     def _create(self, dimensions: int) -> None:
         view = models.VectorParams(size=dimensions, distance=models.Distance.DOT)
         self._client.create_collection(self._collection, {"semantic": view})
-        self._client.create_payload_index(self._collection, "published_at", models.PayloadSchemaType.FLOAT)
+        self._exists()
 
     @contextmanager
     def _outages(self) -> Iterator[None]:
@@ -93,7 +97,8 @@ class QdrantIndex:
         try:
             yield
         except UnexpectedResponse as error:
-            self._known_to_exist &= error.status_code != HTTPStatus.NOT_FOUND
+            # The collection or its payload index may have gone.
+            self._known_to_exist &= error.status_code not in (HTTPStatus.NOT_FOUND, HTTPStatus.BAD_REQUEST)
             detail = error.content[:200].decode(errors="replace")
             raise Unavailable(f"Qdrant answered {error.status_code}: {detail}") from error
         except (ApiException, QdrantException) as error:
