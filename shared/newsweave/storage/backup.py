@@ -17,12 +17,21 @@ from sqlalchemy import URL, text
 from newsweave.config.errors import SetupError
 from newsweave.config.settings import Settings
 from newsweave.storage.data_folder import LOCK_FILE
-from newsweave.storage.database import DATABASE_FILE, Database, postgresql_engine, postgresql_url
+from newsweave.storage.database import (
+    DATABASE_FILE,
+    Database,
+    libpq_options,
+    postgresql_engine,
+    postgresql_url,
+)
 from newsweave.storage.tombstones import LOG_FILE
 
 MODELS = "models"
 # Names the folder that was backed up, where a restore looks for later tombstones.
 ORIGIN = "origin"
+_OWN_SCHEMA = (
+    "SELECT relnamespace::regnamespace::text FROM pg_class WHERE oid = to_regclass('alembic_version')"
+)
 _MAY_REMAIN = ("lost+found", LOCK_FILE, LOG_FILE.format("*"))
 
 
@@ -83,24 +92,38 @@ class ClusterDatabase:
         return f"the database {self.url.database}"
 
     def dump(self, file: Path) -> None:
-        self._run("pg_dump", "--format=custom", f"--file={file}")
+        if not (schema := self._ask(_OWN_SCHEMA)):
+            raise SetupError(f"There is no Newsweave data in {self}.")
+        self._run("pg_dump", "--format=custom", f"--schema={schema}", f"--file={file}")
 
     def restore(self, file: Path) -> None:
-        database = Database(postgresql_engine(self.url.render_as_string(hide_password=False)))
-        with database.transaction() as tx:
-            used = tx.value(text("SELECT to_regclass('alembic_version')"))
-        database.engine.dispose()
-        if used:
+        if self._ask(_OWN_SCHEMA):
             raise SetupError(f"Newsweave's tables are already in {self}. Restore to an empty one.")
-        self._run("pg_restore", "--single-transaction", "--no-owner", "--no-privileges", str(file.absolute()))
+        # Told to restore one schema, it does not try to create it.
+        schema = self._ask("SELECT current_schema()")
+        options = ["--single-transaction", "--no-owner", "--no-privileges"]
+        self._run("pg_restore", *options, *([f"--schema={schema}"] if schema else []), str(file.absolute()))
+        if not self._ask(_OWN_SCHEMA):
+            raise SetupError(
+                f"{file} has no Newsweave tables in the schema that this URL uses. "
+                "Give it the search_path of the database that was backed up."
+            )
+
+    def _ask(self, query: str) -> str | None:
+        engine = postgresql_engine(self.url.render_as_string(hide_password=False))
+        with closing(Database(engine)) as database, database.transaction() as tx:
+            answer: str | None = tx.value(text(query))
+        return answer
 
     def _run(self, program: str, *arguments: str) -> None:
+        from psycopg.conninfo import make_conninfo
+
         if not shutil.which(program):
             raise SetupError(f"Install PostgreSQL's client, no older than the server: {program} is missing.")
+        options = libpq_options(self.url)
         # Other users can read a command line, so the password goes in the environment.
-        secret = {"PGPASSWORD": self.url.password} if self.url.password else {}
-        address = self.url._replace(password=None).render_as_string()
-        command = [program, "--no-password", f"--dbname={address}", *arguments]
+        secret = {"PGPASSWORD": options.pop("password")} if "password" in options else {}
+        command = [program, "--no-password", f"--dbname={make_conninfo(**options)}", *arguments]
         done = subprocess.run(command, env=os.environ | secret, capture_output=True, text=True)
         if done.returncode:
             raise SetupError(done.stderr.strip())

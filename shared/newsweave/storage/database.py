@@ -1,4 +1,5 @@
 import os
+import re
 import sqlite3
 import threading
 import time
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from newsweave.config.errors import SetupError, Unavailable, Unstorable
@@ -40,6 +42,7 @@ _PRAGMAS = (
     "wal_autocheckpoint=8000",
     f"journal_size_limit={64 * 2**20}",
 )
+_SEVERAL_HOSTS = re.compile(r"(?P<start>[\w+]+://(?:[^@]*@)?)(?P<hosts>[^/?@]*,[^/?@]*)(?P<rest>[/?][^@]*|)")
 _sync = getattr(os, "fdatasync", os.fsync)
 
 
@@ -147,13 +150,31 @@ def sqlite_engine(file: Path) -> Engine:
 
 def postgresql_url(text: str) -> URL:
     """Raises `SetupError`, which never repeats the URL: it may hold a password."""
+    from psycopg import ProgrammingError
+    from psycopg.conninfo import conninfo_to_dict
+
     try:
-        url = make_url(text)
-    except (ArgumentError, ValueError):
-        url = None
-    if url is None or url.get_backend_name() not in ("postgresql", "postgres"):
-        raise SetupError("Setting database_url: write it as postgresql://USER:PASSWORD@HOST:PORT/DATABASE")
+        if several := _SEVERAL_HOSTS.fullmatch(text):
+            # SQLAlchemy takes several hosts only in the query.
+            hosts = conninfo_to_dict(f"postgresql://{several['hosts']}")
+            url = make_url(several["start"] + several["rest"])
+            url = url.update_query_dict({name: str(value) for name, value in hosts.items()})
+        else:
+            url = make_url(text)
+        if url.get_backend_name() not in ("postgresql", "postgres"):
+            raise ValueError
+        if "," in str(libpq_options(url).get("host")) and "target_session_attrs" not in url.query:
+            # The first host that answers may be a standby.
+            url = url.update_query_dict({"target_session_attrs": "read-write"})
+    except (ArgumentError, ValueError, ProgrammingError):
+        raise SetupError(
+            "Setting database_url: write it as postgresql://USER:PASSWORD@HOST:PORT/DATABASE"
+        ) from None
     return url.set(drivername="postgresql")
+
+
+def libpq_options(url: URL) -> dict[str, Any]:
+    return dict(PGDialect_psycopg().create_connect_args(url)[1])
 
 
 def postgresql_engine(text: str, pool_size: int = 8) -> Engine:

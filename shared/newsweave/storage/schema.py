@@ -7,12 +7,15 @@ from alembic.config import Config
 from alembic.script import ScriptDirectory
 from alembic.util import CommandError
 from sqlalchemy import Connection, Engine, text
+from sqlalchemy.exc import DBAPIError
 
 from newsweave.config.errors import SetupError, Unavailable
 from newsweave.storage.database import Database
 from newsweave.storage.transaction import Transaction
 
 _NEWER = "The data was stored by a newer Newsweave. Upgrade to open it."
+# SQLSTATEs: a missing privilege, and no schema that the role may use.
+_NOT_ALLOWED = ("42501", "3F000")
 
 
 def alembic_config(connection: Connection | None = None) -> Config:
@@ -32,6 +35,14 @@ def migrate(engine: Engine) -> None:
             command.upgrade(alembic_config(connection), "head")
         except CommandError as error:
             raise SetupError(f"{_NEWER} ({error})") from None
+        except DBAPIError as error:
+            if getattr(error.orig, "sqlstate", None) not in _NOT_ALLOWED:
+                raise
+            cause = str(error.orig).partition("\n")[0]
+            raise SetupError(
+                f"The database's role cannot create or change Newsweave's tables: {cause}. Migrate as their "
+                "owner, with a schema that exists and `GRANT USAGE, CREATE ON SCHEMA name TO role`."
+            ) from None
 
 
 def check_format(database: Database) -> None:
