@@ -12,6 +12,7 @@ from newsweave.ingest.polling import FEEDS_AT_ONCE, poll_due
 from newsweave.ingest.routes import routes
 from newsweave.ingest.upkeep import apply_rights, retire_old_articles
 from newsweave.runtime.service import Chore, Consumer, Context, Service, Task
+from newsweave.storage.tombstones import announce_earlier_tombstones
 
 
 def build(context: Context) -> Service:
@@ -22,6 +23,7 @@ def build(context: Context) -> Service:
             subscriptions.follow_settings(tx, subscriptions.configured_feeds(settings))
             apply_rights(settings, tx)
             release_due(tx)
+            announce_earlier_tombstones(tx)
 
     router = routes(context)
     router.include_router(subscriptions.routes(context))

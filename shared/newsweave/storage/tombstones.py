@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from pydantic import ValidationError
-from sqlalchemy import select
+from sqlalchemy import select, text
 
 from newsweave.events.tombstones import TOMBSTONES, WITHDRAWN, ArticleTombstone, ReaderTombstone, Tombstone
 from newsweave.storage.changes import read_marks
@@ -19,6 +19,7 @@ from newsweave.storage.transaction import Transaction
 log = logging.getLogger(__name__)
 LOG_FILE = "tombstones-{}.jsonl"
 _STORE = "store"
+_ANNOUNCED = "tombstones:announced"
 
 
 def store_id(tx: Transaction) -> int | None:
@@ -31,8 +32,9 @@ def assign_store_id(tx: Transaction) -> int:
 
 
 def stored_tombstones(tx: Transaction) -> Iterator[Tombstone]:
-    """Reads only what every release has stored, since the database may not have been migrated."""
-    columns = articles.c["id", "revision", "document", "fingerprints", "link", "guid"]
+    """The database may be an earlier release's, and lack some columns."""
+    present = {name for row in tx.rows(text("SELECT * FROM articles LIMIT 1")) for name in row._fields}
+    columns = [articles.c[name] for name in ArticleTombstone.model_fields if name in present]
     query = select(*columns, articles.c.received_at.label("time"))
     for row in tx.rows(query.where(articles.c.status.in_(WITHDRAWN))):
         yield ArticleTombstone(**row._asdict())
@@ -40,6 +42,13 @@ def stored_tombstones(tx: Transaction) -> Iterator[Tombstone]:
         yield ReaderTombstone(id=mark, time=time)
     for payload in tx.column(select(outbox.c.payload).where(outbox.c.topic == TOMBSTONES.name)):
         yield TOMBSTONES.decode("", payload)
+
+
+def announce_earlier_tombstones(tx: Transaction) -> None:
+    """Once, for those that the first release stored without an event."""
+    if not tx.advance(_ANNOUNCED, 0):
+        tx.emit(TOMBSTONES, list(stored_tombstones(tx)))
+        tx.advance(_ANNOUNCED)
 
 
 def append_to_log(file: Path, tombstones: Sequence[Tombstone]) -> None:
