@@ -1,5 +1,7 @@
 import os
+import re
 import shutil
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -100,6 +102,36 @@ def test_an_outage_is_not_shown_as_a_retraction(page, server):
     server.publish({"id": "rowing", "title": "Rowing crew wins second regatta"})
     expect(page.locator("#problem")).to_contain_text("Down")
     expect(page.locator(".card")).to_contain_text("Rowing crew")
+    page.unroute("**/v1/narratives/*")
+    expect(page.locator(".card")).to_contain_text("second regatta")
+
+
+def test_a_correction_that_overtakes_the_feed_is_applied_to_it(page, server):
+    server.publish({"id": "bees", "title": "Beekeeper wins honey medal"})
+    follow(page, "beekeeper")
+    held = []
+    page.route("**/feed?*", lambda route: held.append((route, route.fetch())))
+    page.reload()
+    eventually(lambda: page.wait_for_timeout(50) or held)
+    server.publish({"id": "bees", "title": "Beekeeper loses honey medal"})
+    page.wait_for_timeout(1_000)  # For the event to arrive first. If it comes later, it has less to show.
+    route, outdated = held[0]
+    route.fulfill(response=outdated)
+    expect(page.locator(".card").first).to_contain_text("Beekeeper loses")
+
+
+def test_the_manuals_stream_example_outlasts_a_503_and_shows_a_correction(page, server):
+    manual = (Path(__file__).parents[2] / "docs/clients.md").read_text()
+    example = re.search(r"```js\n(.*?)```", manual, re.DOTALL)[1].replace("http://localhost:8000", server.url)
+    server.publish({"id": "kites", "title": "Kite festival draws 300 fliers"})
+    server.http.put(pin := "/v1/editorial/pins/kites")
+    page.goto(f"{server.url}/healthz")
+    page.route("**/stream", lambda route: route.fulfill(status=503), times=1)
+    page.evaluate(f"() => {{{example}}}")
+    expect(page.locator("body")).to_contain_text("300 fliers")
+    server.publish({"id": "kites", "title": "Kite festival draws 30 fliers"})
+    expect(page.locator("body")).to_contain_text("30 fliers")
+    server.http.delete(pin)
 
 
 def test_a_forgotten_reader_follows_no_story(page):

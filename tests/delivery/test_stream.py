@@ -1,5 +1,13 @@
 import json
 
+import httpx2
+
+from newsweave.cli.gateway import write_gateway_config
+from newsweave.cli.services import RELAY, SERVICES
+from newsweave.config.settings import Settings
+from scripts.processes import Process, spare_port
+from tests.support.servers import tool
+
 
 def listen(server, last_id, until_revision):
     """The revisions heard, and the last event id."""
@@ -28,3 +36,16 @@ def test_a_client_cut_off_across_a_restart_misses_nothing(server):
     server.restart()
     publish(3)
     assert first + listen(server, last_id, 3)[0] == [1, 2, 3]
+
+
+def test_the_gateway_passes_on_a_streams_request_not_to_be_buffered(server, tmp_path):
+    port, upstream = spare_port(), server.url.removeprefix("http://")
+    unused = Settings(database_url=f"postgresql://127.0.0.1:{spare_port()}/news")
+    upstreams = [f"{name}={upstream}" for name in (*SERVICES, RELAY)]
+    write_gateway_config(unused, f"127.0.0.1:{port}", upstreams, tmp_path)
+    with (
+        Process([tool("nginx"), "-e", "stderr", "-c", tmp_path / "nginx.conf"], port, tmp_path / "log"),
+        httpx2.stream("GET", f"http://127.0.0.1:{port}/v1/readers/ada/stream", timeout=60) as stream,
+    ):
+        assert stream.headers["X-Accel-Buffering"] == "no"
+        assert "connected" in next(stream.iter_text())

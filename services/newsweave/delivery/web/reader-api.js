@@ -41,10 +41,13 @@ export const report = (event) => request("POST", "v1/events", [{ id: randomId(),
 // Resolves once connected. EventSource cannot send a credential, so this reads the stream itself.
 export function listen(onEvent) {
   let lastId;
+  let isFirstTry = true;
   async function read(connected) {
     const reply = await request("GET", own("/stream"), null, lastId ? { "Last-Event-ID": lastId } : {});
     const chunks = reply.body.pipeThrough(new TextDecoderStream()).getReader();
     connected();
+    // With no place to resume from, whatever happened since the first try is lost.
+    if (!lastId && !isFirstTry) onEvent({ type: "newsweave.resync" });
     for (let rest = "", chunk; !(chunk = await chunks.read()).done; ) {
       const lines = (rest + chunk.value).split("\n");
       rest = lines.pop();
@@ -57,6 +60,7 @@ export function listen(onEvent) {
   return new Promise(async (connected) => {
     while (true) {
       await read(connected).catch(connected);
+      isFirstTry = false;
       await new Promise((wake) => setTimeout(wake, 2000));
     }
   });

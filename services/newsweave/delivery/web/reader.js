@@ -11,6 +11,17 @@ const followed = new Set();
 const linkedNarrative = new URLSearchParams(location.search).get("narrative");
 let cursor = "";
 let latestRequest = 0;
+const RETRY_MS = 2000;
+
+// An event may be about a card that is still on its way, so it waits until those are drawn.
+const arriving = new Set();
+function awaited(load) {
+  return (...values) => {
+    const drawn = load(...values).finally(() => arriving.delete(drawn));
+    arriving.add(drawn);
+    return drawn;
+  };
+}
 
 async function refresh() {
   const { story_ids } = await api.follows();
@@ -43,34 +54,41 @@ function clear(...replacements) {
   fill($("feed"), replacements);
 }
 
-async function loadFeed(from) {
+const drawFeed = awaited(async (from) => {
   const thisRequest = ++latestRequest;
   const page = await api.feed(from);
-  if (thisRequest !== latestRequest) return;
+  if (thisRequest !== latestRequest) return null;
   if (!from) clear();
   for (const item of page.items) draw({ item, context: { request_id: page.request_id, position: shown.size } });
   cursor = page.cursor;
   $("more").hidden = !cursor;
   $("empty").hidden = shown.size > 0;
-  const ids = page.items.map((item) => item.article.id);
-  if (ids.length) await api.report({ type: "impression", article_ids: ids, request_id: page.request_id });
+  return page;
+});
+
+async function loadFeed(from) {
+  const page = await drawFeed(from);
+  const ids = page?.items.map((item) => item.article.id);
+  if (ids?.length) await api.report({ type: "impression", article_ids: ids, request_id: page.request_id });
 }
 
 const retractionNotice = () => element("p", { className: "card notice", role: "status" }, "This story has been retracted, and its text is no longer available.");
 
-async function loadLinked() {
+const loadLinked = awaited(async () => {
   try {
     const narrative = await api.narrative(linkedNarrative);
+    if (JSON.stringify(narrative) === JSON.stringify(shown.get(narrative.id)?.item.narrative)) return;
     clear();
     draw({ item: { narrative, reasons: [] } });
   } catch (error) {
-    if (error.status !== 410) throw error;
+    if (error.status !== 410 && !(error.status === 404 && shown.size)) throw error;
     clear(retractionNotice());
   }
-}
+});
 
 async function apply({ type, data }) {
   if (type === "newsweave.resync") return refresh();
+  while (arriving.size) await Promise.allSettled(arriving);
   const entry = shown.get(data.narrative_id);
   if (entry && data.revision <= entry.item.narrative.revision) return;
   if (entry && type.endsWith("retracted") && !data.replaced_by) return remove(entry);
@@ -81,7 +99,7 @@ async function apply({ type, data }) {
     // An outage is no retraction.
     if (error.status !== 404 && error.status !== 410) throw error;
   });
-  if (shown.get(data.narrative_id) !== entry) return;
+  if (shown.get(data.narrative_id) !== entry) return apply({ type, data });
   if (!narrative) return entry && remove(entry);
   const sameStory = [...shown.values()].find((other) => other !== entry && other.item.narrative.story_id === narrative.story_id);
   if (sameStory) remove(sameStory);
@@ -102,6 +120,8 @@ async function showStatus(wasReady = true) {
     const counts = `${status.articles.toLocaleString()} articles in ${status.stories.toLocaleString()} stories`;
     $("status").textContent = counts + (status.ready ? "" : ", importing more");
     if ((status.ready && !wasReady) || (!$("empty").hidden && status.stories)) await reporting(refresh)();
+    // The stream tells only of narratives that were in the reader's feed, which a link's need not have been.
+    else if (linkedNarrative) await loadLinked().catch(() => {});
   }
   setTimeout(showStatus, status?.ready ? 15000 : 2000, status?.ready ?? wasReady);
 }
@@ -113,6 +133,14 @@ $("article").onclick = (event) => event.target === $("article") && $("article").
 
 // Events are applied one at a time, in order.
 let applied = Promise.resolve();
-await api.listen((event) => (applied = applied.then(reporting(() => apply(event)))));
+function hear(event) {
+  const applying = () => apply(event).catch((error) => {
+    // No event comes twice, so one that meets an outage is tried again.
+    if (!error.status || error.status === 429 || error.status >= 500) setTimeout(hear, RETRY_MS, event);
+    throw error;
+  });
+  applied = applied.then(reporting(applying));
+}
+await api.listen(hear);
 await reporting(refresh)();
 showStatus();
