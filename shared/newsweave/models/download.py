@@ -1,6 +1,8 @@
 """Finds a model's files, by folder or by hub name."""
 
+import json
 import logging
+from contextlib import suppress
 from pathlib import Path
 
 from huggingface_hub import snapshot_download
@@ -11,15 +13,23 @@ from newsweave.config.errors import SetupError
 log = logging.getLogger(__name__)
 # Weights come only as safetensors, which cannot run code when they load.
 _FILES = ["*.json", "*.txt", "*.model", "*.jinja", "*.safetensors"]
-_OTHER_RUNTIMES = ["onnx/*", "openvino/*", "runs/*"]
+_OTHER_RUNTIMES = ["onnx/*", "openvino/*", "runs/*", "original/*", "consolidated*"]
+# Every model has one file of each kind.
+_PARTS = {
+    "config.json": ["config.json", "modules.json"],
+    "weights as safetensors": ["*.safetensors"],
+    "tokenizer": ["tokenizer.json", "vocab.*", "*.model"],
+}
 
 
 def model_folder(name: str, setting: str) -> str:
     """Downloads once, with progress bars, and then works offline. Raises `SetupError`."""
     if (folder := Path(name).expanduser()).is_dir():
+        if missing := _missing_shards(folder):
+            raise SetupError(f"The model in {folder} lacks {', '.join(missing)}. Copy it again.")
         return str(folder)
     try:
-        return _snapshot(name)
+        return str(_cached(name) or _download(name))
     except Exception as error:
         cause = (str(error).strip() or type(error).__name__).splitlines()[0]
         raise SetupError(
@@ -29,11 +39,47 @@ def model_folder(name: str, setting: str) -> str:
         ) from error
 
 
-def _snapshot(name: str) -> str:
-    try:
-        return snapshot_download(
-            name, allow_patterns=_FILES, ignore_patterns=_OTHER_RUNTIMES, local_files_only=True
+def _cached(name: str) -> Path | None:
+    with suppress(LocalEntryNotFoundError):
+        folder = _snapshot(name, offline=True)
+        # The library checks a snapshot against its list of the repository's files. Without that list, as
+        # when only a tokenizer was ever loaded, it takes whatever is there for the whole.
+        if (folder.parents[1] / "trees" / f"{folder.name}.json").exists() and not _missing(folder):
+            return folder
+    return None
+
+
+def _download(name: str) -> Path:
+    """Fetches what the cache lacks. If the hub is out of reach, the library gives what the cache has."""
+    log.info("Downloading %s", name)
+    folder = _snapshot(name, offline=False)
+    if missing := _missing(folder):
+        raise FileNotFoundError(f"it lacks {', '.join(missing)}")
+    return folder
+
+
+def _snapshot(name: str, *, offline: bool) -> Path:
+    return Path(
+        snapshot_download(
+            name, allow_patterns=_FILES, ignore_patterns=_OTHER_RUNTIMES, local_files_only=offline
         )
-    except LocalEntryNotFoundError:
-        log.info("Downloading %s", name)
-        return snapshot_download(name, allow_patterns=_FILES, ignore_patterns=_OTHER_RUNTIMES)
+    )
+
+
+def _missing(folder: Path) -> list[str]:
+    def has(pattern: str) -> bool:
+        return any(path.exists() for path in folder.rglob(pattern))
+
+    return [part for part, patterns in _PARTS.items() if not any(map(has, patterns))] + _missing_shards(
+        folder
+    )
+
+
+def _missing_shards(folder: Path) -> list[str]:
+    index = folder / "model.safetensors.index.json"
+    if (folder / "model.safetensors").exists():
+        return []
+    if not index.exists():
+        return [index.name] if any(folder.glob("model-*-of-*.safetensors")) else []
+    shards = set(json.loads(index.read_bytes())["weight_map"].values())
+    return sorted(shard for shard in shards if not (folder / shard).exists())
