@@ -22,13 +22,12 @@ from newsweave.embedding.switching import switch_encoder
 from newsweave.events.tombstones import TOMBSTONES, Tombstone
 from newsweave.ingest.sources import Feed, File
 from newsweave.ingest.startup import load_sources
-from newsweave.models.llm import load_background_llm
 from newsweave.runtime import jobs
 from newsweave.runtime.backlog import by_topic
 from newsweave.runtime.embedded import EmbeddedRunner
 from newsweave.runtime.loops import start_chore, start_loop, start_task
 from newsweave.runtime.service import Consumer, Context, Task
-from newsweave.runtime.worker import Worker
+from newsweave.runtime.worker import build_worker
 from newsweave.storage.catalog import Catalog
 from newsweave.storage.data_folder import locked
 from newsweave.storage.database import DATABASE_FILE, Clock, Database, sqlite_engine
@@ -56,9 +55,7 @@ class EmbeddedSystem:
             self._await_lull,
         )
         kinds = [kind for each in services.values() for kind in each.jobs]
-        self.worker = Worker(
-            database, kinds, partial(load_background_llm, settings), settings.llm_calls_per_hour
-        )
+        self.worker = build_worker(settings, database, kinds)
         self.ready = threading.Event()
         self.tasks = {task.name: task for each in services.values() for task in each.tasks}
         self.purger = Purger(database, self.runner)

@@ -19,14 +19,13 @@ from newsweave.cli.services import RELAY, SERVICES, build_service, build_service
 from newsweave.cli.serving import Server, address, bind, end_process
 from newsweave.config.errors import SetupError, Unavailable, Unstorable
 from newsweave.config.settings import Settings
-from newsweave.models.llm import load_background_llm
 from newsweave.runtime.backlog import stored_backlogs
 from newsweave.runtime.kafka.broker import Broker
 from newsweave.runtime.kafka.runner import KafkaRunner
 from newsweave.runtime.logs import log_as_json
 from newsweave.runtime.loops import chore_task, start_task
 from newsweave.runtime.service import Context, Service
-from newsweave.runtime.worker import Worker
+from newsweave.runtime.worker import build_worker
 from newsweave.storage.leadership import Leadership
 from newsweave.storage.schema import check_format
 
@@ -54,9 +53,7 @@ def run_replica(name: str, settings: Settings, runner_name: str) -> None:
         runner.start()
         for task in (*service.tasks, *(chore_task(chore, database) for chore in service.chores)):
             start_task(task, stopping, leadership.leads)
-        worker = Worker(
-            database, service.jobs, partial(load_background_llm, settings), settings.llm_calls_per_hour
-        )
+        worker = build_worker(settings, database, service.jobs)
         if service.jobs and settings.llm_enabled:
             worker.start(stopping)
 

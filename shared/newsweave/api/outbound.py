@@ -91,8 +91,12 @@ def fetch(
     seconds: float,
     max_bytes: int = 0,
     post: bytes | None = None,
+    any_body: bool = False,
 ) -> Answer:
-    """A GET follows redirects and reads a successful body; a POST does neither. Raises `FetchFailed`."""
+    """A GET follows redirects and reads a successful body; a POST does neither. Raises `FetchFailed`.
+
+    With `any_body`, the body is read whatever the method and the status.
+    """
 
     async def exchange() -> Answer:
         transport = None if allow_private else _PublicOnly(limits=httpx2.Limits(max_keepalive_connections=0))
@@ -106,7 +110,7 @@ def fetch(
                 response = await client.send(request, stream=True)
                 try:
                     if post is not None or response.next_request is None:
-                        wanted = post is None and response.is_success
+                        wanted = any_body or (post is None and response.is_success)
                         return Answer(response, await _body(response, max_bytes) if wanted else b"")
                 finally:
                     await response.aclose()

@@ -22,6 +22,7 @@ class ModelSettings(BaseModel):
     llm_api_key: SecretStr | None = None
     llm_timeout_seconds: Annotated[float, Field(gt=0, le=240)] = 120
     llm_calls_per_hour: Annotated[int, Field(ge=0)] = 2_000
+    llm_concurrency: Annotated[int, Field(ge=1, le=256)] = 32
 
     @model_validator(mode="before")
     @classmethod

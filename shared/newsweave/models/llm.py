@@ -1,7 +1,9 @@
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol, TypedDict
 
+from newsweave.config.errors import Unavailable
 from newsweave.config.settings import Settings
 from newsweave.models.apart import apart
 from newsweave.registry.weights import Tensors
@@ -31,9 +33,29 @@ class BudgetSpent(Exception):
     """A job may make no further call this hour."""
 
 
+class PromptRefused(ValueError):
+    """The LLM cannot answer this prompt, such as one that is too long. The message quotes none of it."""
+
+
+class LlmDown(Unavailable):
+    def __init__(self, problem: str, retry_after: float = 0, was_asked: bool = True) -> None:
+        """`was_asked` is false if the request never reached a server, and so cost nothing."""
+        super().__init__(problem)
+        self.retry_after = retry_after
+        self.was_asked = was_asked
+
+
 class Llm(Protocol):
     def chat(self, messages: Sequence[Message], max_tokens: int) -> Reply:
-        """Blocks for seconds. Raises `Unavailable` if trying later may help, or `BudgetSpent`."""
+        """Blocks for seconds. Raises `Unavailable` (try again later), `PromptRefused` or `BudgetSpent`."""
+
+
+def without_reasoning(text: str) -> str:
+    """The answer of a model that reasons aloud first. Its template may have opened the tag for it."""
+    answer = re.split(r"</think(?:ing)?>|\[/THINK\]", text)[-1]
+    if re.match(r"\s*(<think(ing)?>|\[THINK\])", answer):
+        return ""
+    return text if answer == text else answer.lstrip()
 
 
 def load_llm(settings: Settings) -> Llm:

@@ -44,7 +44,10 @@ class Job:
 
 @dataclass(frozen=True)
 class JobKind:
-    """`run` follows the contract of a handler. `prepare` loads what it needs besides the LLM."""
+    """`run` follows the contract of a handler, and writes only after its last call to the LLM.
+
+    `prepare` loads what it needs besides the LLM.
+    """
 
     kind: Kind
     run: Callable[[Transaction, Job, Llm], None]
@@ -56,6 +59,7 @@ class Lease:
     job: Job
     token: str
     attempts: int
+    hour: int
 
 
 def enqueue(tx: Transaction, wanted: Iterable[Job], delay: float = 0) -> None:
@@ -86,17 +90,44 @@ def within_budget(tx: Transaction, kinds: Iterable[Kind], calls_per_hour: int) -
 
 
 def lease_next(tx: Transaction, kinds: Iterable[Kind], calls_per_hour: int) -> Lease | None:
-    """The most wanted job of the first of `kinds` that has one due, and is within the budget."""
+    """The most wanted job of the first of `kinds` that has one due, and is within the budget.
+
+    The lease pays for the job's first call, so that the last calls of an hour go to the most wanted.
+    """
     due = jobs.c.not_before <= tx.now
     for kind in within_budget(tx, kinds, calls_per_hour):
         for row in tx.rows(_most_wanted(kind, jobs).where(due).limit(1)):
-            lease = Lease(Job(kind, row.subject, row.revision, row.demand), uuid4().hex, row.attempts + 1)
+            if not reserve(tx, kind, calls_per_hour):
+                continue
+            job = Job(kind, row.subject, row.revision, row.demand)
+            lease = Lease(job, uuid4().hex, row.attempts + 1, _hour(tx))
             take = jobs.update().values(
                 lease=lease.token, attempts=lease.attempts, not_before=tx.now + LEASE_SECONDS
             )
             if tx.execute(take.where(*_is(lease.job), due)):
                 return lease
+            refund(tx, lease)
     return None
+
+
+def reserve(tx: Transaction, kind: Kind, calls_per_hour: int) -> bool:
+    """Pays for one call, unless the budget is spent."""
+    tx.lock(llm_usage.name)
+    if is_allowed := bool(within_budget(tx, [kind], calls_per_hour)):
+        _spend(tx, kind)
+    return is_allowed
+
+
+def refund(tx: Transaction, lease: Lease) -> None:
+    """For a job that did not make the call that its lease paid for."""
+    paid = llm_usage.c.hour == lease.hour, llm_usage.c.kind == lease.job.kind.label
+    tx.execute(llm_usage.update().where(*paid).values(calls=llm_usage.c.calls - 1))
+
+
+def renew(tx: Transaction, leases: Iterable[Lease]) -> None:
+    for lease in leases:
+        held = jobs.update().where(*_is(lease.job), jobs.c.lease == lease.token)
+        tx.execute(held.values(not_before=tx.now + LEASE_SECONDS))
 
 
 def finish(tx: Transaction, lease: Lease) -> bool:
@@ -125,8 +156,9 @@ def cancel_unless(tx: Transaction, kind: Kind, stands: ColumnElement[bool]) -> N
 
 
 def charge(tx: Transaction, kind: Kind) -> None:
+    """For a call to a job's own model."""
     LLM_CALLS.labels(kind.label).inc()
-    tx.upsert(llm_usage, [{"hour": _hour(tx), "kind": kind.label, "calls": 1}], add=["calls"])
+    _spend(tx, kind)
 
 
 def expire(tx: Transaction) -> None:
@@ -138,6 +170,10 @@ def expire(tx: Transaction) -> None:
         waiting = jobs.c.kind == kind.label, jobs.c.lease.is_(None)
         tx.execute(jobs.delete().where(*waiting, tuple_(*key).in_(surplus)))
     tx.execute(llm_usage.delete().where(llm_usage.c.hour < _hour(tx)))
+
+
+def _spend(tx: Transaction, kind: Kind) -> None:
+    tx.upsert(llm_usage, [{"hour": _hour(tx), "kind": kind.label, "calls": 1}], add=["calls"])
 
 
 def _most_wanted(kind: Kind, *columns: Any) -> Select[Any]:

@@ -1,113 +1,151 @@
-"""Takes LLM jobs from the queue, one at a time."""
+"""Takes LLM jobs from the queue, and keeps several in flight if the LLM has room for them."""
 
 import json
 import logging
 import threading
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import cast
 
 from newsweave.config.errors import SetupError, Unavailable
-from newsweave.models.llm import BudgetSpent, Llm, Message, Reply
+from newsweave.config.settings import Settings
+from newsweave.models.llm import Llm, LlmDown, PromptRefused, load_background_llm
 from newsweave.runtime import jobs
 from newsweave.runtime.commit import Fenced
 from newsweave.runtime.dead_letters import JOBS, set_aside
-from newsweave.runtime.loops import start_loop
-from newsweave.runtime.metrics import LLM_FAILURES, LLM_TOKENS
+from newsweave.runtime.job_calls import JobTransaction, MeteredLlm
+from newsweave.runtime.loops import Backoff, start_loop
+from newsweave.runtime.metrics import LLM_FAILURES
 from newsweave.runtime.shares import Shares
+from newsweave.runtime.throttle import Throttle
 from newsweave.storage.database import Database
+from newsweave.storage.transaction import Transaction
 
 log = logging.getLogger(__name__)
+NAME = "The LLM worker"
 IDLE_SECONDS = 0.25
 LONGEST_PAUSE_SECONDS = 120
-
-
-@dataclass
-class _MeteredLlm:
-    """For one job, whose first call was within the budget when it was leased."""
-
-    llm: Llm
-    database: Database
-    kind: jobs.Kind
-    calls_per_hour: int
-    is_spent: bool = False
-
-    def chat(self, messages: Sequence[Message], max_tokens: int) -> Reply:
-        if self.is_spent:
-            raise BudgetSpent
-        reply = self.llm.chat(messages, max_tokens)
-        LLM_TOKENS.labels(self.kind.label, "prompt").inc(reply.prompt_tokens)
-        LLM_TOKENS.labels(self.kind.label, "reply").inc(reply.reply_tokens)
-        with self.database.transaction(synced=False) as tx:
-            jobs.charge(tx, self.kind)
-            self.is_spent = not jobs.within_budget(tx, [self.kind], self.calls_per_hour)
-        return reply
+RENEW_SECONDS = jobs.LEASE_SECONDS / 5
 
 
 class Worker:
+    """Jobs overlap only while they wait for the LLM, so their own code need not be thread-safe."""
+
     def __init__(
         self,
         database: Database,
         kinds: Sequence[jobs.JobKind],
         load_llm: Callable[[], Llm],
         calls_per_hour: int,
+        concurrency: int = 1,
     ) -> None:
-        self.state = "loading"
         self._database = database
         self._kinds = {kind.kind: kind for kind in kinds}
         self._load_llm = load_llm
         self._calls_per_hour = calls_per_hour
         self._llm: Llm | None = None
-        self._lease: jobs.Lease | None = None
+        self._leases: set[jobs.Lease] = set()
+        self._renewed_at = database.clock()
         self._resting: dict[jobs.Kind, float] = {}
         self._shares = Shares()
+        self._last_seconds = dict.fromkeys(jobs.Kind, 0.0)
+        self._throttle = Throttle(concurrency)
+        self._backoff = Backoff(NAME, LONGEST_PAUSE_SECONDS)
+        self._running = threading.Lock()
+        self._job_ended = threading.Event()
+        # Only a reply clears the first, since many jobs end without a call.
+        self._llm_fault: str | None = None
+        self._other_fault: str | None = None
+
+    @property
+    def state(self) -> str:
+        if fault := self._llm_fault or self._other_fault:
+            return f"unavailable: {fault}"
+        return "ready" if self._llm else "loading"
 
     def start(self, stopping: threading.Event) -> threading.Thread:
-        return start_loop(
-            "The LLM worker",
-            lambda: self.step() or stopping.wait(IDLE_SECONDS),
-            stopping,
-            LONGEST_PAUSE_SECONDS,
-        )
+        return start_loop(NAME, self._dispatch, stopping, LONGEST_PAUSE_SECONDS)
 
     def step(self) -> bool:
-        """Runs one job, if any is due. Raises `Unavailable` or `SetupError` while a model is down."""
-        try:
-            llm = self._llm or self._load()
-            with self._database.transaction(synced=False) as tx:
-                kinds = [kind for kind in self._kinds if self._resting.get(kind, 0) <= tx.now]
-                lease = self._lease = jobs.lease_next(tx, self._shares.in_turn(kinds), self._calls_per_hour)
-            if lease:
-                self._run(lease, llm)
-                self.state = "ready"
-        except Exception as error:
-            LLM_FAILURES.inc()
-            self.state = f"unavailable: {error}"
-            raise
+        """Runs one job in this thread, if any is due. Raises `Unavailable` or `SetupError`."""
+        if lease := self._lease_next():
+            self._run(lease)
         return lease is not None
 
     def release(self) -> None:
-        """Lets another replica take the job in hand, without waiting for its lease to end."""
-        if lease := self._lease:
+        """Lets another replica take the jobs in hand, without waiting for their leases to end."""
+        if leases := self._leases.copy():
             with self._database.transaction() as tx:
-                jobs.give_back(tx, lease, delay=0)
+                for lease in leases:
+                    jobs.give_back(tx, lease, delay=0)
+
+    def _dispatch(self) -> None:
+        self._job_ended.clear()
+        self._renew_leases()
+        if self._throttle.allows(len(self._leases), time.monotonic()) and (lease := self._lease_next()):
+            threading.Thread(target=self._run_or_pause, args=(lease,), name=NAME, daemon=True).start()
+        else:
+            self._job_ended.wait(IDLE_SECONDS)
+
+    def _renew_leases(self) -> None:
+        """A local model that yields to requests can take longer than a lease."""
+        if (leases := self._leases.copy()) and self._database.clock() > self._renewed_at + RENEW_SECONDS:
+            with self._database.transaction(synced=False) as tx:
+                jobs.renew(tx, leases)
+            self._renewed_at = tx.now
+
+    def _lease_next(self) -> jobs.Lease | None:
+        with self._noting_faults():
+            self._llm = self._llm or self._load()
+            with self._database.transaction(synced=False) as tx:
+                kinds = [kind for kind in self._kinds if self._resting.get(kind, 0) <= tx.now]
+                lease = jobs.lease_next(tx, self._shares.in_turn(kinds), self._calls_per_hour)
+        if lease:
+            self._leases.add(lease)
+            # In advance, or one kind would take every free place before its first job ended.
+            self._shares.spend(lease.job.kind, self._last_seconds[lease.job.kind])
+        return lease
 
     def _load(self) -> Llm:
         for kind in self._kinds.values():
             kind.prepare()
-        self._llm = self._load_llm()
-        self.state = "ready"
+        llm = self._load_llm()
+        self._other_fault = None
         log.info("The LLM is ready.")
-        return self._llm
+        return llm
 
-    def _run(self, lease: jobs.Lease, llm: Llm) -> None:
-        job, started_at = lease.job, self._database.clock()
+    def _run_or_pause(self, lease: jobs.Lease) -> None:
         try:
-            with self._database.transaction() as tx:
-                self._kinds[job.kind].run(
-                    tx, job, _MeteredLlm(llm, self._database, job.kind, self._calls_per_hour)
-                )
-                if not jobs.finish(tx, lease):
-                    raise Fenced(job.subject)
+            self._run(lease)
+        except Exception as error:
+            self._pause(error)
+        self._job_ended.set()
+
+    def _pause(self, error: Exception) -> None:
+        now, asked = time.monotonic(), error.retry_after if isinstance(error, LlmDown) else 0
+        # The jobs that were in flight fail together, and count as one failure.
+        if not self._throttle.is_paused(now):
+            self._throttle.pause(now, self._backoff.after(error))
+        self._throttle.pause(now, asked)
+
+    def _run(self, lease: jobs.Lease) -> None:
+        started_at = self._database.clock()
+        try:
+            with self._noting_faults():
+                self._settle(lease)
+            self._other_fault = None
+            if not self._llm_fault:
+                self._backoff.reset()
+        finally:
+            self._last_seconds[lease.job.kind] = max(self._database.clock() - started_at, 0)
+            self._leases.discard(lease)
+
+    def _settle(self, lease: jobs.Lease) -> None:
+        job = lease.job
+        try:
+            self._attempt(lease)
         except Fenced:
             pass
         except (Unavailable, SetupError) as error:
@@ -124,5 +162,59 @@ class Worker:
                     set_aside(
                         tx, job.kind.label, JOBS, job.subject, json.dumps({"revision": job.revision}), error
                     )
+
+    def _attempt(self, lease: jobs.Lease) -> None:
+        assert self._llm
+        llm = None
+        try:
+            with self._running, JobTransaction(self._database) as proxy:
+                tx, waiting = cast(Transaction, proxy), partial(self._waiting, proxy)
+                llm = MeteredLlm(
+                    self._llm, self._database, lease, self._calls_per_hour, waiting, self._note_call
+                )
+                self._kinds[lease.job.kind].run(tx, lease.job, llm)
+                if not jobs.finish(tx, lease):
+                    raise Fenced(lease.job.subject)
         finally:
-            self._shares.spend(job.kind, max(self._database.clock() - started_at, 0))
+            if llm is None or llm.has_credit:
+                with self._database.transaction(synced=False) as refunding:
+                    jobs.refund(refunding, lease)
+
+    @contextmanager
+    def _waiting(self, transaction: JobTransaction) -> Iterator[None]:
+        with transaction.suspended():
+            self._running.release()
+            try:
+                yield
+            finally:
+                self._running.acquire()
+
+    def _note_call(self, error: Exception | None) -> None:
+        self._llm_fault = _for_anyone(error) if error else None
+        if isinstance(error, Unavailable):
+            self._throttle.failed()
+            self._pause(error)  # Before its place is free.
+        elif error is None:
+            self._throttle.succeeded()
+
+    @contextmanager
+    def _noting_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            LLM_FAILURES.inc()
+            self._other_fault = _for_anyone(error)
+            raise
+
+
+def build_worker(settings: Settings, database: Database, kinds: Sequence[jobs.JobKind]) -> Worker:
+    concurrency = settings.llm_concurrency if settings.llm_url else 1
+    load = partial(load_background_llm, settings)
+    return Worker(database, kinds, load, settings.llm_calls_per_hour, concurrency)
+
+
+def _for_anyone(error: Exception) -> str:
+    """Any token may read the state."""
+    if isinstance(error, Unavailable):
+        return str(error).partition(": ")[0]
+    return str(error) if isinstance(error, SetupError | PromptRefused) else type(error).__name__

@@ -52,6 +52,13 @@ class Checkpoint:
             tensor: NDArray[Any] = file.get_tensor(name)
         return tensor
 
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        shapes = {}
+        for name, path in self._files.items():
+            with safe_open(path, "numpy") as file:
+                shapes[name] = tuple(file.get_slice(name).get_shape())
+        return shapes
+
     def tokenizer(self) -> Tokenizer:
         tokenizer = Tokenizer.from_file(str(self.folder / "tokenizer.json"))
         tokenizer.no_padding()
