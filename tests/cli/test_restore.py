@@ -1,4 +1,5 @@
 import asyncio
+import json
 import shutil
 from contextlib import closing
 from pathlib import Path
@@ -11,8 +12,11 @@ from newsweave.cli.main import app
 from newsweave.cli.restore import restore
 from newsweave.config.settings import Settings
 from newsweave.delivery.notices import page_after
+from newsweave.events.inputs import INTERACTIONS_IN
 from newsweave.events.tombstones import TOMBSTONES, ReaderTombstone
+from newsweave.ingest import service as ingest
 from newsweave.ingest.intake import accept_articles, withdraw_article
+from newsweave.runtime.commit import START, Record, process
 from newsweave.runtime.kafka.broker import Broker
 from newsweave.runtime.kafka.relay import Relay
 from newsweave.schemas.article import Article
@@ -21,6 +25,7 @@ from newsweave.storage.backup import DataFolder, store_of, write_backup
 from newsweave.storage.database import DATABASE_FILE, Database, postgresql_engine
 from newsweave.storage.tables.delivery import follows
 from newsweave.storage.tables.ingest import articles
+from newsweave.storage.tables.runtime import offsets
 from newsweave.storage.tombstones import append_to_log, read_log
 from tests.support.ferry import FIRE
 from tests.support.servers import tool
@@ -126,6 +131,35 @@ def test_another_systems_tombstones_in_the_same_place_are_left_alone(old, start_
     said = command("recover", "--data-dir", tmp_path / "new", "--from", tmp_path / "moved")
     assert "1 withdrawals and 1 erasures" in said
     assert set(start_system(data_dir=tmp_path / "new").feed_ids()) == {"olives", "released"}
+
+
+def test_editors_later_blocks_and_retractions_hold_if_the_old_database_survives(
+    system, start_system, tmp_path
+):
+    system.publish(FIRE, OLIVES, CHESS)
+    shown = narratives(system)
+    write_backup(DataFolder(tmp_path / "data"), tmp_path / "backup.zip")
+    system.http.put("/v1/editorial/blocks/article/fire")
+    system.http.put(f"/v1/narratives/{shown['olives']['id']}/retraction")
+    said = command("restore", tmp_path / "backup.zip", "--data-dir", tmp_path / "new")
+    assert "2 of the editors'" in said
+    assert start_system(data_dir=tmp_path / "new").feed_ids() == ["chess"]
+
+
+def test_clicks_without_ids_that_are_read_again_neither_count_twice_nor_undo_an_erasure(system):
+    def rewind_and_read():
+        with system.context.database.transaction() as tx:
+            tx.execute(offsets.delete().filter_by(consumer=consumer.name))
+        process(system.context.database, consumer, 0, START, records)
+        system.settle()
+        return [system.profile(reader)["clicks"] for reader in ("ana", "ben")]
+
+    [consumer] = [each for each in ingest.build(system.context).consumers if each.topic is INTERACTIONS_IN]
+    clicks = [{"type": "click", "reader_id": each, "article_id": "a"} for each in ("ana", "ben", "ben")]
+    records = [Record(position, "", json.dumps(clicks), time=5) for position in (0, 1)]
+    assert rewind_and_read() == [2, 4]
+    system.http.delete("/v1/readers/ana")
+    assert rewind_and_read() == [0, 4]
 
 
 def test_a_line_cut_short_by_a_crash_spoils_no_other(tmp_path):

@@ -1,22 +1,26 @@
 """Makes a restored database safe to serve: later withdrawals and erasures hold, and no number repeats."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
-from sqlalchemy import select
+from sqlalchemy import Table, select
 
 from newsweave.events.readers import ReaderErased
+from newsweave.events.stories import STORIES, StoryChanged
 from newsweave.events.tombstones import TOMBSTONES, ArticleTombstone, ReaderTombstone, Tombstone
 from newsweave.ingest.store import load_stored, save
 from newsweave.ingest.versions import Stored
 from newsweave.profiles.erasure import erase
 from newsweave.schemas.article import Article
 from newsweave.schemas.fields import digest, instant
+from newsweave.storage.inserts import Values
 from newsweave.storage.numbering import Numbers, skip_numbers
 from newsweave.storage.tables import all_tables
 from newsweave.storage.tables.ingest import articles
+from newsweave.storage.tables.narratives import narratives, retractions
 from newsweave.storage.tables.profiles import erased_readers
+from newsweave.storage.tables.ranking import editorial_rules
 from newsweave.storage.transaction import Transaction
 
 AT_ONCE = 2_000
@@ -31,11 +35,21 @@ class Survivor:
     name: str
     tombstones: Sequence[Tombstone]
     numbers: Numbers = field(default=Numbers(0, 0))
+    takedowns: Mapping[Table, Sequence[Values]] = field(default_factory=dict)
 
     def __str__(self) -> str:
         latest = max((each.time for each in self.tombstones), default=None)
         found = f"the latest tombstone is of {instant(latest):%F %T} UTC" if latest else "no tombstones"
         return f"{self.name}: {found}"
+
+
+def takedowns(tx: Transaction) -> dict[Table, Sequence[Values]]:
+    """Editors' blocks and retractions. They can be lifted, so they have no tombstones."""
+    queries = {
+        editorial_rules: select(editorial_rules).filter_by(action="block"),
+        retractions: select(retractions),
+    }
+    return {table: [row._asdict() for row in tx.rows(query)] for table, query in queries.items()}
 
 
 def recover(tx: Transaction, survivors: Sequence[Survivor]) -> list[str]:
@@ -47,13 +61,28 @@ def recover(tx: Transaction, survivors: Sequence[Survivor]) -> list[str]:
         _withdraw(tx, withdrawals[start : start + AT_ONCE]) for start in range(0, len(withdrawals), AT_ONCE)
     )
     erased = _erase(tx, (each for each in latest if isinstance(each, ReaderTombstone)))
+    taken_down = _take_down(tx, survivors)
     numbers = skip_numbers(tx, *(each.numbers for each in survivors))
     applied = f"Applied from after the backup: {withdrawn} withdrawals and {erased} erasures."
     return [
         *(f"Read {each}." for each in survivors),
         *([applied] if survivors else []),
+        *([f"Applied {taken_down} of the editors' later blocks and retractions."] if taken_down else []),
         f"Event ids go on from {numbers.event}, and narrative revisions from {numbers.revision}.",
     ]
+
+
+def _take_down(tx: Transaction, survivors: Sequence[Survivor]) -> int:
+    added = sum(
+        len(tx.insert_new(table, rows, table.c[0].name))
+        for each in survivors
+        for table, rows in each.takedowns.items()
+    )
+    if added:
+        tx.advance(editorial_rules.name)
+        told = tx.column(select(narratives.c.story_id).where(narratives.c.document.is_not(None)).distinct())
+        tx.emit(STORIES, [StoryChanged(story_id=each) for each in told])
+    return added
 
 
 def _order(tombstone: Tombstone) -> tuple[float, int]:

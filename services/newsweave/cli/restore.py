@@ -11,7 +11,7 @@ from sqlalchemy import create_engine
 from sqlalchemy.exc import DBAPIError
 
 from newsweave.cli.backends import open_database
-from newsweave.cli.recovery import Survivor, recover
+from newsweave.cli.recovery import Survivor, recover, takedowns
 from newsweave.config.errors import SetupError, Unavailable
 from newsweave.config.settings import Settings
 from newsweave.events.tombstones import TOMBSTONES
@@ -25,7 +25,10 @@ from newsweave.storage.schema import migrate
 from newsweave.storage.tombstones import LOG_FILE, read_log, store_id, stored_tombstones
 
 log = logging.getLogger(__name__)
-_LOST = "Articles, corrections and editors' orders that came by HTTP after the backup must be sent again."
+_LOST = (
+    "Send again the articles, corrections and embargoes that came by HTTP after the backup, "
+    "and check the editors' blocks and retractions."
+)
 _UNKNOWN = (
     "WARNING: found no record of the withdrawals and erasures made after the backup, so those articles and "
     "readers are back. Before you start, run `newsweave recover --from OLD` if the old data survives. "
@@ -109,7 +112,7 @@ def _in_database(name: str, database: Database, store: int | None = None) -> lis
     with closing(database), database.transaction() as tx:
         if store and store_id(tx) != store:
             return []
-        return [Survivor(name, list(stored_tombstones(tx)), highest_numbers(tx))]
+        return [Survivor(name, list(stored_tombstones(tx)), highest_numbers(tx), takedowns(tx))]
 
 
 def _in_kafka(settings: Settings) -> list[Survivor]:

@@ -13,7 +13,9 @@ from newsweave.ingest.intake import accept_articles, accept_interactions
 from newsweave.ingest.refused_items import refused_articles
 from newsweave.runtime.dead_letters import set_aside
 from newsweave.runtime.service import Batch
+from newsweave.schemas.fields import digest
 from newsweave.schemas.intake import Problem
+from newsweave.schemas.interaction import Interaction
 from newsweave.storage.transaction import Transaction
 
 log = logging.getLogger(__name__)
@@ -36,7 +38,14 @@ def take_articles(settings: Settings, tx: Transaction, batch: Batch[RawMessage])
 
 def take_interactions(settings: Settings, tx: Transaction, batch: Batch[RawMessage]) -> None:
     readings = _read(settings, tx, INTERACTIONS_IN, batch, read_interactions)
-    accept_interactions(tx, [each for _, (interactions, _) in readings for each in interactions])
+    accept_interactions(
+        tx,
+        [
+            _named(each, batch.partition, message.place, index)
+            for message, (interactions, _) in readings
+            for index, each in enumerate(interactions)
+        ],
+    )
     for message, (_, errors) in readings:
         if errors:
             # A redrive would count a good item again, if it has neither id nor time.
@@ -45,6 +54,13 @@ def take_interactions(settings: Settings, tx: Transaction, batch: Batch[RawMessa
 
 def consumer_name(topic: InputTopic) -> str:
     return f"ingest.{topic.name.removesuffix('.in')}"
+
+
+def _named(interaction: Interaction, *place: object) -> Interaction:
+    """A restored cluster reads its topic again, which must neither count twice nor undo an erasure."""
+    if interaction.id or interaction.time:
+        return interaction
+    return interaction.model_copy(update={"id": digest(*place)})
 
 
 def _read(

@@ -36,10 +36,14 @@ class Topic(Generic[E]):
 
 
 class RawMessage(Event):
-    """A message as another program wrote it. The key is empty if it had none."""
+    """A message as another program wrote it. The key is empty if it had none.
+
+    `place` tells it from every other message of its partition, and is the same if it is read again.
+    """
 
     key: str = ""
     text: str
+    place: str = ""
 
 
 class InputTopic(Topic[RawMessage]):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import bindparam, select
 
 from newsweave.config.errors import SetupError, Unavailable, Unstorable
-from newsweave.events.topic import InputTopic
+from newsweave.events.topic import InputTopic, RawMessage
 from newsweave.runtime.dead_letters import set_aside
 from newsweave.runtime.logs import event_id
 from newsweave.runtime.metrics import BATCH_SECONDS, EVENTS, STAGE_SECONDS
@@ -106,7 +106,10 @@ def _is_senders_fault(consumer: Consumer[Any], record: Record, error: Exception)
 def _decode(consumer: Consumer[Any], record: Record) -> Any:
     if record.fault:
         raise ValueError(record.fault)
-    return consumer.topic.decode(record.key, record.payload)
+    event = consumer.topic.decode(record.key, record.payload)
+    if isinstance(event, RawMessage):
+        event.place = f"{record.position}@{record.time}"
+    return event
 
 
 def _move_offset(tx: Transaction, consumer: str, partition: int, old: int, last: Record) -> None:

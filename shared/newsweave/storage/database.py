@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
-from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from newsweave.config.errors import SetupError, Unavailable, Unstorable
@@ -174,7 +173,7 @@ def postgresql_url(text: str) -> URL:
 
 
 def libpq_options(url: URL) -> dict[str, Any]:
-    return dict(PGDialect_psycopg().create_connect_args(url)[1])
+    return dict(url.set(drivername="postgresql+psycopg").get_dialect()().create_connect_args(url)[1])
 
 
 def postgresql_engine(text: str, pool_size: int = 8) -> Engine:
