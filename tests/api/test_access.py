@@ -5,6 +5,7 @@ import pytest
 from newsweave.api import tokens
 
 SCOPES = {"wire": "publish", "rival": "publish", "app": "read", "desk": "admin"}
+SCOPES |= {"tracker": "events", "site": "publish+events"}
 
 
 def key(owner):
@@ -31,6 +32,7 @@ ALLOWED = {
         "forged",
         "expired",
         "publish",
+        "events",
         "read",
         "ada",
         "bo",
@@ -38,7 +40,7 @@ ALLOWED = {
     r"POST /v1/readers/ada/token": {"read"},
     r"\w+ /v1/readers/ada(/.*)?": {"read", "ada"},
     r"POST /v1/rank": {"read", "ada"},
-    r"POST /v1/events": {"publish", "read", "ada"},
+    r"POST /v1/events": {"events", "read", "ada"},
     r"GET /v1/(status|articles/wire:1(/related)?|narratives/wire:1|stories/wire:1)": {"read", "ada", "bo"},
     r"(POST /v1/articles|DELETE /v1/articles/wire:1|\w+ /v1/subscriptions.*)": {"publish"},
 }
@@ -58,6 +60,7 @@ def test_every_route_with_every_kind_of_credential(locked):
         "forged": {"Authorization": f"Bearer {tokens.issue(publisher, 'ada', 2**40)}"},
         "expired": expired,
         "publish": key("wire"),
+        "events": key("tracker"),
         "read": key("app"),
         "admin": key("desk"),
         "ada": token(locked, "ada"),
@@ -116,8 +119,8 @@ def test_a_publisher_names_its_articles_as_it_sent_them_and_an_admin_as_they_are
         ("articles", {"id": 1, "title": "Harbour reopens"}),
         ("events", click),
     ):
-        locked.http.post(f"/v1/{path}", json=[item], headers=key("wire"))
+        locked.http.post(f"/v1/{path}", json=[item], headers=key("site"))
     locked.settle()
-    assert locked.http.get("/v1/articles/wire:1", headers=key("app")).json()["clicks"] == 2
-    locked.http.post("/v1/articles", json=[{"id": "wire:1", "status": "canceled"}], headers=key("desk"))
-    assert locked.http.get("/v1/articles/wire:1", headers=key("app")).status_code == 410
+    assert locked.http.get("/v1/articles/site:1", headers=key("app")).json()["clicks"] == 2
+    locked.http.post("/v1/articles", json=[{"id": "site:1", "status": "canceled"}], headers=key("desk"))
+    assert locked.http.get("/v1/articles/site:1", headers=key("app")).status_code == 410

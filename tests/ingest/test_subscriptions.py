@@ -5,6 +5,7 @@ import pytest
 from newsweave.ingest import service
 from newsweave.ingest.polling import lease_due, poll
 from newsweave.ingest.store import load_stored
+from newsweave.storage.tables.ingest import subscriptions
 from tests.support.processes import stub_server
 from tests.support.system import eventually
 
@@ -176,3 +177,10 @@ def test_a_key_in_a_feeds_path_is_neither_logged_nor_listed(start_system, publis
     assert listed["id"] in ours
     assert "hunter2" not in ours
     assert listed["url"].endswith("/hunter2/….xml")
+
+
+def test_one_owners_feeds_take_no_place_from_anothers(database):
+    row = {"url": "https://news.example/", "origin": "api", "due_at": 0, "validators": {}, "failures": 0}
+    with database.transaction() as tx:
+        tx.insert(subscriptions, [{"id": id_} | row for id_ in ("wire:1", "wire:2", "rival:1", "rival:2")])
+        assert sorted(each.id for each in lease_due(tx, 2, {"wire": 0})) == ["rival:1", "rival:2"]

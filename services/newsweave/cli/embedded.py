@@ -53,6 +53,7 @@ class EmbeddedSystem:
             [*(c for each in services.values() for c in each.consumers), _tombstone_writer(context)],
             context.stopping,
             self._await_lull,
+            context.lull.is_recent,
         )
         kinds = [kind for each in services.values() for kind in each.jobs]
         self.worker = build_worker(settings, database, kinds)

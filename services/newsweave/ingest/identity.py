@@ -33,6 +33,11 @@ def feed_of(article_id: str) -> str | None:
     return found["feed"] if (found := _IN_FEED.match(article_id)) else None
 
 
+def owner_of(feed: str) -> str:
+    """Empty if no key subscribed to it."""
+    return feed.rpartition(":")[0]
+
+
 def site_of(url: str) -> str:
     return digest(urlsplit(url).hostname, size=8)
 
@@ -126,7 +131,7 @@ def in_former_feed(
     """
     for stored in namesakes:
         feed = feed_of(stored.article.id) or ""
-        scopes = (feed, feed_of(stored.guid or ""), feed.rpartition(":")[0] or None, publisher)
+        scopes = (feed, feed_of(stored.guid or ""), owner_of(feed) or None, publisher)
         same_page = stored.link is not None and stored.link in (link_of(arrival, each) for each in scopes)
         if (same_page and stored.article.status != "usable") or (
             replaces(feed) and (arrival.status != "usable" or _is(stored, arrival, None))

@@ -72,11 +72,8 @@ def _send_all(
         track(chunks, "Importing", console=console, transient=True, disable=not show_bar), 1
     ):
         receipt = send([items[place] for place in chunk])
-        total.accepted += receipt.accepted
-        total.updated += receipt.updated
-        total.unchanged += receipt.unchanged
-        total.ids += receipt.ids
-        total.errors += [each.model_copy(update={"index": chunk[each.index]}) for each in receipt.errors]
+        receipt.errors = [each.model_copy(update={"index": chunk[each.index]}) for each in receipt.errors]
+        total.add(receipt)
         if not show_bar and done % CHUNKS_BETWEEN_LOG_LINES == 0:
             log.info("%s: %d%%", source, 100 * done // len(chunks))
     return total

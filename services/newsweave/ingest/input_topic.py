@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
 from newsweave.config.settings import Settings
@@ -10,6 +11,7 @@ from newsweave.events.topic import InputTopic, RawMessage
 from newsweave.ingest.formats import Unreadable, read_articles, read_interactions
 from newsweave.ingest.formats.interactions import refused_part
 from newsweave.ingest.intake import accept_articles, accept_interactions
+from newsweave.ingest.parsing import parse
 from newsweave.ingest.refused_items import refused_articles
 from newsweave.runtime.dead_letters import set_aside
 from newsweave.runtime.service import Batch
@@ -71,10 +73,10 @@ def _read(
     read: Callable[..., Read],
 ) -> list[tuple[RawMessage, Read]]:
     """Sets aside the unreadable messages, after the slow work: a write makes other writers wait."""
-    readings, unreadable = [], []
+    readings, unreadable, limited = [], [], partial(read, max_items=settings.max_batch_items)
     for message in batch.events:
         try:
-            readings.append((message, read(message.text.encode(), max_items=settings.max_batch_items)))
+            readings.append((message, parse(limited, message.text.encode())))
         except Unreadable as error:
             unreadable.append((message.key, message.text, error))
     for letter in unreadable:

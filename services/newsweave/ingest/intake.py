@@ -1,9 +1,9 @@
 """The one way in for articles and interactions, whatever carried them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 from newsweave.config.settings import Settings
@@ -18,59 +18,109 @@ from newsweave.schemas.article import Article
 from newsweave.schemas.fields import digest
 from newsweave.schemas.intake import Problem, Receipt
 from newsweave.schemas.interaction import Interaction
+from newsweave.storage.changes import read_marks
 from newsweave.storage.tables.ingest import articles
 from newsweave.storage.transaction import Transaction
 
 
-def accept_articles(
-    tx: Transaction,
-    settings: Settings,
-    arrivals: Sequence[Article],
-    publisher: str | None = None,
-    *,
-    origin: Origin | None = None,
-    guids: bool = False,
-    bulk: bool = False,
-    admin: bool = False,
-) -> Receipt:
-    """The errors are those of the arrivals that the version rules refuse, each by its place in `arrivals`.
+@dataclass(frozen=True)
+class Delivery:
+    """Articles that came together.
 
     With `guids`, the ids are a feed's and are not trusted. New `bulk` articles notify nobody.
     An `admin` who names another publisher's article changes that one.
     """
+
+    arrivals: Sequence[Article]
+    publisher: str | None = None
+    origin: Origin | None = None
+    guids: bool = False
+    bulk: bool = False
+    admin: bool = False
+
+
+class Arrival(NamedTuple):
+    """`marks` are those by which the article will be known when it comes under another id."""
+
+    match: Match
+    form: Form
+    marks: dict[str, Any]
+
+
+class Identified(NamedTuple):
+    """Each arrival's stored id, and the arrivals of each article."""
+
+    ids: list[str]
+    forms: list[list[Arrival]]
+
+
+def accept_articles(
+    tx: Transaction, settings: Settings, arrivals: Sequence[Article], publisher: str | None = None, **how: Any
+) -> Receipt:
+    """Takes a `Delivery`'s fields. The errors are the version rules' refusals, by place in `arrivals`."""
     tx.lock(articles.name)
-    others = existing(tx, {each.id for each in arrivals if ":" in each.id}) if admin else ()
+    delivery = Delivery(arrivals, publisher, **how)
+    found = identify_articles(tx, settings, delivery)
+    return apply_articles(tx, delivery, found.forms).model_copy(update={"ids": found.ids})
+
+
+def identify_articles(tx: Transaction, settings: Settings, delivery: Delivery) -> Identified:
+    """Only reads."""
+    arrivals, publisher = delivery.arrivals, delivery.publisher
+    others = existing(tx, {each.id for each in arrivals if ":" in each.id}) if delivery.admin else ()
     sent = [each if each.id in others else scoped(each, publisher) for each in arrivals]
     allowed = [restricted(each, settings.sources) for each in sent]
-    matches = match_arrivals(tx, allowed, publisher, origin, guids=guids)
-    by_article: defaultdict[str, list[Match]] = defaultdict(list)
+    matches = match_arrivals(tx, allowed, publisher, delivery.origin, guids=delivery.guids)
+    by_article: defaultdict[str, list[Arrival]] = defaultdict(list)
     for match in matches:
-        by_article[match.article_id].append(match)
-    known = load_by(tx, id=by_article)
+        place, article_id, _ = match
+        form = Form(_named(allowed[place], article_id), fingerprint(_named(sent[place], article_id)))
+        by_article[article_id].append(Arrival(match, form, _marks(sent[place], match, delivery)))
+    return Identified([each.article_id for each in matches], list(by_article.values()))
+
+
+def apply_articles(tx: Transaction, delivery: Delivery, forms: Sequence[list[Arrival]]) -> Receipt:
+    """Decides before it takes the lock, and again only if another writer has changed these articles."""
+    ids, change = [own[0].match.article_id for own in forms], read_marks(tx).get(articles.name, 0)
+    known = load_by(tx, id=ids)
+    decision = _decide(known, delivery, forms, tx.now)
+    if tx.advance(articles.name, 0) != change and (latest := load_by(tx, id=ids)) != known:
+        decision = _decide(latest, delivery, forms, tx.now)
+    save(tx, decision.changed, quiet=decision.new if delivery.bulk else ())
+    save_notes(tx, decision.noted)
+    return decision.receipt
+
+
+class _Decision(NamedTuple):
+    changed: list[Stored]
+    noted: list[Stored]
+    new: set[str]
+    receipt: Receipt
+
+
+def _decide(
+    known: Mapping[str, Stored], delivery: Delivery, forms: Sequence[list[Arrival]], now: float
+) -> _Decision:
     changed, noted, new, errors, counts = [], [], set(), [], Counter[str]()
-    for article_id, own in by_article.items():
-        forms = [
-            Form(_named(allowed[each.place], article_id), fingerprint(_named(sent[each.place], article_id)))
-            for each in own
-        ]
-        before = known.get(article_id)
-        after, outcomes = apply_forms(before, forms, tx.now, origin, bulk=bulk)
-        for match, outcome in zip(own, outcomes, strict=True):
+    for own in forms:
+        before = known.get(article_id := own[0].match.article_id)
+        after, outcomes = apply_forms(
+            before, [each.form for each in own], now, delivery.origin, bulk=delivery.bulk
+        )
+        for (match, _, marks), outcome in zip(own, outcomes, strict=True):
             if isinstance(outcome, NotApplied):
                 message = f"{article_id} was not changed: {outcome}"
                 errors.append(Problem(index=match.place, id=article_id, field=outcome.field, message=message))
             else:
                 counts[outcome] += 1
-                after = _with_marks(after, sent[match.place], match, publisher, origin, guids=guids)
+                after = replace(after, **marks) if marks else after
         if "accepted" in outcomes:
             new.add(article_id)
         if "accepted" in outcomes or "updated" in outcomes:
             changed.append(after)
         elif after != before:
             noted.append(after)
-    save(tx, changed, quiet=new if bulk else ())
-    save_notes(tx, noted)
-    return Receipt(ids=[each.article_id for each in matches], errors=errors).model_copy(update=counts)
+    return _Decision(changed, noted, new, Receipt(errors=errors).model_copy(update=counts))
 
 
 def withdraw_article(tx: Transaction, article_id: str) -> None:
@@ -112,24 +162,15 @@ def _named(article: Article, article_id: str) -> Article:
     return article if article.id == article_id else article.model_copy(update={"id": article_id})
 
 
-def _with_marks(
-    stored: Stored,
-    arrival: Article,
-    match: Match,
-    publisher: str | None,
-    origin: Origin | None,
-    *,
-    guids: bool,
-) -> Stored:
-    """Adds the marks by which the article will be known when it comes under another id."""
-    site = origin and origin.site
-    marks: dict[str, Any] = {
-        "link": link_of(arrival, publisher),
+def _marks(arrival: Article, match: Match, delivery: Delivery) -> dict[str, Any]:
+    site = delivery.origin and delivery.origin.site
+    marks = {
+        "link": link_of(arrival, delivery.publisher),
         "guid": match.guid,
         "site_guid": site and site_guid_of(match.guid or match.article_id, site),
-        "date_mark": guids and date_mark_of(arrival, publisher),
+        "date_mark": delivery.guids and date_mark_of(arrival, delivery.publisher),
     }
-    return replace(stored, **{name: mark for name, mark in marks.items() if mark})
+    return {name: mark for name, mark in marks.items() if mark}
 
 
 def _event(interaction: Interaction, now: float) -> Interacted:

@@ -1,26 +1,32 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from email.message import Message
+from functools import partial
 from itertools import groupby
 from operator import attrgetter
 from typing import Annotated, Any, NamedTuple
 
-from fastapi import APIRouter, Depends, HTTPException, Query, Request
+from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 from sqlalchemy import func, select
 
 from newsweave.api.access import Caller, Publishing, Reporting
+from newsweave.api.callers import LARGE_BYTES
+from newsweave.api.overload import Backlog
 from newsweave.api.parameters import PathId
 from newsweave.api.problems import Refusal
 from newsweave.api.viewer import Viewer
-from newsweave.ingest.formats import TooManyItems, Unreadable, read_articles, read_interactions
+from newsweave.ingest.formats import Reading, TooManyItems, Unreadable, read_articles, read_interactions
 from newsweave.ingest.formats.exact import read_exact
-from newsweave.ingest.intake import accept_articles, accept_interactions, withdraw_article
+from newsweave.ingest.intake import Delivery, accept_interactions, withdraw_article
+from newsweave.ingest.parsing import TooCostly, is_plain_json, parse
 from newsweave.ingest.replays import Origin
+from newsweave.ingest.slices import store_articles, store_interactions
 from newsweave.ingest.store import load_stored
 from newsweave.runtime.service import Context
 from newsweave.schemas.article import Article
+from newsweave.schemas.fields import MAX_IDS
 from newsweave.schemas.intake import Problem, Receipt
 from newsweave.schemas.interaction import Interaction
 from newsweave.storage.group_commit import GroupCommit
@@ -31,9 +37,16 @@ from newsweave.storage.tables.themes import themes
 from newsweave.storage.transaction import Transaction
 
 READERS_BATCH = 100
+READERS_ARTICLE_IDS = 2_000
+# On average over a full batch.
+IDS_AN_EVENT = 50
+# So many articles in a token's interactions count as one more request.
+IDS_A_REQUEST = 20
 NAME = r"^[A-Za-z0-9_.-]{1,64}$"
 # Reading this much takes less time than handing it to a thread.
 SMALL_BODY_BYTES = 2_000
+# And this much of interactions, less than handing it to a process.
+THREADS_BODY_BYTES = 2**18
 
 
 class ArticleDetail(Article):
@@ -50,23 +63,20 @@ class _Report(NamedTuple):
     publisher: str | None
 
 
-async def _body(request: Request) -> bytes:
-    return await request.body()
-
-
-RawBody = Annotated[bytes, Depends(_body)]
-
-
 def routes(context: Context) -> APIRouter:
     router = APIRouter(tags=["ingest"])
     database, settings = context.database, context.settings
     limit = settings.max_batch_items
     reports = GroupCommit(database, _accept_reports)
 
-    @router.post("/v1/articles", status_code=202, openapi_extra=_array_of(Article, optional="id"))
-    def post_articles(
+    @router.post(
+        "/v1/articles",
+        status_code=202,
+        response_model=Receipt,
+        openapi_extra=_array_of(Article, optional="id"),
+    )
+    async def post_articles(
         caller: Publishing,
-        body: RawBody,
         request: Request,
         bulk: Annotated[
             bool, Query(description="These are past articles, so notify nobody of them.")
@@ -82,45 +92,53 @@ def routes(context: Context) -> APIRouter:
             ),
         ] = None,
         site: Annotated[str | None, Query(pattern=NAME, description="Names a feed's host.")] = None,
-    ) -> Receipt:
+    ) -> Response:
         """Takes a JSON array, JSON Lines or a feed, and answers once the articles are durable."""
+        backlog: Backlog = request.state.backlog
+        sender = (caller.owner, bulk)
+        # Only a small request is read to see whether it holds nothing but withdrawals.
+        if int(request.headers.get("content-length", LARGE_BYTES + 1)) > LARGE_BYTES:
+            backlog.check(sender)
         content_type = Message()
         content_type["content-type"] = request.headers.get("content-type", "")
-        with _refusing_unreadable():
-            charset = content_type.get_content_charset()
-            reading = (
-                read_exact(body, limit) if exact else read_articles(body, max_items=limit, charset=charset)
-            )
-        _refuse_if_all_bad(len(reading.articles), reading.errors)
-        with database.acceptance() as tx:
-            guids = guids or reading.guids
-            return reading.completing(
-                accept_articles(
-                    tx,
-                    settings,
-                    reading.articles,
-                    caller.owner,
-                    origin=Origin(origin, site) if origin else None,
-                    guids=guids,
-                    bulk=bulk,
-                    admin=caller.has("admin"),
-                )
-            )
+        charset = content_type.get_content_charset()
+        read = partial(read_exact if exact else partial(read_articles, charset=charset), max_items=limit)
 
-    @router.post("/v1/events", status_code=202, openapi_extra=_array_of(Interaction))
-    async def post_events(caller: Reporting, request: Request) -> Receipt:
+        def accept(body: bytes) -> Response:
+            with _refusing_unreadable():
+                reading: Reading = parse(read, body)
+            _refuse_if_all_bad(len(reading.articles), reading.errors)
+            if any(each.status == "usable" for each in reading.articles):
+                backlog.check(sender)
+            source = Origin(origin, site) if origin else None
+            how = (source, guids or reading.guids, bulk, caller.has("admin"))
+            receipt = store_articles(context, Delivery(reading.articles, caller.owner, *how))
+            backlog.add(sender, receipt.accepted + receipt.updated)
+            return _accepted(reading.completing(receipt))
+
+        return await run_in_threadpool(accept, await request.body())
+
+    @router.post("/v1/events", status_code=202, response_model=Receipt, openapi_extra=_array_of(Interaction))
+    async def post_events(caller: Reporting, request: Request) -> Response:
         """Takes clicks and impressions as a JSON array or JSON Lines, and answers once they are durable."""
-        if len(body := await request.body()) > SMALL_BODY_BYTES:
-            return await run_in_threadpool(post_many_events, caller, body)
-        report, receipt = _read_report(caller, body, limit)
-        await reports.accept(report)
-        return receipt
+        backlog: Backlog = request.state.backlog
+        backlog.check(caller.owner)
+        body = await request.body()
+        if len(body) > SMALL_BODY_BYTES or not is_plain_json(body):
+            report, receipt = await run_in_threadpool(post_many_events, caller, body)
+        else:
+            report, receipt = _read_report(caller, body, limit)
+            await reports.accept(report)
+        backlog.add(caller.owner, len(report.interactions))
+        if caller.reader_id:
+            named = sum(len(each.articles) for each in report.interactions)
+            request.app.state.gate.charge(caller, named // IDS_A_REQUEST)
+        return _accepted(receipt)
 
-    def post_many_events(caller: Caller, body: bytes) -> Receipt:
+    def post_many_events(caller: Caller, body: bytes) -> tuple[_Report, Receipt]:
         report, receipt = _read_report(caller, body, limit)
-        with database.acceptance() as tx:
-            accept_interactions(tx, *report)
-        return receipt
+        store_interactions(context, *report)
+        return report, receipt
 
     @router.get("/v1/articles/{article_id:path}")
     def get_article(article_id: str, viewer: Viewer) -> ArticleDetail:
@@ -163,12 +181,20 @@ def _read_report(caller: Caller, body: bytes, limit: int) -> tuple[_Report, Rece
     with _refusing_unreadable():
         if not body.strip():
             raise Unreadable("the document is empty")
-        interactions, errors = read_interactions(body, max_items=READERS_BATCH if caller.reader_id else limit)
+        read = partial(read_interactions, max_items=READERS_BATCH if caller.reader_id else limit)
+        interactions, errors = parse(read, body, small=THREADS_BODY_BYTES)
+        most = READERS_ARTICLE_IDS if caller.reader_id else limit * IDS_AN_EVENT
+        if sum(len(each.article_ids) for each in interactions) > max(most, MAX_IDS):
+            raise TooManyItems(f"more than {max(most, MAX_IDS)} article_ids in all: send smaller batches")
     for interaction in interactions:
         caller.check_reader(interaction.reader_id)
     _refuse_if_all_bad(len(interactions), errors)
     report = _Report(interactions, caller.owner if caller.has("publish") else None)
     return report, Receipt(accepted=len(interactions), errors=errors)
+
+
+def _accepted(receipt: Receipt) -> Response:
+    return Response(receipt.model_dump_json(), 202, media_type="application/json")
 
 
 def _accept_reports(tx: Transaction, reports: Sequence[_Report]) -> None:
@@ -182,7 +208,7 @@ def _refusing_unreadable() -> Iterator[None]:
         yield
     except Unreadable as error:
         raise Refusal(
-            413 if isinstance(error, TooManyItems) else 422, f"body: {error}", field="body"
+            413 if isinstance(error, TooManyItems | TooCostly) else 422, f"body: {error}", field="body"
         ) from None
 
 

@@ -1,3 +1,4 @@
+from collections import defaultdict
 from functools import partial
 
 from newsweave.api.pool import Pool
@@ -40,7 +41,7 @@ def build(context: Context) -> Service:
             Consumer("ingest.withdrawals", TOMBSTONES, forget_articles, 2_000),
             Consumer("ingest.erasures", ERASURES, forget_readers, 2_000),
         ],
-        tasks=[Task("polling", partial(poll_due, context, Pool(FEEDS_AT_ONCE)), 0.25)],
+        tasks=[Task("polling", partial(poll_due, context, defaultdict(partial(Pool, FEEDS_AT_ONCE))), 0.25)],
         chores=[Chore(60, partial(retire_old_articles, settings)), Chore(RELEASE_SECONDS, release_due)],
         prepare=follow_settings,
         routes=router,

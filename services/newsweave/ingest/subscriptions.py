@@ -76,8 +76,9 @@ def routes(context: Context) -> APIRouter:
     def subscribe(caller: Publishing, new: NewSubscription) -> FeedHealth:
         """Starts polling a feed. It cannot reach a private address unless the operator allows that."""
         with database.transaction() as tx:
-            if tx.value(select(func.count()).select_from(subscriptions)) >= MAX_SUBSCRIPTIONS:
-                raise HTTPException(409, f"There are already {MAX_SUBSCRIPTIONS} subscriptions")
+            own = subscriptions.c.id.startswith(f"{caller.owner}:" if caller.owner else "", autoescape=True)
+            if tx.value(select(func.count()).select_from(subscriptions).where(own)) >= MAX_SUBSCRIPTIONS:
+                raise HTTPException(409, f"You already have {MAX_SUBSCRIPTIONS} subscriptions")
             row = _row(new.url, "api", caller.owner, tx.now)
             tx.insert_new(subscriptions, [row], "id")
             return _health(tx.rows(select(subscriptions).where(subscriptions.c.id == row["id"]))[0])

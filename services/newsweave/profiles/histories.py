@@ -45,13 +45,13 @@ class History:
         if event.type == "impression":
             self.trail.show(event.article_ids, event.time, now)
             return []
-        return [each for each in event.article_ids if self._click(each, event.time, now)]
-
-    def _click(self, article_id: str, time: float, now: float) -> bool:
         trail = self.trail
         # Pushing an article out of a full history must not make the next click on it a first one.
-        may_have_forgotten = trail.visit_count() == MAX_VISITS and time < trail.oldest_visit().time + DAY
-        return trail.click(article_id, time, now) and not may_have_forgotten
+        may_have_forgotten = (
+            trail.visit_count() == MAX_VISITS and event.time < trail.oldest_visit().time + DAY
+        )
+        new = trail.click(event.article_ids, event.time, now)
+        return [] if may_have_forgotten else new
 
 
 def load_histories(tx: Transaction, reader_ids: Collection[str]) -> dict[str, History]:

@@ -1,7 +1,8 @@
+from base64 import b64encode
 from datetime import datetime
 from typing import Annotated, Any
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, Field
 from starlette.routing import Match
@@ -18,8 +19,11 @@ from newsweave.runtime.service import Context
 from newsweave.schemas.fields import Label, digest, instant
 from newsweave.storage.mutes import load_mutes
 from newsweave.storage.readers import RECENT_CLICKS, load_reader_and_trail
+from newsweave.storage.vectors import to_bytes
 
 MAX_STATED = 20
+# So much text to encode counts as one more request.
+CHARACTERS_A_REQUEST = 200
 
 
 class Statement(BaseModel):
@@ -96,11 +100,23 @@ def routes(context: Context) -> APIRouter:
         )
 
     @router.put("/interests", status_code=202)
-    def state_interests(reader_id: ReaderId, statement: Statement) -> Statement:
+    def state_interests(reader_id: ReaderId, statement: Statement, request: Request) -> Statement:
         """Replaces the interests that the reader has stated."""
         interests = list(dict.fromkeys(filter(None, statement.interests)))
+        request.app.state.gate.charge(request.state.caller, sum(map(len, interests)) // CHARACTERS_A_REQUEST)
+        vectors = b""
+        for phrase in interests:
+            context.lull.wait()
+            vectors += to_bytes(context.encoder.encode([phrase]))
         with database.transaction() as tx:
-            tx.emit(INTERACTIONS, [InterestsStated(reader_id=reader_id, time=tx.now, interests=interests)])
+            stated = InterestsStated(
+                reader_id=reader_id,
+                time=tx.now,
+                interests=interests,
+                encoder=context.encoder.name,
+                vectors=b64encode(vectors).decode(),
+            )
+            tx.emit(INTERACTIONS, [stated])
         return Statement(interests=interests)
 
     @router.get("/export")

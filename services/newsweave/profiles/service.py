@@ -1,3 +1,4 @@
+from base64 import b64decode
 from functools import partial
 
 from newsweave.config.durations import DAY
@@ -14,6 +15,7 @@ from newsweave.runtime.service import Batch, Chore, Consumer, Context, Service
 from newsweave.storage.readers import Interests, erasure_times, save_interests
 from newsweave.storage.tables.profiles import readers
 from newsweave.storage.transaction import Transaction
+from newsweave.storage.vectors import from_bytes
 
 UNCOUNTED_AFTER_ERASURE_SECONDS = DAY
 NEVER = float("-inf")
@@ -27,6 +29,7 @@ def build(context: Context) -> Service:
                 INTERACTIONS,
                 partial(update, context),
                 batch_size=2_000,
+                batch_values=30_000,
                 parallel=True,
                 synced=False,
                 linger=0.02,
@@ -45,11 +48,8 @@ def update(context: Context, tx: Transaction, batch: Batch[ReaderEvent]) -> None
     erased_at |= {event.reader_id: event.time for event in erasures}
     kept = [event for event in batch.events if event.time > erased_at.get(event.reader_id, NEVER)]
     too_early = [event for event in batch.events if event.time <= erased_at.get(event.reader_id, NEVER)]
-    stated = {
-        event.reader_id: Interests(event.interests, context.encoder.encode(event.interests))
-        for event in kept
-        if isinstance(event, InterestsStated)
-    }
+    statements = {event.reader_id: event for event in kept if isinstance(event, InterestsStated)}
+    stated = {reader_id: _interests(context, event) for reader_id, event in statements.items()}
 
     # Retention rewrites readers' rows too. On SQLite the log's write keeps it out.
     tx.exclude_replicas(readers.name, shared=True)
@@ -76,6 +76,14 @@ def update(context: Context, tx: Transaction, batch: Batch[ReaderEvent]) -> None
     save_histories(tx, histories)
     add_to_counters(tx, new + nameless, first_clicks, batch.partition)
     add_to_outcomes(tx, new, batch.partition)
+
+
+def _interests(context: Context, event: InterestsStated) -> Interests:
+    if event.interests and event.encoder == context.encoder.name:
+        return Interests(
+            event.interests, from_bytes(b64decode(event.vectors)).reshape(len(event.interests), -1)
+        )
+    return Interests(event.interests, context.encoder.encode(event.interests))
 
 
 def _interactions(events: list[ReaderEvent]) -> list[Interacted]:

@@ -25,6 +25,11 @@ class Caller:
     def owner(self) -> str | None:
         return self.key.owner if self.key else None
 
+    @property
+    def name(self) -> str | None:
+        """Who the limits count against. An owner's name has no space."""
+        return f"reader {self.reader_id}" if self.reader_id else self.owner
+
     def has(self, scope: Scope) -> bool:
         return self.key is not None and scope in self.key.scopes
 
@@ -46,19 +51,29 @@ class Gate:
     def identify(self, credential: str) -> Caller:
         if not self._keys:
             return Caller()
-        now = self._clock()
         for key in self._keys:
             if compare_digest(key.secret.get_secret_value().encode(), credential.encode()):
-                self._key_limit.spend(key.owner, now)
                 return Caller(key)
-        if claims := tokens.reader_of(credential, self._keys, now):
-            self._reader_limit.spend(claims[0], now)
+        if claims := tokens.reader_of(credential, self._keys, self._clock()):
             return Caller(None, *claims)
         raise HTTPException(
             401,
             "Send an API key or an unexpired token as 'Authorization: Bearer ...'",
             {"WWW-Authenticate": "Bearer"},
         )
+
+    def spend(self, caller: Caller) -> None:
+        """Counts a request, or refuses it."""
+        if caller.name:
+            self._limit(caller).spend(caller.name, self._clock())
+
+    def charge(self, caller: Caller, requests: float) -> None:
+        """Counts a costly request as that many more, which later ones then wait for."""
+        if caller.name:
+            self._limit(caller).charge(caller.name, requests, self._clock())
+
+    def _limit(self, caller: Caller) -> RateLimit:
+        return self._reader_limit if caller.reader_id else self._key_limit
 
 
 class _Requirement(HTTPBearer):
@@ -70,8 +85,7 @@ class _Requirement(HTTPBearer):
         self._tokens = tokens
 
     async def __call__(self, request: Request) -> Caller:  # type: ignore[override]
-        bearer = await super().__call__(request)
-        caller: Caller = request.app.state.gate.identify(bearer.credentials if bearer else "")
+        caller: Caller = request.state.caller
         if caller.key and caller.key.scopes.isdisjoint({*self._scopes, "admin"}):
             raise HTTPException(403, f"This key lacks the scope '{self._scopes[0]}'")
         if caller.reader_id:
@@ -93,4 +107,4 @@ ADMIN = requires("admin")
 Publishing = Annotated[Caller, requires("publish")]
 # For routes whose body names the reader. They must call `check_reader`.
 Reading = Annotated[Caller, requires("read", tokens=lambda _: True)]
-Reporting = Annotated[Caller, requires("publish", "read", tokens=lambda _: True)]
+Reporting = Annotated[Caller, requires("events", "read", tokens=lambda _: True)]

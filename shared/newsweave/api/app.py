@@ -8,6 +8,7 @@ from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 
 from newsweave.api.access import Gate
+from newsweave.api.callers import Callers
 from newsweave.api.guards import Guards
 from newsweave.api.problems import PROBLEM_RESPONSES, answer_errors_with_problems
 from newsweave.config.settings import Settings
@@ -24,6 +25,8 @@ def create_app(settings: Settings, routers: Iterable[APIRouter], clock: Clock = 
         responses=PROBLEM_RESPONSES,
     )
     app.state.gate = Gate(settings, clock)
+    # Inside CORS, so that a page can read its refusals, and a preflight needs no credential.
+    app.add_middleware(Callers, settings=settings, gate=app.state.gate)
     if settings.cors_origins:
         app.add_middleware(
             CORSMiddleware,

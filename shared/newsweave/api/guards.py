@@ -1,13 +1,12 @@
-"""Refusals that come before any route: foreign hosts and origins, and oversized bodies."""
+"""Refusals that come before any route: foreign hosts and origins."""
 
 import ipaddress
 import re
 from functools import lru_cache
 
 from starlette.datastructures import Headers
-from starlette.exceptions import HTTPException
 from starlette.responses import Response
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from newsweave.api.problems import problem
 from newsweave.config.errors import SetupError
@@ -37,15 +36,13 @@ def check_address(settings: Settings) -> None:
         raise SetupError(
             f"Refusing to listen on {settings.host} without API keys, since anyone could then read and "
             "change everything. Use 127.0.0.1, or set NEWSWEAVE_API_KEYS=OWNER:SCOPES:SECRET, "
-            "where SCOPES is any of publish+read+admin."
+            "where SCOPES is any of publish+events+read+admin."
         )
 
 
 class Guards:
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app = app
-        self._limit = settings.max_request_bytes
-        self._too_large = f"body: more than {self._limit} bytes (the max_request_bytes setting)"
         self._hosts = {host.lower() for host in settings.allowed_hosts}
         self._origins = [origin.lower() for origin in settings.cors_origins]
         # A public server has keys, which a page that has rebound its own name to it does not.
@@ -53,7 +50,7 @@ class Guards:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         refusal = self._refusal(scope["path"], Headers(scope=scope)) if scope["type"] == "http" else None
-        await (refusal or self._app)(scope, self._limited(receive), send)
+        await (refusal or self._app)(scope, receive, send)
 
     def _refusal(self, path: str, headers: Headers) -> Response | None:
         address = headers.get("host", "").lower()
@@ -69,19 +66,4 @@ class Guards:
             return problem(
                 403, "Origin: requests from other sites' pages are refused (the cors_origins setting)"
             )
-        if int(headers.get("content-length", 0)) > self._limit:
-            return problem(413, self._too_large)
         return None
-
-    def _limited(self, receive: Receive) -> Receive:
-        received = 0
-
-        async def counted() -> Message:
-            nonlocal received
-            message = await receive()
-            received += len(message.get("body", b""))
-            if received > self._limit:
-                raise HTTPException(413, self._too_large)
-            return message
-
-        return counted

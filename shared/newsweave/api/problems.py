@@ -47,6 +47,11 @@ def problem(status: int, detail: str, headers: Mapping[str, str] | None = None, 
     return JSONResponse(body | extra, status, headers, media_type=MEDIA_TYPE)
 
 
+def refusal_of(error: HTTPException) -> JSONResponse:
+    extra = error.extra if isinstance(error, Refusal) else {}
+    return problem(error.status_code, error.detail, error.headers, **extra)
+
+
 def _allowed_methods(request: Request) -> str:
     """The router knows only the first route at a path."""
     methods = [
@@ -63,8 +68,7 @@ def answer_errors_with_problems(app: FastAPI) -> None:
     async def refused(request: Request, error: HTTPException) -> JSONResponse:
         if error.status_code == 405:
             return problem(405, error.detail, {"Allow": _allowed_methods(request)})
-        extra = error.extra if isinstance(error, Refusal) else {}
-        return problem(error.status_code, error.detail, error.headers, **extra)
+        return refusal_of(error)
 
     @app.exception_handler(RequestValidationError)
     async def invalid(_request: Request, error: RequestValidationError) -> JSONResponse:

@@ -7,7 +7,7 @@ from pydantic_settings import NoDecode
 from newsweave.config.durations import DAY
 from newsweave.config.lists import CommaSeparated
 
-Scope = Literal["publish", "read", "admin"]
+Scope = Literal["publish", "events", "read", "admin"]
 
 
 class ApiKey(BaseModel):

@@ -21,10 +21,14 @@ class Interacted(Event):
 
 
 class InterestsStated(Event):
+    """The request encodes them, so that no other reader's clicks wait for that. `vectors` is base64."""
+
     kind: Literal["interests_stated"] = "interests_stated"
     reader_id: str
     time: float
     interests: list[str]
+    encoder: str = ""
+    vectors: str = ""
 
 
 class ReaderErased(Event):

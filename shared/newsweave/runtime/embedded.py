@@ -1,9 +1,11 @@
 """Runs consumers in one process, a thread each. The outbox is the log, with one partition."""
 
 import threading
+from bisect import bisect_right
 from collections import Counter, deque
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
+from itertools import accumulate
 from typing import Any
 
 from sqlalchemy import bindparam, func, select
@@ -19,6 +21,8 @@ from newsweave.storage.transaction import Emitted, Transaction
 
 PARTITION = 0
 TRIM_SECONDS = 5
+# While requests are coming, a batch is this many times smaller.
+BUSY_DIVISOR = 8
 
 _UNREAD = outbox.c.topic == bindparam("topic"), outbox.c.position > bindparam("after")
 _COUNT = Prepared(select(func.count()).where(*_UNREAD))
@@ -37,7 +41,9 @@ class EmbeddedRunner:
         consumers: Sequence[Consumer[Any]],
         stopping: threading.Event,
         before_batch: Callable[[str], object] = lambda _consumer: None,
+        is_busy: Callable[[], bool] = lambda: False,
     ) -> None:
+        self._is_busy = is_busy
         self._before_batch = before_batch
         self._database = database
         self._consumers = consumers
@@ -165,9 +171,14 @@ class EmbeddedRunner:
             self._asked_at.pop(name, None)
             end = self._ends[consumer.topic.name]
         self._before_batch(name)
+        divisor = BUSY_DIVISOR if self._is_busy() else 1
         with self._database.transaction() as tx:
             after = committed(tx, name, PARTITION)
-            rows = tx.run(_NEXT, topic=consumer.topic.name, after=after, count=consumer.batch_size)
+            count = max(consumer.batch_size // divisor, 1)
+            rows = tx.run(_NEXT, topic=consumer.topic.name, after=after, count=count)
+        if consumer.batch_values:
+            values = list(accumulate(payload.count(",") for _, _, payload, _, _ in rows))
+            rows = rows[: max(bisect_right(values, consumer.batch_values // divisor), 1)]
         if rows:
             records = [
                 Record(position, key, payload, time, only_for in (None, name))

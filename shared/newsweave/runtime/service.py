@@ -53,7 +53,8 @@ class Consumer(Generic[E]):
     Batches never overlap, even across replicas, unless `parallel` lets other partitions run meanwhile.
     One that makes the same of its events every time need not be `synced`; see `Database.transaction`.
     In one process, it lets events gather for `linger` seconds, unless its batch is full or a caller waits.
-    Nor does the batch after one that a caller asked for.
+    Nor does the batch after one that a caller asked for. There, too, its events hold at most `batch_values`
+    JSON values together, since other writers wait for a batch.
     """
 
     name: str
@@ -63,6 +64,7 @@ class Consumer(Generic[E]):
     parallel: bool = False
     synced: bool = True
     linger: float = 0
+    batch_values: int | None = None
     failures: FailureLimit = field(default_factory=FailureLimit, init=False, compare=False)
 
 

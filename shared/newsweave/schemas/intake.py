@@ -25,6 +25,13 @@ class Receipt(BaseModel):
     skipped: list[Problem] = Field([], description="Items that are not articles, such as pictures.")
     errors: list[Problem] = Field([], description="Faulty items, and those that the version rules refuse.")
 
+    def add(self, part: "Receipt") -> None:
+        self.accepted += part.accepted
+        self.updated += part.updated
+        self.unchanged += part.unchanged
+        self.ids += part.ids
+        self.errors += part.errors
+
     def __str__(self) -> str:
         return (
             f"{self.accepted} accepted, {self.updated} updated, {self.unchanged} unchanged, "

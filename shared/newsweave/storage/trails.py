@@ -43,19 +43,28 @@ class Trail:
     def oldest_visit(self) -> Visit:
         return _visit(self.visits.rpartition("\n")[2])
 
-    def click(self, article_id: str, time: float, now: float) -> bool:
-        """Whether the article is new to the history."""
-        lines, clicks = _lines(self.visits), 1
+    def click(self, article_ids: tuple[str, ...], time: float, now: float) -> list[str]:
+        """Takes each id once. Returns those that are new to the history."""
+        lines = suspects = _lines(self.visits)
+        if len(article_ids) == 1:
+            needle = f"\t{article_ids[0]}\t"
+            suspects = [line for line in lines if needle in line] if needle in self.visits else []
+        visits = dict.fromkeys(article_ids, (time, 1))
+        repeated = set()
         # An id that is a number may also be found among the times.
-        if (needle := f"\t{article_id}\t") in self.visits:
-            for place, line in enumerate(lines):
-                if needle in line and (earlier := _visit(line)).article_id == article_id:
-                    time, clicks = max(time, earlier.time), earlier.clicks + 1
-                    del lines[place]
-                    break
-        insort_left(lines, f"{time}\t{now:.0f}\t{article_id}\t{clicks}", key=_newest_first)
+        for line in suspects:
+            if line.split("\t")[2] in visits:
+                earlier = _visit(line)
+                visits[earlier.article_id] = max(time, earlier.time), earlier.clicks + 1
+                repeated.add(line)
+        lines = [line for line in lines if line not in repeated] if repeated else lines
+        added = [f"{at}\t{now:.0f}\t{each}\t{clicks}" for each, (at, clicks) in visits.items()]
+        if len(added) == 1:
+            insort_left(lines, added[0], key=_newest_first)
+        else:
+            lines = sorted(lines + added, key=_newest_first)
         self.visits = "\n".join(lines[:MAX_VISITS])
-        return clicks == 1
+        return [each for each, (_, clicks) in visits.items() if clicks == 1]
 
     def show(self, article_ids: tuple[str, ...], time: float, now: float) -> None:
         lines = _lines(self.lists)
