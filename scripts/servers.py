@@ -6,11 +6,11 @@ import shutil
 import signal
 import subprocess
 from base64 import urlsafe_b64encode
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import mkdtemp
-from typing import Any
+from typing import Any, NamedTuple
 
 import psycopg
 
@@ -66,8 +66,23 @@ class Postgres(Process):
         self.stop(signal.SIGQUIT)
 
 
+class Quorum(NamedTuple):
+    """The controllers of one Kafka cluster."""
+
+    cluster_id: str
+    ports: Sequence[int]
+
+    @classmethod
+    def of(cls, size: int) -> "Quorum":
+        cluster_id = urlsafe_b64encode(secrets.token_bytes(16)).decode().rstrip("=")
+        return cls(cluster_id, [spare_port() for _ in range(size)])
+
+
 class Kafka(Process):
-    """One KRaft node. `listeners` gives the protocol of each further one; `users` are SCRAM logins."""
+    """One KRaft node. `listeners` gives the protocol of each further one; `users` are SCRAM logins.
+
+    With a `quorum` it is the `node`th of several, counted from 1.
+    """
 
     stop_signal = signal.SIGKILL
 
@@ -77,23 +92,31 @@ class Kafka(Process):
         listeners: Sequence[str] = (),
         properties: Mapping[str, object] = {},
         users: Mapping[str, str] = {},
+        quorum: Quorum | None = None,
+        node: int = 1,
     ) -> None:
         if not (SERVERS / "kafka").is_dir():
             raise Missing("Kafka is not installed; `make servers` installs it")
-        ports = {name: spare_port() for name in ("PLAINTEXT", "CONTROLLER", *listeners)}
+        quorum = quorum or Quorum.of(1)
+        self.node = node
+        ports = {name: spare_port() for name in ("PLAINTEXT", *listeners)} | {
+            "CONTROLLER": quorum.ports[node - 1]
+        }
         self.addresses = {name: f"127.0.0.1:{port}" for name, port in ports.items()}
         settings = {
             "process.roles": "broker,controller",
-            "node.id": 1,
-            "log.dirs": folder / "kafka",
+            "node.id": node,
+            "log.dirs": folder / f"kafka-{node}",
             "listeners": ",".join(f"{name}://{address}" for name, address in self.addresses.items()),
             "controller.listener.names": "CONTROLLER",
             "listener.security.protocol.map": ",".join(
                 f"{name}:{name.replace('CONTROLLER', 'PLAINTEXT')}" for name in ports
             ),
-            "controller.quorum.voters": f"1@{self.addresses['CONTROLLER']}",
+            "controller.quorum.voters": ",".join(
+                f"{number}@127.0.0.1:{port}" for number, port in enumerate(quorum.ports, 1)
+            ),
             "auto.create.topics.enable": "false",
-            "offsets.topic.replication.factor": 1,
+            "offsets.topic.replication.factor": len(quorum.ports),
             "offsets.topic.num.partitions": 1,
             "transaction.state.log.replication.factor": 1,
             "transaction.state.log.min.isr": 1,
@@ -106,27 +129,26 @@ class Kafka(Process):
             "log.index.size.max.bytes": 2**20,
             **properties,
         }
-        config = folder / "kafka.properties"
+        config = folder / f"kafka-{node}.properties"
         config.write_text("".join(f"{name}={value}\n" for name, value in settings.items()))
         java = [
             program("java"),
-            "-Xmx768m",
+            "-Xmx512m",
             "-XX:+UseSerialGC",
             "-XX:TieredStopAtLevel=1",
             "-cp",
             f"{SERVERS}/kafka/*",
         ]
-        cluster_id = urlsafe_b64encode(secrets.token_bytes(16)).decode().rstrip("=")
         logins = [f"--add-scram=SCRAM-SHA-512=[name={name},password={word}]" for name, word in users.items()]
         formatting = [
             "kafka.tools.StorageTool",
             "format",
-            f"--cluster-id={cluster_id}",
+            f"--cluster-id={quorum.cluster_id}",
             f"--config={config}",
             *logins,
         ]
         subprocess.run([*java, *formatting], check=True, capture_output=True)
-        super().__init__([*java, "kafka.Kafka", config], ports["PLAINTEXT"], folder / "kafka.log")
+        super().__init__([*java, "kafka.Kafka", config], ports["PLAINTEXT"], folder / f"kafka-{node}.log")
         self._starts = 0
 
     def start(self) -> None:
@@ -138,3 +160,18 @@ class Kafka(Process):
 
     def _times_started(self) -> int:
         return self.log.read_bytes().count(b"Kafka Server started") if self.log.exists() else 0
+
+
+@contextmanager
+def kafka_cluster(folder: Path, size: int, absent: int = 0) -> Iterator[list[Kafka]]:
+    """Each node is a broker and a controller. The last `absent` ones are left for the caller to start."""
+    quorum = Quorum.of(size)
+    nodes = [Kafka(folder, quorum=quorum, node=number + 1) for number in range(size)]
+    with ExitStack() as running:
+        for node in nodes:
+            running.push(node)
+        # None is ready before most of them run.
+        for step in (Kafka.start, Kafka.wait):
+            for node in nodes[: size - absent]:
+                step(node)
+        yield nodes

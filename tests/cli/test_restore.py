@@ -188,8 +188,7 @@ def test_a_cluster_is_restored_with_its_later_tombstones(
 
     async def publish(broker):
         async with broker.producer() as producer:
-            while await Relay(postgresql_database, broker, [TOMBSTONES]).step(producer):
-                pass
+            await Relay(postgresql_database, broker, [TOMBSTONES], []).step(producer, TOMBSTONES.name)
 
     if survivor == "kafka":
         asyncio.run(publish(Broker(settings)))

@@ -16,10 +16,10 @@ from newsweave.events.articles import ARTICLES, THEMED
 from newsweave.events.topic import InputTopic, RawMessage
 from newsweave.runtime import dead_letters
 from newsweave.runtime.kafka import shipments
-from newsweave.runtime.kafka.relay import Relay
 from newsweave.runtime.kafka.runner import KafkaRunner
 from newsweave.runtime.service import Consumer
 from newsweave.storage.tables.runtime import offsets, sequences
+from newsweave.storage.tables.runtime import shipments as kept
 from scripts.processes import SERVERS
 from tests.support.runners import DEADLINE_SECONDS, Rig, tally
 from tests.support.servers import KAFKA_LOGIN, tool
@@ -155,8 +155,8 @@ def test_what_a_crashed_relay_sends_again_is_applied_once(rig):
     async def send_and_crash():
         async with rig.broker.producer() as producer:
             with rig.database.transaction() as tx:
-                packed = shipments.pack(tx, {ARTICLES.name: 2})
-            await Relay(rig.database, rig.broker, []).publish(producer, packed)
+                packed = shipments.pack(tx, ARTICLES.name, 2)
+            await rig.relay.publish(producer, packed)
 
     rig.start(Consumer("copies", ARTICLES, tally), relay=False)
     before = REGISTRY.get_sample_value("newsweave_duplicate_events_total", {"consumer": "copies"}) or 0
@@ -290,6 +290,7 @@ def test_after_a_restore_reading_resumes_from_the_databases_offsets(rig):
     runner.stop()
     with rig.database.transaction() as tx:
         tx.execute(offsets.delete())
+        tx.execute(kept.delete())
         tx.execute(sequences.delete())
     rig.start(TALLY)
     rig.emit("new")
@@ -308,11 +309,83 @@ def test_a_topic_that_was_made_anew_or_cut_short_is_read_from_its_start(rig):
     asyncio.run(cut_short())
     with rig.database.transaction() as tx:
         rows = [{"partition": 0, "position": 500}, {"partition": 1, "position": 0}]
-        tx.write(offsets.insert().values(consumer="notes", sequence=0), rows)
+        tx.write(offsets.insert().values(consumer="notes", sequence=0, topic_id=""), rows)
     before = REGISTRY.get_sample_value("newsweave_expired_events_total", {"consumer": "notes"}) or 0
     rig.start(noting(texts := []))
     eventually(lambda: sorted(texts) == ["kept", "new topic"], DEADLINE_SECONDS)
     assert REGISTRY.get_sample_value("newsweave_expired_events_total", {"consumer": "notes"}) > before
+
+
+@on_kafka
+def test_a_topic_that_is_created_again_under_a_running_consumer_loses_nothing(rig):
+    rig.start(TALLY, noting(texts := []))
+    rig.emit(*NAMES)
+    rig.produce(INPUT, *[b"old"] * 5, partition=0)
+    eventually(lambda: len(texts) == 5, DEADLINE_SECONDS)
+    rig.settle()
+    rig.recreate(ARTICLES)
+    rig.recreate(INPUT)
+    rig.emit(*NAMES, *NAMES)
+    rig.produce(INPUT, *[b"%d" % number for number in range(10)], partition=0)
+    rig.settle()
+    assert (rig.tallies(), texts[5:], rig.letters()) == (dict.fromkeys(NAMES, 3), list("0123456789"), [])
+
+
+@on_kafka
+def test_a_new_topic_that_is_longer_than_the_old_shows_its_lag_and_is_read_from_its_start(rig):
+    runner = rig.start(noting(texts := []))
+    rig.produce(INPUT, *[b"old"] * 5, partition=0)
+    eventually(lambda: len(texts) == 5, DEADLINE_SECONDS)
+    runner.stop()
+    rig.recreate(INPUT)
+    rig.produce(INPUT, *[b"%d" % number for number in range(10)], partition=0)
+    eventually(lambda: rig.backlogs()["notes"].events == 10, DEADLINE_SECONDS)
+    rig.start(noting(texts))
+    rig.settle()
+    assert texts[5:] == list("0123456789")
+
+
+@on_kafka
+@pytest.mark.parametrize(
+    ("partitions", "goes_on"), [(None, False), (None, True), (2, False), (1, True), (3, True)]
+)
+def test_what_kafka_loses_unread_comes_from_the_database_once_and_in_order(rig, partitions, goes_on):
+    """The events expire, or else the topic is created again with so many `partitions`."""
+    seen = defaultdict(list)
+
+    def note(tx, batch):
+        tally(tx, batch)
+        for event in batch.events:
+            seen[event.article_id].append(event.revision)
+
+    rig.watch(consumer := Consumer("tally", ARTICLES, note, 16))
+    rig.start_relay()
+    rig.emit(*NAMES, revision=1)
+    rig.await_relay()
+    if partitions:
+        rig.recreate(ARTICLES, partitions)
+    else:
+        name = rig.broker.named(ARTICLES.name)
+        rig.admin("delete_records", {TopicPartition(name, each): RecordsToDelete(-1) for each in (0, 1)})
+    if goes_on:
+        rig.emit(*NAMES, revision=2)
+        rig.await_relay()
+    revisions = [1, 2] if goes_on else [1]
+    assert rig.backlogs()["tally"].events >= len(NAMES) * len(revisions)
+    rig.start(consumer)
+    rig.settle()
+    assert (seen, rig.tallies()) == (dict.fromkeys(NAMES, revisions), dict.fromkeys(NAMES, len(revisions)))
+    eventually(lambda: not rig.rows(kept), DEADLINE_SECONDS)
+
+
+@on_kafka
+def test_every_compression_is_read(rig):
+    codecs = ["gzip", "snappy", "lz4", "zstd"]
+    rig.start(noting(texts := []))
+    for codec in codecs:
+        rig.produce(INPUT, codec.encode() * 100, compression=codec, partition=0)
+    rig.settle()
+    assert texts == [codec * 100 for codec in codecs]
 
 
 @on_kafka

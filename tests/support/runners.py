@@ -3,6 +3,7 @@
 import asyncio
 import threading
 
+from aiokafka.admin import NewTopic
 from sqlalchemy import select
 
 from newsweave.events.articles import ARTICLES, ArticleChanged
@@ -10,6 +11,7 @@ from newsweave.runtime.embedded import EmbeddedRunner
 from newsweave.runtime.kafka.broker import Broker
 from newsweave.runtime.kafka.lag import LagMonitor
 from newsweave.runtime.kafka.relay import Relay
+from newsweave.runtime.kafka.shipments import waiting_topics
 from newsweave.storage.tables.runtime import dead_letters, sequences
 from tests.support.system import eventually
 
@@ -38,9 +40,7 @@ class Rig:
         if self.broker:
             runner = self._runner_class(self.database, self.broker, consumers, threading.Event())
             if not self._threads:
-                self._gauge = LagMonitor(self.database, self.broker, consumers)
-                self._threads = [self._gauge.start(self._stopping)]
-                eventually(self._gauge.connected, DEADLINE_SECONDS)
+                self.watch(*consumers)
                 if relay:
                     self.start_relay()
         else:
@@ -49,8 +49,44 @@ class Rig:
         runner.start()
         return runner
 
+    def watch(self, *consumers, published=()):
+        """Declares the consumers without running them."""
+        topics = [each.topic for each in consumers]
+        asyncio.run(self.broker.create_topics(topics))
+        self.relay = Relay(self.database, self.broker, [*topics, *published], consumers)
+        self._gauge = LagMonitor(self.database, self.broker, consumers)
+        self._threads = [self._gauge.start(self._stopping)]
+        eventually(self._gauge.connected, DEADLINE_SECONDS)
+
     def start_relay(self):
-        self._threads.append(Relay(self.database, self.broker, []).start(self._stopping))
+        self._threads += self.relay.start(self._stopping)
+
+    def admin(self, method, *arguments):
+        async def call():
+            async with self.broker.admin() as admin:
+                return await getattr(admin, method)(*arguments)
+
+        return asyncio.run(call())
+
+    def recreate(self, topic, partitions=2, **configs):
+        async def replace():
+            name = self.broker.named(topic.name)
+            async with self.broker.admin() as admin:
+                await admin.delete_topics([name])
+                await admin.create_topics([NewTopic(name, partitions, 1, topic_configs=configs)])
+
+        asyncio.run(replace())
+
+    def rows(self, table):
+        with self.database.transaction() as tx:
+            return tx.rows(select(table))
+
+    def await_relay(self):
+        def is_idle():
+            with self.database.transaction() as tx:
+                return not waiting_topics(tx)
+
+        eventually(is_idle, DEADLINE_SECONDS)
 
     def close(self):
         self._stopping.set()
@@ -63,12 +99,12 @@ class Rig:
         with self.database.transaction() as tx:
             tx.emit(ARTICLES, [ArticleChanged(article_id=name, revision=revision) for name in names])
 
-    def produce(self, topic, *values, **message):
+    def produce(self, topic, *values, compression=None, **message):
         """As another program would."""
 
         async def send():
             await self.broker.create_topics([topic])
-            async with self.broker.producer() as producer:
+            async with self.broker.producer(compression_type=compression) as producer:
                 for value in values:
                     await producer.send_and_wait(self.broker.named(topic.name), value, **message)
 

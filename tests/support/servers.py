@@ -63,6 +63,10 @@ def kafka(tmp_path_factory, certificates):
         "ssl.truststore.type": "PEM",
         "ssl.truststore.location": certificates / "ca.pem",
         "listener.name.ssl.ssl.client.auth": "required",
+        # Only the SASL user is subject to ACLs, and only on a topic that has some.
+        "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+        "allow.everyone.if.no.acl.found": "true",
+        "super.users": "User:ANONYMOUS",
         "sasl.enabled.mechanisms": "SCRAM-SHA-512",
         "listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config": (
             "org.apache.kafka.common.security.scram.ScramLoginModule required;"

@@ -18,12 +18,11 @@ REPAIR_SECONDS = 300
 def build_relay(context: Context, broker: Broker, leads: Callable[[], bool]) -> Service:
     settings, database = context.settings, context.database
     services = build_services(context)
-    monitor = LagMonitor(
-        database, broker, [each for service in services.values() for each in service.consumers]
-    )
+    consumers = [each for service in services.values() for each in service.consumers]
+    monitor = LagMonitor(database, broker, consumers)
 
     def start() -> None:
-        Relay(database, broker, declared_topics(services), leads).start(context.stopping)
+        Relay(database, broker, declared_topics(services), consumers, leads).start(context.stopping)
         monitor.start(context.stopping)
 
     tasks = [Task("Storing the backlog", monitor.publish, LAG_SECONDS, single=True)]

@@ -2,7 +2,7 @@ from newsweave.events.inputs import INTERACTIONS_IN
 from newsweave.events.readers import ERASURES, INTERACTIONS, ReaderErased
 from newsweave.events.selections import SELECTIONS
 from newsweave.profiles.journal import disown
-from newsweave.runtime import dead_letters, jobs
+from newsweave.runtime import dead_letters, jobs, unread
 from newsweave.schemas.fields import digest
 from newsweave.storage.tables.profiles import erased_readers, interests, readers
 from newsweave.storage.transaction import Transaction
@@ -18,4 +18,5 @@ def erase(tx: Transaction, event: ReaderErased) -> None:
     dead_letters.forget(
         tx, [INTERACTIONS.name, INTERACTIONS_IN.name, SELECTIONS.name, dead_letters.JOBS], event.reader_id
     )
+    unread.forget(tx, SELECTIONS.name, event.reader_id)
     tx.emit(ERASURES, [event])

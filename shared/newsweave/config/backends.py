@@ -20,6 +20,7 @@ class BackendSettings(BaseModel):
     kafka_partitions: Annotated[int, Field(ge=1, le=1_000)] = 6
     kafka_replicas: Annotated[int, Field(ge=1)] | None = None
     kafka_retention_days: Annotated[float, Field(gt=0)] = 7
+    kafka_kept_megabytes: Annotated[float, Field(gt=0)] = 1_024
     kafka_session_seconds: Annotated[float, Field(ge=1, le=30)] = 10
     kafka_tls: bool = False
     kafka_ca_file: Path | None = None

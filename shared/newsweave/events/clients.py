@@ -44,4 +44,9 @@ class Resync(CloudEvent):
     type: Literal["newsweave.resync"] = "newsweave.resync"
 
 
-CLIENT_EVENTS = Topic("narratives", TypeAdapter(NarrativeEvent), lambda event: event.data.story_id)
+CLIENT_EVENTS = Topic(
+    "narratives",
+    TypeAdapter(NarrativeEvent),
+    lambda event: event.data.story_id,
+    content_type="application/cloudevents+json; charset=UTF-8",
+)

@@ -19,7 +19,7 @@ class Topic(Generic[E]):
     """Events with one key are handled in the order in which they were written.
 
     Kafka may drop all but the latest event of each key from a `compacted` topic, and keeps
-    for good one that never `expires`.
+    for good one that never `expires`. A `content_type` goes in each message's header.
     """
 
     name: str
@@ -27,6 +27,7 @@ class Topic(Generic[E]):
     key: Callable[[E], str]
     compacted: bool = False
     expires: bool = True
+    content_type: str = ""
 
     def encode(self, event: E) -> str:
         return event.model_dump_json(exclude_none=True)

@@ -21,10 +21,11 @@ log = logging.getLogger(__name__)
 START = -1
 
 _OWN = offsets.c.consumer == bindparam("name"), offsets.c.partition == bindparam("number")
-_PROGRESS = Prepared(select(offsets.c.position, offsets.c.sequence).where(*_OWN))
+_PROGRESS = Prepared(select(offsets.c.position, offsets.c.sequence, offsets.c.topic_id).where(*_OWN))
 _MOVE = Prepared(
     offsets.update()
     .where(*_OWN, offsets.c.position == bindparam("old"))
+    .where(offsets.c.sequence == bindparam("passed"), offsets.c.topic_id == bindparam("id"))
     .values(position=bindparam("reached"), sequence=bindparam("highest"))
     .returning(offsets.c.position)
 )
@@ -45,28 +46,44 @@ class Record(NamedTuple):
     fault: str = ""
 
 
+class Progress(NamedTuple):
+    """The position and the sequence of the last record that took effect, and Kafka's id of its topic."""
+
+    position: int = START
+    sequence: int = 0
+    topic_id: str = ""
+
+
 class Fenced(Exception):
     """Another owner has moved the offset. Nothing was written; read the offset again."""
 
 
-def progress(tx: Transaction, consumer: str, partition: int) -> tuple[int, int]:
-    """The position and the sequence of the last record that took effect."""
-    [(position, sequence)] = tx.run(_PROGRESS, name=consumer, number=partition) or [(START, 0)]
-    return position, sequence
+def progress(tx: Transaction, consumer: str, partition: int) -> Progress:
+    rows = tx.run(_PROGRESS, name=consumer, number=partition)
+    return Progress(*rows[0]) if rows else Progress()
 
 
 def committed(tx: Transaction, consumer: str, partition: int) -> int:
-    return progress(tx, consumer, partition)[0]
+    return progress(tx, consumer, partition).position
 
 
 def process(
-    database: Database, consumer: Consumer[Any], partition: int, after: int, records: Sequence[Record]
+    database: Database,
+    consumer: Consumer[Any],
+    partition: int,
+    after: int,
+    records: Sequence[Record],
+    sequence: int = 0,
+    topic_id: str = "",
 ) -> None:
     """Applies the records that follow the committed position `after`, each exactly once.
+
+    `sequence` and `topic_id` are the rest of the committed `Progress`, on Kafka.
 
     A failing batch is halved until the bad record stands alone. Raises `Unavailable` or `Fenced`,
     by which time an earlier half may have committed.
     """
+    old = Progress(after, sequence, topic_id)
     wanted = [record for record in records if record.wanted]
     outer = event_id.set(f"{consumer.topic.name}/{partition}/{records[0].position}")
     try:
@@ -76,19 +93,20 @@ def process(
                 tx.exclude_replicas(consumer.name)
             if events:
                 consumer.handle(tx, Batch(events, partition))
-            _move_offset(tx, consumer.name, partition, after, records[-1])
+            _move_offset(tx, consumer.name, partition, old, records[-1])
     except (Unavailable, SetupError, Fenced, OSError, MemoryError):
         raise
     except Exception as error:
         if half := len(records) // 2:
-            process(database, consumer, partition, after, records[:half])
-            process(database, consumer, partition, records[half - 1].position, records[half:])
+            process(database, consumer, partition, after, records[:half], sequence, topic_id)
+            middle = records[half - 1]
+            process(database, consumer, partition, middle.position, records[half:], middle.sequence, topic_id)
             return
         [bad] = records
         if not _is_senders_fault(consumer, bad, error):
             consumer.failures.spend(database.clock(), error)
         with database.transaction() as tx:
-            _move_offset(tx, consumer.name, partition, after, bad)
+            _move_offset(tx, consumer.name, partition, old, bad)
             set_aside(tx, consumer.name, consumer.topic.name, bad.key, bad.payload, error)
     else:
         EVENTS.labels(consumer.name).inc(len(wanted))
@@ -112,14 +130,13 @@ def _decode(consumer: Consumer[Any], record: Record) -> Any:
     return event
 
 
-def _move_offset(tx: Transaction, consumer: str, partition: int, old: int, last: Record) -> None:
-    if tx.run(_MOVE, name=consumer, number=partition, old=old, reached=last.position, highest=last.sequence):
+def _move_offset(tx: Transaction, consumer: str, partition: int, old: Progress, last: Record) -> None:
+    expected = {"old": old.position, "passed": old.sequence, "id": old.topic_id}
+    if tx.run(
+        _MOVE, name=consumer, number=partition, reached=last.position, highest=last.sequence, **expected
+    ):
         return
-    first = {
-        "consumer": consumer,
-        "partition": partition,
-        "position": last.position,
-        "sequence": last.sequence,
-    }
+    reached = Progress(last.position, last.sequence, old.topic_id)
+    first = {"consumer": consumer, "partition": partition, **reached._asdict()}
     if not tx.insert_new(offsets, [first], "position"):
         raise Fenced(consumer)

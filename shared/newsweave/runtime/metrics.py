@@ -17,7 +17,13 @@ DUPLICATES = Counter("newsweave_duplicate_events", "Second copies from the relay
 EXPIRED = Counter(
     "newsweave_expired_events", "Events that Kafka deleted before they were read.", ["consumer"]
 )
-KAFKA_UP = Gauge("newsweave_kafka_up", "1 if Kafka answered when lag was last measured.", ["client"])
+RECOVERED = Counter(
+    "newsweave_recovered_events", "Events taken from the database, since Kafka lacked them.", ["consumer"]
+)
+KEPT_BYTES = Gauge("newsweave_kept_event_bytes", "Unread events that the database keeps.", ["topic"])
+KAFKA_UP = Gauge("newsweave_kafka_up", "1 if Kafka answers and takes the relay's events.", ["client"])
+REFUSED_TOPICS = Gauge("newsweave_kafka_topic_refused", "1 while Kafka takes no events for it.", ["topic"])
+MISSING_REPLICAS = Gauge("newsweave_kafka_missing_replicas", "Replicas that partitions lack.", ["topic"])
 INDEXED = Gauge("newsweave_indexed_articles", "Articles in the index that this process uses.", ["index"])
 REFUSED_WRITES = Counter("newsweave_refused_writes", "Requests answered with 429 for overload.")
 RETRIES = Counter("newsweave_retries", "Failures of background work, which is tried again.")

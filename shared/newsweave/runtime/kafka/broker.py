@@ -9,17 +9,26 @@ from typing import Any
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
-from aiokafka.errors import KafkaConnectionError, KafkaError, TopicAlreadyExistsError, for_code
+from aiokafka.errors import (
+    InvalidReplicationFactorError,
+    KafkaConnectionError,
+    KafkaError,
+    TopicAlreadyExistsError,
+    for_code,
+)
 
-from newsweave.config.errors import SetupError, Unavailable
+from newsweave.config.errors import SetupError
 from newsweave.config.settings import Settings
 from newsweave.events.topic import Topic
+from newsweave.runtime.kafka.protocol import KafkaUnavailable
 from newsweave.runtime.loops import start_loop
 
 REQUEST_SECONDS = 15
 CLOSE_SECONDS = 3
 # Kafka's default limit on a batch is a little over this.
 MAX_BATCH_BYTES = 1_000_000
+USUAL_REPLICAS = 3
+MIN_IN_SYNC = "min.insync.replicas"
 
 
 class Broker:
@@ -62,8 +71,8 @@ class Broker:
             yield client
 
     @asynccontextmanager
-    async def producer(self) -> AsyncIterator[AIOKafkaProducer]:
-        client = AIOKafkaProducer(acks="all", max_batch_size=MAX_BATCH_BYTES, **self._options)
+    async def producer(self, **options: Any) -> AsyncIterator[AIOKafkaProducer]:
+        client = AIOKafkaProducer(acks="all", max_batch_size=MAX_BATCH_BYTES, **self._options | options)
         async with _started(client.start, client.stop):
             yield client
 
@@ -73,37 +82,39 @@ class Broker:
         async with _started(client.start, client.close):
             yield client
 
-    async def create_topics(self, topics: Iterable[Topic[Any]], undeclared: Iterable[str] = ()) -> None:
+    async def create_topics(self, topics: Iterable[Topic[Any]]) -> None:
         """Leaves a topic that exists as it is, so an operator may make their own."""
-        settings = self.settings
-        declared = {topic.name: topic for topic in topics}
-        compacted = dict.fromkeys(undeclared, False) | {name: declared[name].compacted for name in declared}
+        given = self.settings.kafka_replicas
         async with self.admin() as admin:
             existing = await admin.list_topics()
-            if not (missing := [name for name in compacted if self.named(name) not in existing]):
-                return
-            replicas = settings.kafka_replicas or min(3, len((await admin.describe_cluster())["brokers"]))
-            retention = int(settings.kafka_retention_days * 86_400_000)
-            shared = {
-                "retention.ms": str(retention),
-                # Only a closed segment is deleted, and erased readers' events must not linger.
-                "segment.ms": str(min(retention, 86_400_000)),
-                "min.insync.replicas": str(max(1, replicas - 1)),
-            }
-            new = [
-                NewTopic(
-                    self.named(name),
-                    settings.kafka_partitions,
-                    replicas,
-                    topic_configs=shared
-                    | {"cleanup.policy": "compact,delete" if compacted[name] else "delete"}
-                    | ({"retention.ms": "-1"} if name in declared and not declared[name].expires else {}),
-                )
-                for name in missing
-            ]
-            for name, code, message in (await admin.create_topics(new)).topic_errors:
-                if code not in (0, TopicAlreadyExistsError.errno):
-                    raise SetupError(f"Kafka will not create the topic {name}: {message or for_code(code)}")
+            missing = {topic.name: topic for topic in topics if self.named(topic.name) not in existing}
+            # Only the controller knows of a broker that is down, and it will give that one replicas too.
+            for replicas in [given] if given else range(USUAL_REPLICAS, 0, -1):
+                new = [self.new_topic(topic, replicas) for topic in missing.values()]
+                outcomes = (await admin.create_topics(new)).topic_errors if new else []
+                failures = [each for each in outcomes if each[1] not in (0, TopicAlreadyExistsError.errno)]
+                if all(code != InvalidReplicationFactorError.errno for _, code, _ in failures):
+                    break
+        for name, code, message in failures:
+            raise SetupError(f"Kafka will not create the topic {name}: {message or for_code(code)}")
+
+    def new_topic(self, topic: Topic[Any], replicas: int) -> NewTopic:
+        retention = int(self.settings.kafka_retention_days * 86_400_000)
+        settings = {
+            "cleanup.policy": "compact,delete" if topic.compacted else "delete",
+            "retention.ms": str(retention if topic.expires else -1),
+            # Only a closed segment is deleted, and erased readers' events must not linger.
+            "segment.ms": str(min(retention, 86_400_000)),
+            MIN_IN_SYNC: str(min_in_sync(replicas)),
+        }
+        return NewTopic(
+            self.named(topic.name), self.settings.kafka_partitions, replicas, topic_configs=settings
+        )
+
+
+def min_in_sync(replicas: int) -> int:
+    """All but one must confirm a write."""
+    return max(1, replicas - 1)
 
 
 def start_async(
@@ -122,11 +133,11 @@ async def _started(
         yield
     except KafkaConnectionError as error:
         # The client reports a refused login or certificate in the same words as a broker that is down.
-        raise Unavailable(
+        raise KafkaUnavailable(
             f"{error}. Kafka is down, or the address, password or certificate is wrong."
         ) from error
     except (KafkaError, TimeoutError, ConnectionError) as error:
-        raise Unavailable(f"Kafka is unavailable: {error!r}") from error
+        raise KafkaUnavailable(f"Kafka is unavailable: {error!r}") from error
     finally:
         # A client waits without end to say goodbye to a broker that is down.
         with suppress(KafkaError, TimeoutError):

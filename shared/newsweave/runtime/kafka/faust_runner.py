@@ -17,13 +17,13 @@ from newsweave.config.errors import Unavailable
 from newsweave.events.topic import InputTopic
 from newsweave.runtime.commit import Fenced
 from newsweave.runtime.kafka.broker import CLOSE_SECONDS
-from newsweave.runtime.kafka.messages import Message, apply, resume, stored_position
+from newsweave.runtime.kafka.messages import Message, apply
+from newsweave.runtime.kafka.positions import SWEEP_SECONDS, check_topic, resume, stored_progress
 from newsweave.runtime.kafka.runner import HUNG_SECONDS, REBALANCE_SECONDS, KafkaRunner
 from newsweave.runtime.loops import Backoff
 from newsweave.runtime.service import Consumer
 
 BATCH_SECONDS = 0.1
-SWEEP_SECONDS = 2
 
 
 class FaustRunner(KafkaRunner):
@@ -93,8 +93,9 @@ class FaustRunner(KafkaRunner):
         between SQL's offset and the messages, or the end if there are none, is fetched directly.
         """
         number = partition.partition
-        after = await asyncio.to_thread(stored_position, self.database, consumer, number)
-        in_turn = [each.offset for each in messages] == list(range(after + 1, after + 1 + len(messages)))
+        after = await asyncio.to_thread(stored_progress, self.database, consumer, number)
+        following = after.position + 1
+        in_turn = [each.offset for each in messages] == list(range(following, following + len(messages)))
         # Faust also delivers what a publisher's transaction has aborted.
         if messages and in_turn and not isinstance(consumer.topic, InputTopic):
             await asyncio.to_thread(apply, self.database, consumer, number, after, messages)
@@ -106,9 +107,10 @@ class FaustRunner(KafkaRunner):
         reader.seek(partition, unread)
         fetched = await reader.getmany(timeout_ms=CLOSE_SECONDS * 1000, max_records=consumer.batch_size)
         missed = [Message.of(record) for record in fetched.get(partition, ())]
-        if not missed and (last := await reader.position(partition) - 1) > after:
+        if not missed and (last := await reader.position(partition) - 1) > after.position:
             missed = [Message.gap(last)]
         if missed:
+            await check_topic(reader, partition, after)
             await asyncio.to_thread(apply, self.database, consumer, number, after, missed)
         return False
 

@@ -2,19 +2,19 @@
 
 import asyncio
 import threading
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Sequence
 from concurrent.futures import CancelledError
-from typing import Any
+from typing import Any, NamedTuple
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
-from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.errors import KafkaError
 from sqlalchemy import func, select
 
+from newsweave.runtime import unread
 from newsweave.runtime.backlog import Backlog, by_topic
 from newsweave.runtime.commit import START
-from newsweave.runtime.kafka import shipments
+from newsweave.runtime.kafka import protocol
 from newsweave.runtime.kafka.broker import Broker, start_async
 from newsweave.runtime.metrics import KAFKA_UP
 from newsweave.runtime.service import Consumer
@@ -25,8 +25,21 @@ WAIT_SECONDS = 5
 MAX_SIGHTINGS = 10_000
 _UNRELAYED = select(outbox.c.topic, func.count(), func.min(outbox.c.time)).group_by(outbox.c.topic)
 
-# A topic's name and a partition's number, with the offsets that it holds.
-Extents = dict[tuple[str, int], range]
+
+class Extent(NamedTuple):
+    """The offsets that a partition holds."""
+
+    topic_id: str
+    offsets: range
+
+    def following(self, stored: Any) -> int:
+        """The first that has not been read, given a consumer's row of the offsets table if it has one."""
+        is_of_this_topic = stored and stored.topic_id in ("", self.topic_id)
+        return max((stored.position if is_of_this_topic else START) + 1, self.offsets.start)
+
+
+# By a topic's name and a partition's number.
+Extents = dict[tuple[str, int], Extent]
 
 
 class LagMonitor:
@@ -35,18 +48,15 @@ class LagMonitor:
         self._broker = broker
         self._consumers = consumers
         self._lock = threading.Lock()
-        self._connection: tuple[asyncio.AbstractEventLoop, AIOKafkaAdminClient, AIOKafkaConsumer] | None = (
-            None
-        )
+        self._connection: tuple[asyncio.AbstractEventLoop, AIOKafkaConsumer] | None = None
         self._extents: Extents = {}
         # When each end of a partition was first seen, from which an unread event's age follows.
         self._sightings: defaultdict[tuple[str, int], deque[tuple[int, float]]] = defaultdict(deque)
 
     def start(self, stopping: threading.Event) -> threading.Thread:
         async def stay_connected() -> None:
-            await self._broker.create_topics(each.topic for each in self._consumers)
-            async with self._broker.admin() as admin, self._broker.consumer() as client:
-                self._connection = (asyncio.get_running_loop(), admin, client)
+            async with self._broker.consumer() as client:
+                self._connection = (asyncio.get_running_loop(), client)
                 while self._connection and not stopping.is_set():
                     await asyncio.sleep(0.2)
                 self._connection = None
@@ -60,25 +70,27 @@ class LagMonitor:
         """While Kafka is down, counts with what it last held."""
         # Each place is read before the next that an event moves to, so none in motion is missed.
         with self._database.transaction() as tx:
-            positions = {(row.consumer, row.partition): row.position for row in tx.rows(select(offsets))}
+            stored = {(row.consumer, row.partition): row for row in tx.rows(select(offsets))}
             unrelayed = {topic: (count, oldest) for topic, count, oldest in tx.rows(_UNRELAYED)}
-            unsent = shipments.unsent(tx)
+            kept = {each.name: unread.totals(tx, each.name, each.topic.name) for each in self._consumers}
         extents = self._current_extents()
         found = {}
         for consumer in self._consumers:
             name = consumer.topic.name
             events, oldest = unrelayed.get(name, (0, tx.now))
-            for shipment in unsent:
-                if shipment.topic == name:
-                    events += len(shipment.parcels)
-                    oldest = min(oldest, shipment.sequence / 1_000_000)
+            in_kafka = Counter[int]()
             for (topic, partition), held in extents.items():
                 if topic == name:
-                    unread = max(positions.get((consumer.name, partition), START) + 1, held.start)
-                    events += max(held.stop - unread, 0)
-                    oldest = min(
-                        oldest, self._waiting_since((consumer.name, partition), unread, held.stop, tx.now)
-                    )
+                    reader, end = (consumer.name, partition), held.offsets.stop
+                    following = held.following(stored.get(reader))
+                    in_kafka[partition] = max(end - following, 0)
+                    oldest = min(oldest, self._waiting_since(reader, following, end, tx.now))
+            # What was sent is in both places, unless Kafka has lost it.
+            sent = Counter({row.partition: row.events for row in kept[consumer.name] if row.sent})
+            events += (in_kafka | sent).total() + sum(
+                row.events for row in kept[consumer.name] if not row.sent
+            )
+            oldest = min([oldest, *(row.first / 1_000_000 for row in kept[consumer.name])])
             found[consumer.name] = Backlog(name, events, max(tx.now - oldest, 0))
         return found
 
@@ -88,33 +100,35 @@ class LagMonitor:
         with self._database.transaction() as tx:
             tx.upsert(backlogs, rows)
 
-    def _waiting_since(self, reader: tuple[str, int], unread: int, end: int, now: float) -> float:
+    def _waiting_since(self, reader: tuple[str, int], following: int, end: int, now: float) -> float:
         with self._lock:
             sightings = self._sightings[reader]
-            while sightings and (sightings[0][0] <= unread or end <= unread):
+            while sightings and (sightings[0][0] <= following or end <= following):
                 sightings.popleft()
-            if end > (sightings[-1][0] if sightings else unread) and len(sightings) < MAX_SIGHTINGS:
+            if end > (sightings[-1][0] if sightings else following) and len(sightings) < MAX_SIGHTINGS:
                 sightings.append((end, now))
             return sightings[0][1] if sightings else now
 
     def _current_extents(self) -> Extents:
         if connection := self._connection:
-            loop, admin, client = connection
+            loop, client = connection
             try:
-                self._extents = asyncio.run_coroutine_threadsafe(self._ask(admin, client), loop).result(
-                    WAIT_SECONDS
-                )
-            except (KafkaError, OSError, RuntimeError, CancelledError):
+                self._extents = asyncio.run_coroutine_threadsafe(self._ask(client), loop).result(WAIT_SECONDS)
+            except (protocol.KafkaUnavailable, KafkaError, OSError, RuntimeError, CancelledError):
                 self._connection = None
         KAFKA_UP.labels("relay").set(self.connected())
         return self._extents
 
-    async def _ask(self, admin: AIOKafkaAdminClient, client: AIOKafkaConsumer) -> Extents:
+    async def _ask(self, client: AIOKafkaConsumer) -> Extents:
         names = {self._broker.named(each.topic.name): each.topic.name for each in self._consumers}
+        topics = (await protocol.metadata(client, names)).topics
         partitions = [
-            TopicPartition(topic["topic"], each["partition"])
-            for topic in await admin.describe_topics(list(names))
-            for each in topic["partitions"]
+            TopicPartition(name, each) for name, topic in topics.items() for each in topic.partitions
         ]
         firsts, ends = await client.beginning_offsets(partitions), await client.end_offsets(partitions)
-        return {(names[each.topic], each.partition): range(firsts[each], ends[each]) for each in partitions}
+        return {
+            (names[each.topic], each.partition): Extent(
+                topics[each.topic].id, range(firsts[each], ends[each])
+            )
+            for each in partitions
+        }

@@ -1,21 +1,17 @@
-"""Applies Kafka's messages once each, whichever runner has fetched them."""
+"""Applies Kafka's messages once each and without gaps, whichever runner has fetched them."""
 
-import asyncio
-import logging
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple
 
-from aiokafka import AIOKafkaConsumer, TopicPartition
-
 from newsweave.events.topic import InputTopic
-from newsweave.runtime.commit import START, Fenced, Record, committed, process, progress
-from newsweave.runtime.metrics import DUPLICATES, EXPIRED
+from newsweave.runtime import unread
+from newsweave.runtime.commit import Fenced, Progress, Record, process, progress
+from newsweave.runtime.metrics import DUPLICATES, RECOVERED
 from newsweave.runtime.service import Consumer
 from newsweave.storage.database import Database
-from newsweave.storage.tables.runtime import offsets
 
-log = logging.getLogger(__name__)
 SEQUENCE = "newsweave-sequence"
 ONLY_FOR = "newsweave-only-for"
 
@@ -24,7 +20,7 @@ class Message(NamedTuple):
     offset: int
     key: bytes | None
     value: bytes | None
-    headers: dict[str, bytes | None]
+    headers: Mapping[str, bytes | None]
     time: float
 
     @classmethod
@@ -39,70 +35,84 @@ class Message(NamedTuple):
 
 
 def headers(sequence: int, only_for: str | None) -> list[tuple[str, bytes]]:
-    return [(SEQUENCE, b"%d" % sequence), *([(ONLY_FOR, only_for.encode())] if only_for else [])]
-
-
-class Start(NamedTuple):
-    """The stored position, the first offset after it that Kafka holds, and the partition's end."""
-
-    position: int
-    unread: int
-    end: int
-
-
-def stored_position(database: Database, consumer: Consumer[Any], partition: int) -> int:
-    with database.transaction() as tx:
-        return committed(tx, consumer.name, partition)
-
-
-async def resume(
-    database: Database, consumer: Consumer[Any], client: AIOKafkaConsumer, partition: TopicPartition
-) -> Start:
-    # SQL is asked first. A former owner may still commit, and would seem to have passed an earlier end.
-    position = await asyncio.to_thread(stored_position, database, consumer, partition.partition)
-    first = (await client.beginning_offsets([partition]))[partition]
-    end = (await client.end_offsets([partition]))[partition]
-    if position >= end:
-        await asyncio.to_thread(_rewind, database, consumer, partition.partition, position)
-        position = START
-    elif position != START and (missed := first - position - 1) > 0:
-        log.error("Kafka deleted up to %d events before %s had read them", missed, consumer.name)
-        EXPIRED.labels(consumer.name).inc(missed)
-    return Start(position, max(position + 1, first), end)
-
-
-def _rewind(database: Database, consumer: Consumer[Any], partition: int, position: int) -> None:
-    log.warning("%s reads partition %d from its start, since the topic is new", consumer.name, partition)
-    own = offsets.update().filter_by(consumer=consumer.name, partition=partition, position=position)
-    with database.transaction() as tx:
-        tx.execute(own.values(position=START))
+    return [(SEQUENCE, b"%d" % sequence), *([] if only_for is None else [(ONLY_FOR, only_for.encode())])]
 
 
 def apply(
-    database: Database, consumer: Consumer[Any], partition: int, after: int, messages: Sequence[Message]
-) -> None:
-    """`messages` must be those that follow the stored position `after`. Raises as `process` does."""
-    with database.transaction() as tx:
-        position, sequence = progress(tx, consumer.name, partition)
-    if position != after or messages[0].offset <= after:
+    database: Database, consumer: Consumer[Any], partition: int, after: Progress, messages: Sequence[Message]
+) -> Progress:
+    """`messages` must be those that follow the stored position. Raises as `process` does.
+
+    If the relay has sent events that are not among them, those come from the database, each in its turn.
+    """
+    if messages[0].offset <= after.position:
         raise Fenced(consumer.name)
-    process(database, consumer, partition, after, list(_records(consumer, sequence, messages)))
+    while messages:
+        numbers = [_number(consumer, each) or 0 for each in messages]
+        with database.transaction() as tx:
+            stored = progress(tx, consumer.name, partition)
+            kept = unread.numbers(tx, consumer.topic.name, partition, stored.sequence, max(numbers))
+        if (stored.position, stored.topic_id) != (after.position, after.topic_id):
+            raise Fenced(consumer.name)
+        lost = min(set(kept) - set(accumulate(numbers, max)), default=float("inf"))
+        in_turn = next((at for at, number in enumerate(numbers) if number > lost), len(messages))
+        if in_turn:
+            after = _process(database, consumer, partition, stored, messages[:in_turn])
+            messages = messages[in_turn:]
+        else:
+            recover(database, consumer, partition, numbers[0] - 1)
+    return after
+
+
+def recover(database: Database, consumer: Consumer[Any], partition: int, upto: int) -> None:
+    """Applies the kept events up to this number from the database. Raises as `process` does."""
+    while True:
+        with database.transaction() as tx:
+            stored = progress(tx, consumer.name, partition)
+            parcels = unread.parcels(tx, consumer.topic.name, partition, stored.sequence, upto)
+        if not parcels:
+            return
+        messages = []
+        for number, (key, text, only_for) in parcels[: consumer.batch_size]:
+            labels = dict(headers(number, consumer.name if only_for is None else only_for))
+            messages.append(Message(stored.position, key.encode(), text.encode(), labels, number / 1e6))
+        _process(database, consumer, partition, stored, messages)
+        RECOVERED.labels(consumer.name).inc(len(messages))
+
+
+def _process(
+    database: Database, consumer: Consumer[Any], partition: int, after: Progress, messages: Sequence[Message]
+) -> Progress:
+    records = list(_records(consumer, after.sequence, messages))
+    process(database, consumer, partition, after.position, records, after.sequence, after.topic_id)
+    return Progress(records[-1].position, records[-1].sequence, after.topic_id)
+
+
+def _is_publishers(consumer: Consumer[Any], message: Message) -> bool:
+    """Another program's message, though it may have been copied from a topic of the relay's."""
+    return isinstance(consumer.topic, InputTopic) and ONLY_FOR not in message.headers
+
+
+def _number(consumer: Consumer[Any], message: Message) -> int | None:
+    """The relay's."""
+    number = message.headers.get(SEQUENCE) or b""
+    if _is_publishers(consumer, message) or not (number.isdigit() and len(number) < 19):
+        return None
+    return int(number)
 
 
 def _records(consumer: Consumer[Any], highest: int, messages: Sequence[Message]) -> Iterator[Record]:
     for message in messages:
         wanted, fault = message.headers.get(ONLY_FOR) in (None, consumer.name.encode()), ""
-        number = message.headers.get(SEQUENCE) or b""
-        if isinstance(consumer.topic, InputTopic) and ONLY_FOR not in message.headers:
-            # Another program's message, though it may have been copied from a topic of the relay's.
+        if _is_publishers(consumer, message):
             wanted = message.value is not None
-        elif not (number.isdigit() and int(number) < 2**63):
+        elif (number := _number(consumer, message)) is None:
             fault = "only Newsweave writes to this topic; use an input topic"
-        elif int(number) <= highest:
+        elif number <= highest:
             wanted = False
             DUPLICATES.labels(consumer.name).inc()
         else:
-            highest = int(number)
+            highest = number
         try:
             payload = (message.value or b"").decode("utf-8-sig")
         except UnicodeDecodeError:

@@ -13,9 +13,11 @@ from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, TopicPartition
 from aiokafka.errors import KafkaError
 
 from newsweave.config.errors import SetupError, Unavailable
-from newsweave.runtime.commit import Fenced
+from newsweave.runtime.commit import Fenced, Progress
+from newsweave.runtime.kafka import protocol
 from newsweave.runtime.kafka.broker import CLOSE_SECONDS, Broker, start_async
-from newsweave.runtime.kafka.messages import Message, apply, resume
+from newsweave.runtime.kafka.messages import Message, apply
+from newsweave.runtime.kafka.positions import SWEEP_SECONDS, awaited, check_topic, recover_misplaced, resume
 from newsweave.runtime.loops import Backoff
 from newsweave.runtime.service import Consumer
 from newsweave.storage.database import Database
@@ -63,8 +65,9 @@ class KafkaRunner:
             max_poll_interval_ms=HUNG_SECONDS * 1000,
             rebalance_timeout_ms=REBALANCE_SECONDS * 1000,
         ) as client:
-            member = _Member(self.database, consumer, client)
-            client.subscribe([self.broker.named(consumer.topic.name)], listener=member)
+            topic = self.broker.named(consumer.topic.name)
+            member = _Member(self.database, consumer, client, topic)
+            client.subscribe([topic], listener=member)
             while not self.stopping.is_set():
                 await member.poll(self.stopping)
 
@@ -77,11 +80,16 @@ class KafkaRunner:
 class _Member(ConsumerRebalanceListener):  # type: ignore[misc]
     """Reads from the offsets in SQL. The group's own offsets follow them, for lag tools and autoscalers."""
 
-    def __init__(self, database: Database, consumer: Consumer[Any], client: AIOKafkaConsumer) -> None:
+    def __init__(
+        self, database: Database, consumer: Consumer[Any], client: AIOKafkaConsumer, topic: str
+    ) -> None:
         self._database = database
         self._consumer = consumer
         self._client = client
-        self._positions: dict[TopicPartition, int] = {}
+        self._topic = topic
+        self._positions: dict[TopicPartition, Progress] = {}
+        self._swept = time.monotonic()
+        self._active: set[TopicPartition] = set()
         self._busy = asyncio.Lock()
         self._backoff = Backoff(consumer.name)
 
@@ -106,6 +114,9 @@ class _Member(ConsumerRebalanceListener):  # type: ignore[misc]
                 await self._handle(partition, [Message.of(record) for record in records])
             for partition in self._positions.keys() - fetched.keys():
                 await self._pass_gap(partition)
+            self._active.update(fetched)
+            if time.monotonic() - self._swept > SWEEP_SECONDS:
+                await self._sweep()
             self._backoff.reset()
         except (Fenced, TimeoutError):
             self._positions.clear()
@@ -123,26 +134,37 @@ class _Member(ConsumerRebalanceListener):  # type: ignore[misc]
             start = await resume(self._database, self._consumer, self._client, each)
             if each in self._client.assignment():
                 self._client.seek(each, start.unread)
-                self._positions[each] = start.position
+                self._positions[each] = start.after
         await self._report(partitions)
 
     async def _handle(self, partition: TopicPartition, messages: Sequence[Message]) -> None:
         async with self._busy:
             # Without a position, the partition has just arrived or left, and was not read from SQL's offset.
             if (after := self._positions.get(partition)) is not None:
-                await asyncio.to_thread(
+                await check_topic(self._client, partition, after)
+                self._positions[partition] = await asyncio.to_thread(
                     apply, self._database, self._consumer, partition.partition, after, messages
                 )
-                self._positions[partition] = messages[-1].offset
                 await self._report([partition])
 
     async def _pass_gap(self, partition: TopicPartition) -> None:
         if (after := self._positions.get(partition)) is not None and partition in self._client.assignment():
             last = await asyncio.wait_for(self._client.position(partition), CLOSE_SECONDS) - 1
-            if last > after:
+            if last > after.position:
                 await self._handle(partition, [Message.gap(last)])
 
+    async def _sweep(self) -> None:
+        """Drops the positions at which nothing may ever arrive, so that `resume` looks into them."""
+        topic = await protocol.follow(self._client, self._topic)
+        sent = await asyncio.to_thread(awaited, self._database, self._consumer)
+        if sent.keys() - topic.partitions.keys():
+            await asyncio.to_thread(recover_misplaced, self._database, self._consumer, topic.partitions)
+        for each, after in list(self._positions.items()):
+            if after.topic_id != topic.id or (each.partition in sent and each not in self._active):
+                del self._positions[each]
+        self._swept, self._active = time.monotonic(), set()
+
     async def _report(self, partitions: Collection[TopicPartition]) -> None:
-        reached = {each: self._positions[each] + 1 for each in partitions if each in self._positions}
+        reached = {each: self._positions[each].position + 1 for each in partitions if each in self._positions}
         with suppress(KafkaError, TimeoutError):
             await asyncio.wait_for(self._client.commit(reached), CLOSE_SECONDS)

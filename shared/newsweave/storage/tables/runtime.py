@@ -1,4 +1,4 @@
-from sqlalchemy import BigInteger, Double, Index, Integer
+from sqlalchemy import BigInteger, Boolean, Double, Index, Integer
 
 from newsweave.storage.tables.columns import field, key, serial, table
 
@@ -15,7 +15,16 @@ outbox = table(
     sqlite_autoincrement=True,  # A trimmed position must never be given out again.
 )
 shipments = table(
-    "shipments", key("sequence", BigInteger), field("topic"), field("partition", Integer), field("messages")
+    "shipments",
+    key("sequence", BigInteger),
+    field("topic"),
+    field("partition", Integer),
+    field("messages"),
+    field("last", BigInteger),
+    field("partitions", Integer, optional=True),  # How many the topic had when the keys were spread.
+    field("size", Integer),
+    field("sent", Boolean, index=True),
+    Index("ix_shipments_unread", "topic", "partition", "last"),
 )
 offsets = table(
     "offsets",
@@ -23,6 +32,7 @@ offsets = table(
     key("partition", Integer),
     field("position", BigInteger),
     field("sequence", BigInteger),
+    field("topic_id"),
 )
 backlogs = table("backlogs", key("topic"), field("waiting", BigInteger))
 dead_letters = table(
