@@ -3,7 +3,6 @@ kind: Kustomization
 
 resources:
   - namespace.yaml
-  - migration.yaml
   - models.yaml
   - gateway.yaml
   - network-policies.yaml

@@ -44,7 +44,7 @@ metadata:
   name: backends
 spec:
   podSelector:
-    matchExpressions: [{key: newsweave/role, operator: In, values: [service, job]}]
+    matchLabels: {newsweave/role: service}
   policyTypes: [Egress]
   egress:
     - ports: [{port: 5432}, {port: 9092, endPort: 9096}, {port: 6333}]
@@ -59,7 +59,7 @@ spec:
     matchExpressions:
       - key: app.kubernetes.io/name
         operator: In
-        values: [ingest, delivery, themes, embedding, relations, profiles, ranking, narratives, trainer, tgi]
+        values: [ingest, delivery, themes, embedding, relations, profiles, ranking, narratives, trainer, tgi, vllm]
   policyTypes: [Egress]
   egress:
     - to:

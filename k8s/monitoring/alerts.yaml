@@ -19,16 +19,33 @@ groups:
 
       - alert: NewsweaveKafkaIsDown
         expr: >-
-          max by (namespace) (newsweave_kafka_up) == 0
+          max by (namespace) (newsweave_kafka_up{client!="producer"}) == 0
         for: 2m
         labels: {severity: critical}
         annotations:
           summary: No relay can reach Kafka.
 
+      - alert: NewsweaveTopicIsRefused
+        expr: >-
+          max by (namespace, topic) (newsweave_kafka_topic_refused) == 1
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: Kafka takes no events for {{ $labels.topic }}. The relay's log says why.
+
+      - alert: NewsweaveTopicLacksReplicas
+        expr: >-
+          max by (namespace, topic) (newsweave_kafka_missing_replicas) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The relay cannot give {{ $labels.topic }} its replicas. Its log says why.
+
       # Lag is measured in the database, so without it the gauges stand still. A relay needs only it and Kafka.
       - alert: NewsweaveDatabaseFails
         expr: >-
-          sum by (namespace) (rate(newsweave_retries_total[2m]) and on (namespace, instance) newsweave_kafka_up == 1) > 0
+          sum by (namespace) (rate(newsweave_retries_total[2m])
+          and on (namespace, instance) min by (namespace, instance) (newsweave_kafka_up) == 1) > 0
         for: 3m
         labels: {severity: critical}
         annotations:
@@ -40,7 +57,7 @@ groups:
           unless newsweave_expired_events_total == newsweave_expired_events_total offset 1h) > 0
         labels: {severity: critical}
         annotations:
-          summary: Kafka deleted events before {{ $labels.consumer }} read them.
+          summary: Kafka deleted events before {{ $labels.consumer }} read them. Those of an input topic must be sent again.
 
       - alert: NewsweaveRefusesWrites
         expr: >-

@@ -23,7 +23,9 @@ tests:
   - name: each fault raises its alert
     interval: 1m
     input_series:
-      - {series: 'newsweave_kafka_up', values: 0x180}
+      - {series: 'newsweave_kafka_up{client="relay"}', values: 0x180}
+      - {series: 'newsweave_kafka_up{client="producer"}', values: 1x180}
+      - {series: 'newsweave_kafka_missing_replicas{topic="a"}', values: 6x180}
       - {series: 'newsweave_oldest_event_seconds{consumer="a"}', values: 0+60x180}
       - {series: 'newsweave_expired_events_total{consumer="a"}', values: 4x170 9x10}
       - {series: 'newsweave_refused_writes_total', values: 0+5x180}
@@ -40,6 +42,7 @@ tests:
         exp_samples:
           - {labels: '{alertname="NewsweaveEventsAreOld"}', value: 1}
           - {labels: '{alertname="NewsweaveKafkaIsDown"}', value: 1}
+          - {labels: '{alertname="NewsweaveTopicLacksReplicas"}', value: 1}
           - {labels: '{alertname="NewsweaveEventsExpired"}', value: 1}
           - {labels: '{alertname="NewsweaveRefusesWrites"}', value: 1}
           - {labels: '{alertname="NewsweaveIsSlow"}', value: 1}
@@ -58,6 +61,19 @@ tests:
         eval_time: 10m
         exp_samples:
           - {labels: '{alertname="NewsweaveDatabaseFails"}', value: 1}
+
+  - name: a refused topic raises its own alert and no other
+    interval: 1m
+    input_series:
+      - {series: 'newsweave_kafka_up{instance="relay",client="relay"}', values: 1x10}
+      - {series: 'newsweave_kafka_up{instance="relay",client="producer"}', values: 0x10}
+      - {series: 'newsweave_kafka_topic_refused{instance="relay",topic="a"}', values: 1x10}
+      - {series: 'newsweave_retries_total{instance="relay"}', values: 0+12x10}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{alertname="NewsweaveTopicIsRefused"}', value: 1}
 
   - name: silence raises an alert too
     interval: 1m

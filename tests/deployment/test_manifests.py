@@ -4,6 +4,7 @@ import json
 import os
 import re
 import secrets
+import shutil
 import subprocess
 
 import pytest
@@ -17,6 +18,7 @@ from tests.support.manifests import ROOT, launches, render, workloads
 from tests.support.servers import tool
 
 MONITORING = ROOT / "k8s/monitoring"
+DRY_RUN = "--dry-run=server"
 
 
 def succeed(*command, **options):
@@ -69,29 +71,113 @@ def kubectl(tmp_path_factory, certificates):
         server.wait(
             lambda: subprocess.run([*command, "get", "--raw=/readyz"], capture_output=True).returncode == 0
         )
-        succeed(*command, "apply", "-f", ROOT / "k8s/base/namespace.yaml")
-        # The namespace warns of each pod that its security level would refuse.
-        yield [*command, "apply", "--dry-run=server", "--validate=strict", "--warnings-as-errors"]
+
+        def apply(documents, *options):
+            """The namespace is really applied, so that it warns of each pod that its level would refuse."""
+            namespaces = [each for each in documents if each["kind"] == "Namespace"]
+            succeed(*command, "apply", "-f", "-", input=yaml.safe_dump_all(namespaces))
+            strictly = ["apply", "--validate=strict", "--warnings-as-errors", *options, "-f", "-"]
+            return succeed(*command, *strictly, input=yaml.safe_dump_all(documents))
+
+        yield apply
         server.crash()
+
+
+@pytest.fixture
+def production_with(tmp_path):
+    """A copy of the overlay, as the manual asks, with some of its text replaced."""
+
+    def edited(old, new):
+        shutil.copytree(ROOT / "k8s", tmp_path / "k8s", dirs_exist_ok=True)
+        file = tmp_path / "k8s/overlays/production/kustomization.yaml"
+        assert old in file.read_text()
+        file.write_text(file.read_text().replace(old, new))
+        return render(file.parent)
+
+    return edited
+
+
+def of_kind(documents, kind):
+    return {each["metadata"]["name"]: each for each in documents if each["kind"] == kind}
+
+
+def pod_of(documents, name):
+    return of_kind(documents, "Deployment")[name]["spec"]["template"]["spec"]
 
 
 @pytest.mark.parametrize("overlay", ["dev", "production"])
 def test_the_api_server_accepts_the_overlay(kubectl, overlay):
-    assert "deployment.apps/ranking created" in succeed(*kubectl, "-k", ROOT / "k8s/overlays" / overlay)
+    assert "deployment.apps/ranking created" in kubectl(render(overlay), DRY_RUN)
 
 
-def test_the_api_server_accepts_a_trainer_with_a_gpu(kubectl, tmp_path):
-    k8s = os.path.relpath(ROOT / "k8s", tmp_path)
-    overlay = {"resources": [f"{k8s}/overlays/production"], "components": [f"{k8s}/components/gpu-trainer"]}
-    (tmp_path / "kustomization.yaml").write_text(yaml.safe_dump(overlay))
-    assert "image: newsweave-cuda" in succeed(*kubectl, "-k", tmp_path, "-o", "yaml")
+def test_the_api_server_accepts_a_trainer_with_a_gpu(kubectl, production_with):
+    documents = production_with("# - ../../components/gpu-trainer", "- ../../components/gpu-trainer")
+    assert "newsweave:0.1.0-cuda" in kubectl(documents, DRY_RUN, "-o", "yaml")
 
 
-def test_the_api_server_would_object_to_a_pod_that_may_be_root(kubectl):
-    workload = workloads(render("dev"))[0]
-    del workload["spec"]["template"]["spec"]["securityContext"]
-    done = subprocess.run([*kubectl, "-f", "-"], input=json.dumps(workload), capture_output=True, text=True)
-    assert (done.returncode, "PodSecurity" in done.stderr) == (1, True)
+def test_tgi_is_root_without_capabilities_and_is_alone_in_needing_a_lower_level(kubectl):
+    documents = render("production")
+    pod = pod_of(documents, "tgi")
+    assert (pod["securityContext"]["runAsUser"], pod["securityContext"].get("runAsNonRoot")) == (0, None)
+    assert pod["containers"][0]["securityContext"]["capabilities"] == {"drop": ["ALL"]}
+    restricted = of_kind(render("dev"), "Namespace").values()
+    kubectl(
+        [*restricted, *(each for each in workloads(documents) if each["metadata"]["name"] != "tgi")], DRY_RUN
+    )
+    with pytest.raises(AssertionError, match="PodSecurity"):
+        kubectl([*restricted, *workloads(documents)], DRY_RUN)
+
+
+def test_vllm_takes_tgis_place_at_the_restricted_level(kubectl, production_with):
+    documents = production_with("- ../../components/tgi", "- ../../components/vllm")
+    assert "deployment.apps/vllm created" in kubectl(documents, DRY_RUN)
+    assert set(of_kind(documents, "Namespace")["newsweave"]["metadata"]["labels"].values()) == {"restricted"}
+    assert launches(documents)["narratives"].variables["NEWSWEAVE_LLM_URL"] == "http://vllm:8080"
+    [online] = of_kind(documents, "NetworkPolicy")["internet"]["spec"]["podSelector"]["matchExpressions"]
+    assert "vllm" in online["values"]
+
+
+@pytest.mark.parametrize(("old", "new"), [("PARTITIONS=12", "PARTITIONS=24"), ("0.1.0}", "0.2.0}")])
+def test_a_changed_setting_or_image_can_be_applied_at_once_and_migrates(kubectl, production_with, old, new):
+    """In a namespace of its own, since these are no dry runs."""
+
+    def moved(documents):
+        documents = [each for each in documents if each["kind"] != "Service"]
+        for each in documents:
+            each["metadata"]["name" if each["kind"] == "Namespace" else "namespace"] = "upgraded"
+        return documents
+
+    kubectl(moved(render("production")))
+    changed = production_with(old, new)
+    assert "deployment.apps/relay configured" in kubectl(moved(changed))
+    [migration], [relay] = (pod_of(changed, "relay")[each] for each in ("initContainers", "containers"))
+    assert migration["args"][0] == "migrate"
+    assert (migration["image"], migration["envFrom"]) == (relay["image"], relay["envFrom"])
+
+
+def test_the_ingress_neither_limits_bodies_nor_buffers_streams():
+    annotations = of_kind(render("production"), "Ingress")["newsweave"]["metadata"]["annotations"]
+    assert annotations["nginx.ingress.kubernetes.io/proxy-body-size"] == "0"
+    assert annotations["nginx.ingress.kubernetes.io/proxy-buffering"] == "off"
+
+
+def test_the_prometheus_operator_is_given_every_service_and_every_alert(production_with):
+    component = "- ../../components/prometheus-operator"
+    documents = production_with(f"# {component}", component)
+    [monitor], [rules] = (of_kind(documents, kind).values() for kind in ("PodMonitor", "PrometheusRule"))
+    [endpoint], wanted = monitor["spec"]["podMetricsEndpoints"], monitor["spec"]["selector"]["matchLabels"]
+    scraped = {
+        name
+        for name, each in of_kind(documents, "Deployment").items()
+        if wanted.items() <= each["spec"]["template"]["metadata"]["labels"].items()
+        and endpoint["port"] in [port["name"] for port in pod_of(documents, name)["containers"][0]["ports"]]
+    }
+    assert scraped == {*SERVICES, RELAY}
+    alerts = yaml.safe_load((MONITORING / "alerts.yaml").read_text())
+    assert rules["spec"] == alerts, "run python -m scripts.alert_rules"
+    assert (
+        monitor["metadata"]["labels"] == rules["metadata"]["labels"] == {"release": "kube-prometheus-stack"}
+    )
 
 
 @pytest.mark.parametrize("overlay", ["dev", "production"])

@@ -10,6 +10,7 @@ ROOT = Path(__file__).parents[2]
 
 
 def render(overlay):
+    """Takes an overlay's name, or any folder."""
     done = subprocess.run(
         [tool("kubectl"), "kustomize", ROOT / "k8s/overlays" / overlay], capture_output=True, text=True
     )
@@ -28,8 +29,9 @@ def launches(documents):
     for workload in workloads(documents):
         pod = workload["spec"]["template"]["spec"]
         for container in (*pod.get("initContainers", ()), *pod["containers"]):
-            if container["name"] == "newsweave":
+            if container["name"] in ("newsweave", "migrate"):
                 assert "command" not in container and "env" not in container
                 [source] = [each["configMapRef"] for each in container["envFrom"] if "configMapRef" in each]
-                found[workload["metadata"]["name"]] = Launch(container["args"], maps[source["name"]])
+                name = "migrate" if container["name"] == "migrate" else workload["metadata"]["name"]
+                found[name] = Launch(container["args"], maps[source["name"]])
     return found

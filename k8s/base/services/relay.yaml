@@ -10,6 +10,23 @@ spec:
     metadata:
       labels: {app.kubernetes.io/name: relay}
     spec:
+      # Not a Job, which could not be applied again with another image or setting. Replicas take turns.
+      initContainers:
+        - name: migrate
+          image: newsweave
+          # The relay creates the topics itself, and works on if Kafka refuses one.
+          args: [migrate, --no-topics]
+          envFrom:
+            - configMapRef: {name: settings}
+            - secretRef: {name: newsweave}
+          resources:
+            requests: {cpu: 100m, memory: 256Mi}
+            limits: {memory: 1Gi}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          volumeMounts: [{name: tmp, mountPath: /tmp}]
       containers:
         - name: newsweave
           args: [run, relay]

@@ -4,6 +4,19 @@ kind: Component
 
 resources: [tgi.yaml]
 
+# TGI runs only as root, which the restricted level refuses. The other pods still meet that level.
+patches:
+  - target: {kind: Namespace}
+    patch: |-
+      apiVersion: v1
+      kind: Namespace
+      metadata:
+        name: any
+        labels:
+          pod-security.kubernetes.io/enforce: baseline
+          pod-security.kubernetes.io/warn: baseline
+          pod-security.kubernetes.io/audit: restricted
+
 configMapGenerator:
   - name: settings
     behavior: merge

@@ -13,10 +13,10 @@ spec:
       automountServiceAccountToken: false
       enableServiceLinks: false
       securityContext:
-        runAsNonRoot: true
-        runAsUser: 10001
-        runAsGroup: 10001
-        fsGroup: 10001
+        # The image keeps its Python under /root, which no other user may enter. It gets no capability.
+        runAsUser: 0
+        runAsGroup: 0
+        fsGroup: 0
         fsGroupChangePolicy: OnRootMismatch
         seccompProfile: {type: RuntimeDefault}
       tolerations: [{key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}]
@@ -27,8 +27,6 @@ spec:
           env:
             - name: MODEL_ID
               valueFrom: {configMapKeyRef: {name: settings, key: NEWSWEAVE_LLM_MODEL}}
-            - {name: HOME, value: /data}
-            - {name: USER, value: tgi}
             - {name: HF_HUB_DISABLE_TELEMETRY, value: "1"}
           ports: [{name: http, containerPort: 8080}]
           startupProbe:

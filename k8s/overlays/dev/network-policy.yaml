@@ -9,4 +9,4 @@ spec:
   ingress:
     - from:
         - podSelector:
-            matchExpressions: [{key: newsweave/role, operator: In, values: [service, job]}]
+            matchLabels: {newsweave/role: service}

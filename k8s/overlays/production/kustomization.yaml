@@ -6,7 +6,8 @@ namespace: newsweave
 resources: [../../base, ../../monitoring, ingress.yaml, autoscaling.yaml]
 
 components:
-  - ../../components/tgi
+  - ../../components/tgi  # or ../../components/vllm
+  # - ../../components/prometheus-operator
   # - ../../components/gpu-trainer
 
 images:

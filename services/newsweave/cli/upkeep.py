@@ -19,7 +19,7 @@ from newsweave.storage.vector_index import rebuild
 from newsweave.storage.write_turns import WAIT_SECONDS
 
 
-def migrate_cluster(settings: Settings) -> None:
+def migrate_cluster(settings: Settings, *, with_topics: bool = True) -> None:
     broker = Broker(settings)
     with open_cluster(settings) as context:
 
@@ -29,8 +29,9 @@ def migrate_cluster(settings: Settings) -> None:
             migrate(context.database.engine)
 
         patiently("Migration", migrate_tables)
-        topics = declared_topics(build_services(context))
-        patiently("Creating topics", lambda: asyncio.run(broker.create_topics(topics)))
+        if with_topics:
+            topics = declared_topics(build_services(context))
+            patiently("Creating topics", lambda: asyncio.run(broker.create_topics(topics)))
 
 
 def reindex_cluster(settings: Settings) -> int:

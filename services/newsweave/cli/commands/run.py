@@ -29,14 +29,17 @@ def run(
 
 
 @app.command()
-def migrate(config: Config = None) -> None:
+def migrate(
+    topics: Annotated[bool, typer.Option(help="Otherwise the relay creates them as it starts.")] = True,
+    config: Config = None,
+) -> None:
     """Create or upgrade a cluster's tables and topics. Waits for servers that are down."""
     with plain_errors():
         from newsweave.cli.upkeep import migrate_cluster
         from newsweave.config.settings import load_settings
 
-        migrate_cluster(load_settings(config))
-    typer.echo("The tables and topics are ready.")
+        migrate_cluster(load_settings(config), with_topics=topics)
+    typer.echo("The tables and topics are ready." if topics else "The tables are ready.")
 
 
 @app.command()
