@@ -61,6 +61,12 @@ class Postgres(Process):
             connection.execute(f"CREATE DATABASE {name}")
         return self.url(name)
 
+    def empty(self, url: str) -> None:
+        name = url.rpartition("/")[2]
+        with psycopg.connect(self.url(), autocommit=True) as connection:
+            connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+            connection.execute(f"CREATE DATABASE {name}")
+
     def crash(self) -> None:
         """No checkpoint and no goodbye, so the next start recovers from the write-ahead log."""
         self.stop(signal.SIGQUIT)

@@ -109,7 +109,11 @@ class Stack:
 
     def run(self, launch: Launch) -> None:
         subprocess.run(
-            [self._command, *launch.arguments], env=self._environment(launch), cwd=self.folder, check=True
+            [self._command, *launch.arguments],
+            env=self._environment(launch),
+            cwd=self.folder,
+            check=True,
+            stdout=sys.__stderr__,
         )
 
     def _environment(self, launch: Launch) -> dict[str, str]:
@@ -125,12 +129,12 @@ def backing_servers(database_volume: Path | None = None) -> Iterator[tuple[Path,
             yield folder, postgres, kafka
 
 
-def addresses(postgres: Postgres, kafka: Kafka) -> dict[str, object]:
+def addresses(postgres: Postgres, *brokers: Kafka) -> dict[str, object]:
     """The settings of a new, empty cluster on these servers."""
     url = postgres.new_database()
     return {
         "database_url": url,
-        "kafka_servers": kafka.addresses["PLAINTEXT"],
+        "kafka_servers": ",".join(each.addresses["PLAINTEXT"] for each in brokers),
         "kafka_prefix": url.rpartition("/")[2],
     }
 

@@ -5,13 +5,14 @@ import logging
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any, NoReturn
 
 import typer
 
-from benchmarks.cluster.faults import FlakyLlm, Saboteur
+from benchmarks.cluster.faults import FAULTS, FlakyLlm, Saboteur
 from benchmarks.cluster.full_disk import MAX_VOLUME_BYTES, full_disk_run
 from benchmarks.cluster.outcome import Outcome, embedded_outcome
 from benchmarks.cluster.overload import SETTINGS, cluster_overload_run, embedded_overload_run
@@ -20,9 +21,10 @@ from benchmarks.cluster.runs import fault_run, fault_settings, news_run
 from benchmarks.cluster.workload import Item, Workload, make_workload
 from newsweave.ingest.formats import read_articles
 from scripts.processes import SERVERS
-from scripts.servers import Kafka, Postgres
+from scripts.servers import Kafka, Postgres, kafka_cluster
 from scripts.stack import COMMAND, LAUNCHES, Launch, Stack, addresses, backing_servers
 
+BROKERS = 3
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 Files = Annotated[list[Path], typer.Argument(exists=True, dir_okay=False, help="Files of articles.")]
 Logs = Annotated[Path | None, typer.Option(help="A folder in which to keep the processes' logs.")]
@@ -82,12 +84,12 @@ def faults(
     files: Files,
     articles: int = 1_500,
     interactions: int = 50_000,
-    rounds: Annotated[int, typer.Option(help="Each has every kind of fault once.")] = 3,
+    count: Annotated[int, typer.Option(min=1, help=f"Of faults. There are {len(FAULTS)} kinds.")] = 30,
     seed: int = 1,
     faust: bool = False,
     logs: Logs = None,
 ) -> None:
-    """Compare a cluster that is broken again and again with an undisturbed run."""
+    """Compare a cluster on three brokers that is broken again and again with an undisturbed run."""
     workload = make_workload(_articles(files)[:articles], interactions, seed)
     reference = _reference(workload)
     launches, command = LAUNCHES, COMMAND
@@ -98,13 +100,17 @@ def faults(
         }
         command = str(SERVERS / "faust/bin/newsweave")
     with (
-        backing_servers() as (folder, postgres, kafka),
-        _keeping_logs(folder, logs),
+        TemporaryDirectory(prefix="newsweave-cluster-") as name,
+        _keeping_logs(folder := Path(name), logs),
+        Postgres(folder) as postgres,
+        kafka_cluster(folder, BROKERS) as brokers,
         FlakyLlm() as llm,
-        Stack(folder, addresses(postgres, kafka) | fault_settings(llm), launches, command=command) as stack,
+        Stack(
+            folder, addresses(postgres, *brokers) | fault_settings(llm), launches, command=command
+        ) as stack,
     ):
-        saboteur = Saboteur(stack, postgres, kafka, llm, seed)
-        report = fault_run(stack, saboteur, list(saboteur.faults) * rounds, workload, reference, seed)
+        saboteur = Saboteur(stack, postgres, brokers, llm, seed)
+        report = fault_run(stack, saboteur, list(islice(cycle(FAULTS), count)), workload, reference, seed)
     _conclude(report | {"LLM answers": llm.answers})
 
 

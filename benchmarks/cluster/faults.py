@@ -4,16 +4,17 @@ import json
 import os
 import random
 import signal
+import sys
 import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from benchmarks.cluster.publisher import Publisher
-from benchmarks.cluster.workload import Send
+from benchmarks.cluster.losses import Losses, Meanwhile
+from benchmarks.cluster.traffic import Traffic
+from newsweave.cli.services import RELAY, SERVICES
 from scripts.processes import Process
 from scripts.servers import Kafka, Postgres
 from scripts.stack import Stack
@@ -21,7 +22,20 @@ from scripts.stack import Stack
 FROZEN_SECONDS = 5
 # Short enough for a frozen replica to lose its partitions.
 SESSION_SECONDS = 4
-Meanwhile = Callable[[], None]
+# A run of more faults than these begins again, so those that lose data come first.
+FAULTS = (
+    "lose a leader",
+    "recreate a topic",
+    "restore a backup",
+    "expire unread events",
+    "recreate an input topic",
+    "restart the brokers",
+    "restart the database",
+    "freeze a replica",
+    "LLM outage",
+    "add and drain a replica",
+    *(f"kill {name}" for name in (RELAY, *SERVICES)),
+)
 
 
 class FlakyLlm(ThreadingHTTPServer):
@@ -56,46 +70,48 @@ class FlakyLlm(ThreadingHTTPServer):
 class Saboteur:
     """Each fault calls `meanwhile`, which lets more traffic in, before it mends what it broke."""
 
-    def __init__(self, stack: Stack, postgres: Postgres, kafka: Kafka, llm: FlakyLlm, seed: int) -> None:
+    def __init__(
+        self, stack: Stack, postgres: Postgres, brokers: Sequence[Kafka], llm: FlakyLlm, seed: int
+    ) -> None:
         self._stack = stack
+        self._postgres = postgres
+        self._brokers = brokers
         self._llm = llm
         self._chance = random.Random(seed)
         self._killable = {name: list(replicas) for name, replicas in stack.replicas.items()}
-        self.faults: dict[str, Callable[[Meanwhile], None]] = {
-            **{f"kill {name}": partial(self._kill, name) for name in stack.replicas},
-            "restart the broker": partial(self._restart, kafka),
-            "restart the database": partial(self._restart, postgres),
+
+    def run(self, names: Sequence[str], traffic: Traffic) -> dict[str, int]:
+        """Returns what the servers lost, once everything is mended and handled."""
+        losses = Losses(self._stack, self._postgres, self._brokers, traffic)
+        faults: dict[str, Callable[[Meanwhile], None]] = {
+            **{f"kill {name}": partial(self._kill, name) for name in self._killable},
+            "lose a leader": losses.lose_leader,
+            "recreate a topic": losses.recreate_topic,
+            "recreate an input topic": losses.recreate_input_topic,
+            "expire unread events": losses.expire_unread,
+            "restore a backup": losses.restore,
+            "restart the brokers": partial(self._restart, self._brokers),
+            "restart the database": partial(self._restart, [self._postgres]),
             "LLM outage": self._cut_llm,
             "add and drain a replica": self._rebalance,
             "freeze a replica": self._freeze,
         }
 
-    def run(self, names: Sequence[str], publisher: Publisher, sends: Sequence[Send]) -> None:
-        """Spreads the sends over the faults, and returns once everything is mended and handled."""
-        shares = 2 * len(names)
-        pending = [
-            sends[len(sends) * number // shares : len(sends) * (number + 1) // shares]
-            for number in range(shares)
-        ]
-        with ThreadPoolExecutor(1) as sender, ThreadPoolExecutor(1) as reader:
-            calls = []
+        def let_traffic_in(*, withdrawing: bool = True) -> None:
+            traffic.let_in(withdrawing=withdrawing)
+            time.sleep(self._chance.uniform(0.1, 0.6))
 
-            def let_traffic_in() -> None:
-                calls.extend(sender.submit(publisher.send, send) for send in pending.pop(0))
-                calls.append(reader.submit(publisher.get, f"/v1/readers/reader-{len(pending)}/feed"))
-                time.sleep(self._chance.uniform(0.1, 0.6))
-
-            for name in self._chance.sample(names, len(names)):
-                # What a fault interrupts must have been accepted, so the client first catches up.
-                for call in calls:
-                    call.result()
-                let_traffic_in()
-                self.faults[name](let_traffic_in)
-            for call in calls:
-                call.result()
+        for name in self._chance.sample(names, len(names)):
+            # What a fault interrupts must have been accepted, so the client first catches up.
+            traffic.await_answers()
+            print(f"{time.strftime('%T')} {name}", file=sys.stderr)
+            let_traffic_in(withdrawing=False)
+            faults[name](let_traffic_in)
+        traffic.await_answers()
         for process in self._stack.processes:
             process.wait()
-        publisher.settle()
+        traffic.publisher.settle()
+        return dict(losses.tally)
 
     def _kill(self, service: str, meanwhile: Meanwhile) -> None:
         victim = self._chance.choice(self._killable[service])
@@ -104,11 +120,14 @@ class Saboteur:
         meanwhile()
         victim.start()
 
-    def _restart(self, server: Process, meanwhile: Meanwhile) -> None:
-        server.crash()
+    def _restart(self, servers: Sequence[Process], meanwhile: Meanwhile) -> None:
+        for server in servers:
+            server.crash()
         meanwhile()
-        server.start()
-        server.wait()
+        for server in servers:
+            server.start()
+        for server in servers:
+            server.wait()
 
     def _cut_llm(self, meanwhile: Meanwhile) -> None:
         """It stays down while the next faults strike."""

@@ -13,6 +13,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import func, select
 
 from benchmarks.cluster.publisher import API_KEYS, Publisher
+from benchmarks.cluster.traffic import CANARY
 from benchmarks.cluster.workload import Send, Workload
 from newsweave.storage.database import DATABASE_FILE, Database, sqlite_engine
 from newsweave.storage.tables.embedding import vectors
@@ -51,7 +52,11 @@ def read_outcome(database: Database) -> Outcome:
         stored = tx.rows(select(articles))
         live = {row.id for row in stored if row.status == "usable"}
         return Outcome(
-            {row.id: (row.revision, json.loads(row.document)) for row in stored},
+            {
+                row.id: (row.revision, json.loads(row.document))
+                for row in stored
+                if not row.id.startswith(CANARY)
+            },
             {
                 (row.reader_id, visit.article_id): (visit.clicks, visit.time)
                 for row in tx.rows(select(readers))

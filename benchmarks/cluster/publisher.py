@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import Any
 
@@ -32,19 +32,24 @@ class Publisher:
     def __init__(self, url: str, broker: Broker | None = None) -> None:
         self.http = httpx2.Client(base_url=url, headers={"Authorization": f"Bearer {SECRET}"}, timeout=120)
         self.refusals = 0
-        self._broker = broker
+        self.broker = broker
 
-    def attempt(self, method: str, path: str, **request: Any) -> httpx2.Response | None:
+    def attempt(
+        self, method: str, path: str, expected: Collection[int] = (), **request: Any
+    ) -> httpx2.Response | None:
         """None if the system asks for another try. Any other error is a failure of the run."""
         with suppress(httpx2.TransportError):
             reply = self.http.request(method, path, **request)
             if reply.status_code not in (429, 503):
-                return reply.raise_for_status()
+                return reply if reply.status_code in expected else reply.raise_for_status()
         self.refusals += 1
         return None
 
     def get(self, path: str, **params: Any) -> Any:
         return until(lambda: self.attempt("GET", path, params=params)).json()
+
+    def is_served(self, article_id: str) -> bool:
+        return until(lambda: self.attempt("GET", f"/v1/articles/{article_id}", (404, 410))).is_success
 
     def send(self, send: Send) -> None:
         if send.by_kafka:
@@ -60,10 +65,10 @@ class Publisher:
         until(lambda: idle() and idle(), pause=0.5)
 
     async def _produce(self, send: Send) -> bool:
-        assert self._broker
+        assert self.broker
         with suppress(Unavailable):
-            async with self._broker.producer() as producer:
-                topic = self._broker.named(INTERACTIONS_IN.name)
+            async with self.broker.producer(compression_type=send.codec) as producer:
+                topic = self.broker.named(INTERACTIONS_IN.name)
                 await asyncio.gather(*[await producer.send(topic, line) for line in send.lines])
             return True
         return False

@@ -13,6 +13,7 @@ from benchmarks.cluster import timings
 from benchmarks.cluster.faults import SESSION_SECONDS, FlakyLlm, Saboteur
 from benchmarks.cluster.outcome import Outcome, discrepancies, read_outcome
 from benchmarks.cluster.publisher import API_KEYS, Publisher
+from benchmarks.cluster.traffic import Traffic
 from benchmarks.cluster.workload import Workload, disturbed
 from benchmarks.speed.embedded import wait_until_idle
 from newsweave.config.settings import Settings
@@ -83,9 +84,10 @@ def fault_run(
     stack: Stack, saboteur: Saboteur, faults: Sequence[str], workload: Workload, reference: Outcome, seed: int
 ) -> dict[str, Any]:
     settings = Settings(**{name: value for name, value in stack.settings.items() if value != ""})
-    database, publisher = stack.open_database(), Publisher(stack.url, Broker(settings))
-    sends = disturbed(workload.sends, seed)
-    saboteur.run(faults, publisher, sends)
+    publisher, sends = Publisher(stack.url, Broker(settings)), disturbed(workload.sends, seed)
+    with Traffic(publisher, sends, len(faults)) as traffic:
+        losses = saboteur.run(faults, traffic)
+    database, canaries = stack.open_database(), traffic.canaries
     # A replica that has just restarted opens its index at the first search.
     for _ in stack.replicas["ranking"]:
         publisher.get("/v1/readers/reader-0/feed")
@@ -98,11 +100,19 @@ def fault_run(
         Counter(malformed) - Counter(each.payload for each in letters)
     ).total()
     found["sound events dead-lettered"] = sum(each.payload not in malformed for each in letters)
+    withdrawn = {each["id"] for send in sends for each in send.items if "status" in each}
+    found["live canaries missing from their feed"] = int(not canaries.shown())
+    found["withdrawn articles served"] = canaries.leaks + sum(map(publisher.is_served, withdrawn))
+    by_codec = Counter(send.codec or "none" for send in sends if send.by_kafka for _ in send.items)
     return {
         "events": sum(len(send.items) for send in workload.sends),
         "repeats": sum(len(send.items) for send in sends) - sum(len(send.items) for send in workload.sends),
         "malformed": sum(len(send.malformed) for send in sends),
+        "through Kafka, by compression": dict(by_codec),
         "faults": len(faults),
+        **losses,
+        "withdrawals": len(withdrawn) + len(canaries.withdrawn),
+        "searches for them": canaries.looks,
         "requests repeated": publisher.refusals,
         "dead letters": dict(Counter(f"{each.consumer}: {each.reason[:80]}" for each in letters)),
         "discrepancies": found,

@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import cycle
 from typing import Any
 
 from newsweave.schemas.fields import instant
@@ -15,21 +16,28 @@ ARTICLES_PER_SEND = 50
 INTERACTIONS_PER_SEND = 250
 SHOWN = 5
 MALFORMED = (b'{"type": "click"', b'{"type": "stare", "id": 1}', b"[7]")
+CODECS = ("snappy", "lz4", "zstd", "gzip", None)
 Item = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Send:
-    """A POST, or else one Kafka message for each item."""
+    """A POST, or else one Kafka message for each item, compressed by the `codec`."""
 
     path: str
     items: Sequence[Item]
     by_kafka: bool = False
     malformed: Sequence[bytes] = ()
+    codec: str | None = None
 
     @property
     def lines(self) -> list[bytes]:
         return [*(json.dumps(item).encode() for item in self.items), *self.malformed]
+
+    def without_withdrawals(self) -> "Send | None":
+        """Its articles, if it has any."""
+        kept = [each for each in self.items if self.path == "/v1/articles" and "status" not in each]
+        return Send(self.path, kept) if kept else None
 
 
 @dataclass
@@ -89,14 +97,14 @@ def make_workload(articles: Sequence[Item], interactions: int, seed: int) -> Wor
 
 def disturbed(sends: Sequence[Send], seed: int) -> list[Send]:
     """The same content, with repeats, late arrivals and malformed items, and some of it through Kafka."""
-    chance = random.Random(seed)
+    chance, codecs = random.Random(seed), cycle(CODECS)
     placed: list[tuple[float, Send]] = []
     for number, send in enumerate(sends):
         of_readers = send.path == "/v1/events"
         late = of_readers and chance.random() < 0.15
         by_kafka = of_readers and chance.random() < 0.3
         bad = [chance.choice(MALFORMED)] if by_kafka or chance.random() < 0.3 else []
-        first = Send(send.path, send.items, by_kafka, bad)
+        first = Send(send.path, send.items, by_kafka, bad, next(codecs) if by_kafka else None)
         placed.append((chance.uniform(number, len(sends)) if late else number, first))
         if chance.random() < 0.15:
             # An article that is repeated after its correction or withdrawal is also stale.

@@ -24,7 +24,8 @@ FAULTS = [
     "kill ingest",
     "kill profiles",
     "kill relations",
-    "restart the broker",
+    "restart the brokers",
+    "recreate a topic",
     "restart the database",
     "LLM outage",
     "add and drain a replica",
@@ -59,7 +60,7 @@ def stack(tmp_path_factory, postgres, kafka, certificates, llm):
 def report(stack, postgres, kafka, llm):
     workload = make_workload(SAMPLE_ARTICLES, 5_000, SEED)
     reference = embedded_outcome(stack.folder, workload.sends)
-    return fault_run(stack, Saboteur(stack, postgres, kafka, llm, SEED), FAULTS, workload, reference, SEED)
+    return fault_run(stack, Saboteur(stack, postgres, [kafka], llm, SEED), FAULTS, workload, reference, SEED)
 
 
 @pytest.fixture
@@ -70,6 +71,7 @@ def api(stack, report):
 def test_faults_lose_nothing_and_count_nothing_twice(report):
     assert set(report["discrepancies"].values()) == {0}, json.dumps(report)
     assert report["repeats"] and report["malformed"] and report["dead letters"]
+    assert report["events that Kafka lost unread"] and report["withdrawals"]
 
 
 def test_the_gateway_gives_each_route_to_its_owner(api):
