@@ -1,5 +1,6 @@
+from collections.abc import Iterable, Mapping
 from math import inf
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -7,7 +8,30 @@ from newsweave.schemas.fields import MAX_ABSTRACT, MAX_BODY, MAX_IDS, MAX_TITLE,
 
 Status = Literal["usable", "withheld", "canceled"]
 Use = Literal["link", "quote", "rewrite"]
+Genre = Literal[
+    "report", "fact_check", "opinion", "satire", "advert", "press_release", "live_blog", "not_news"
+]
+SpanKind = Literal["quotation", "caption", "heading", "list_item"]
+MAX_SPANS = 1_000
 _ALWAYS = (-inf, inf)
+
+
+class Span(BaseModel):
+    """A paragraph that is not the article's own running text: `body[start:end]`, in Unicode code points."""
+
+    model_config = ConfigDict(frozen=True)
+
+    kind: SpanKind
+    start: Annotated[int, Field(ge=0)]
+    end: Annotated[int, Field(ge=1)]
+
+
+def check_spans(spans: Iterable[Span], body: str) -> None:
+    end = 0
+    for span in spans:
+        if not end <= span.start < span.end <= len(body):
+            raise ValueError("spans must lie inside the body, in order and without overlap")
+        end = span.end
 
 
 class Article(BaseModel):
@@ -32,13 +56,28 @@ class Article(BaseModel):
     related_ids: Annotated[tuple[Id, ...], Field(max_length=MAX_IDS)] = ()
     use: Use = Field("rewrite", description="The most that may be done with the text.")
     outside_llm: bool = Field(True, description="Whether the text may be sent to an outside LLM.")
-    opinion: bool = False
+    opinion: bool = Field(False, description="Whether the genre is `opinion`.")
+    genre: Genre | None = Field(None, description="The kind of text, if the publisher declares it.")
+    paywalled: bool = Field(False, description="Whether the text is for subscribers only.")
+    spans: Annotated[tuple[Span, ...], Field(max_length=MAX_SPANS)] = ()
 
     @model_validator(mode="after")
     def _has_content(self) -> Self:
         if self.status == "usable" and not (self.title or self.abstract or self.body):
             raise ValueError("an article needs a title, an abstract or a body")
+        check_spans(self.spans, self.body)
+        if self.opinion != (self.genre == "opinion"):
+            genre = self.genre or "opinion"
+            self.__dict__.update(genre=genre, opinion=genre == "opinion")
         return self
+
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        """Another body ends the old one's spans, and `opinion` follows another genre."""
+        if update and update.get("body", self.body) != self.body:
+            update = {"spans": (), **update}
+        if update and "genre" in update:
+            update = {**update, "opinion": update["genre"] == "opinion"}
+        return super().model_copy(update=update, deep=deep)
 
     @property
     def text(self) -> str:

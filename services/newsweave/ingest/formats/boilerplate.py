@@ -2,6 +2,8 @@
 
 import re
 
+from newsweave.ingest.formats.structure import joined, paragraphs, part, stripped, without
+
 READ_ON = (
     r"continue reading|keep reading|read (?:the )?(?:more|on|full (?:story|article|post)|rest)|full story"
     r"|leia mais|leer más|seguir leyendo|lire la suite|weiterlesen|continua a leggere|lees verder"
@@ -11,6 +13,7 @@ TRAILING_INVITATION = re.compile(
     rf"(?i)(?:(?<=[.!?…\]”\"]) ?\[?(?:{READ_ON})\W{{0,6}}|(?<=[.…\]]) continue reading .{{1,200}}[→»]"
     rf"| (?=(?-i:[A-Z]))(?:{READ_ON}) ?(?:\.\.\.|[…»→]))$"
 )
+ELLIPSIS = re.compile(r"\[(?:…|\.\.\.)\]$")
 FOOTER = re.compile(
     r"The post .{1,400} (?:appeared first|first appeared) on .{1,200}"
     r"|(?:submitted by .{1,80})?\[link\] \[(?:\d+ )?comments?\]|submitted by \S+(?: to \S+)?"
@@ -58,22 +61,24 @@ HEADLINE_MARKS = re.compile(
 
 def feed_text(text: str) -> str:
     """A feed's text without its editors' notes and its invitations to click."""
-    parts = (part.strip() for part in EDITORS_NOTE.sub("", text).split("\n\n"))
-    kept = [part for part in parts if part and not (INVITATION.fullmatch(part) or FOOTER.fullmatch(part))]
+    parts = paragraphs(without(EDITORS_NOTE, text))
+    kept = [each for each in parts if not (INVITATION.fullmatch(each) or FOOTER.fullmatch(each))]
     if kept:
-        kept[-1] = re.sub(r"\[(?:…|\.\.\.)\]$", "…", TRAILING_INVITATION.sub("", kept[-1])).strip()
-    return "\n\n".join(kept)
+        last = without(TRAILING_INVITATION, kept[-1])
+        kept[-1] = stripped(joined([without(ELLIPSIS, last), "…"], "") if ELLIPSIS.search(last) else last)
+    return joined(kept)
 
 
 def without_notes(text: str, title: str) -> str:
     """A wire story without its repeated headline, its byline, the desk's notes and the sign-off."""
-    text = NOT_FOR_PUBLICATION.split(text, maxsplit=1)[0].removeprefix(f"{title}\n\n")
-    text = EDITORS_NOTE.sub("", text).lstrip()
-    start = 0
+    end = NOT_FOR_PUBLICATION.search(text)
+    text = part(text, len(title) + 2 if text.startswith(f"{title}\n\n") else 0, end.start() if end else None)
+    text = without(EDITORS_NOTE, text)
+    start = len(text) - len(text.lstrip())
     while note := DESK_NOTE.match(text, start) or BYLINE.match(text, start):
         start = note.end()
-    paragraphs = (SIGN_OFF.sub("", part).strip() for part in text[start:].split("\n\n"))
-    return "\n\n".join(part for part in paragraphs if part and not DESK_NOTE.fullmatch(part)).strip()
+    parts = (stripped(without(SIGN_OFF, each)) for each in paragraphs(part(text, start)))
+    return joined([each for each in parts if each and not DESK_NOTE.fullmatch(each)])
 
 
 def without_marks(title: str) -> str:

@@ -10,9 +10,10 @@ from pydantic import ValidationError
 
 from newsweave.ingest.formats.dates import read_date
 from newsweave.ingest.formats.embargoes import embargo_notice
-from newsweave.ingest.formats.genres import is_opinion
+from newsweave.ingest.formats.genres import declared_genre
 from newsweave.ingest.formats.links import clean_url
 from newsweave.ingest.formats.outcomes import UNDECODED, Reading, Refused, check_decoded
+from newsweave.ingest.formats.structure import spans_of
 from newsweave.schemas.article import Article
 from newsweave.schemas.fields import MAX_LABEL, digest, first_problem
 from newsweave.schemas.intake import Problem
@@ -51,6 +52,8 @@ class Draft:
     status: str = ""
     related_ids: list[str] = field(default_factory=list)
     genres: list[str] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)
+    paywalled: bool = False
     use: str = ""
     outside_llm: bool = True
     opinion: bool | None = None
@@ -117,6 +120,7 @@ def _article(draft: Draft, day_first: bool | None) -> Article:
     if fields["status"] != "canceled":  # The text of a cancellation is a note to editors.
         fields |= {"title": draft.title, "abstract": draft.abstract, "body": draft.body}
         _obey_notices(fields, day_first)
+        _add_spans(fields)
     elif not draft.id:
         raise Refused("a cancellation needs the id of the article", "id")
     for name in ("source", "category", "language"):
@@ -125,15 +129,22 @@ def _article(draft: Draft, day_first: bool | None) -> Article:
     # A link and a title name an article, so a correction of its text replaces it.
     text = () if url and draft.title else (draft.abstract, draft.body)
     content = (url, draft.source, fields.get("published_at"), draft.title, *text)
-    guessed = is_opinion([draft.category, *draft.genres], draft.title, url)
     return Article(
         id=draft.id or digest(*content),
         url=url,
         outside_llm=draft.outside_llm,
         related_ids=tuple(draft.related_ids),
-        opinion=guessed if draft.opinion is None else draft.opinion,
+        genre=declared_genre(draft.genres, [draft.category, *draft.tags], draft.title, url, draft.opinion),
+        paywalled=draft.paywalled,
         **fields,
     )
+
+
+def _add_spans(fields: dict[str, Any]) -> None:
+    """Only a body has spans, so an abstract that is all the text, and quotes someone, becomes the body."""
+    if not fields["body"] and any(span.kind == "quotation" for span in spans_of(fields["abstract"])):
+        fields["abstract"], fields["body"] = "", fields["abstract"]
+    fields["spans"] = spans_of(fields["body"])
 
 
 def _obey_notices(fields: dict[str, Any], day_first: bool | None) -> None:

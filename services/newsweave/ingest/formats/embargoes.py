@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from newsweave.ingest.formats.boilerplate import ANY_LABEL, EMBARGO, EMBARGO_LEAD_IN
 from newsweave.ingest.formats.dates import read_date
+from newsweave.ingest.formats.structure import joined, part, stripped
 
 NOTICE = re.compile(
     rf"(?im)^[^\w\n\"'“‘]{{0,9}}(?P<label>{ANY_LABEL})?{EMBARGO_LEAD_IN}(?P<word>{EMBARGO})"
@@ -28,11 +29,12 @@ def embargo_notice(text: str, day_first: bool | None) -> Notice | None:
     """Without a readable time, only capitals or a label tell a notice from "Embargoed oil was seized"."""
     if not (found := NOTICE.search(text[: 2 * HEAD_CHARACTERS])) or found.start() > HEAD_CHARACTERS:
         return None
-    before, rest = text[: found.start()], found["rest"]
+    before, rest = part(text, 0, found.start()), found["rest"]
     for end in reversed(list(BREAK.finditer(rest))):
         with suppress(ValueError):
             until = read_date(rest[: end.start()].strip(), day_first=day_first, exact=True)
-            return Notice(until, (before + text[found.start("rest") + end.end() :].lstrip()).strip())
+            after = stripped(part(text, found.start("rest") + end.end()))
+            return Notice(until, stripped(joined([before, after], "")))
     is_plain = (found["label"] or found["word"].isupper()) and re.search(
         r"(?i)\b(?:until|till|for release)\b", found[0]
     )

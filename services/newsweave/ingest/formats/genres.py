@@ -1,25 +1,73 @@
-"""Tell reports from opinion, and from wire items that are not articles at all."""
+"""The genre that a publisher declares, and the wire items that are not articles at all."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
+from urllib.parse import unquote
 
 from newsweave.ingest.formats.links import path_of
+from newsweave.schemas.article import Genre
 
-OPINION = re.compile(
-    r"opinions?|op-?eds?|editorials?|comment|commentary|comment ?is ?free|columns?|columnists?"
-    r"|letters to the editor|opini[oó]n|opini[aã]o|opinioni|opinie|colunas|meinung|kommentare?|kolumnen?"
-    r"|leitartikel|[ée]ditos?|ledare|debatt"
-)
-OPINION_TITLE = re.compile(
-    r"(?i)(opinion|op-ed|editorial|column|commentary|kommentar)(\s*[:|]|\s+[-–]|-(?-i:[A-Z]))"
-)
+# Publishers' labels, IPTC genre codes and schema.org types, without case, accents or spaces.
+# Of several, the first here wins. A subject's name, such as "advertising", is no label.
+LABELS: dict[Genre, str] = {
+    "satire": "satire satirical satira parody parodie parodia glosse satiricalarticle",
+    "advert": "advert advertisement advertorial advertisementfeature sponsored sponsoredcontent "
+    "sponsoredpost paidpost partnercontent brandedcontent advertisercontent advertisercontentarticle "
+    "anzeige werbung gesponsert publicidad publirreportaje patrocinado contenidopatrocinado publicite "
+    "publireportage sponsorise contenusponsorise publicidade publieditorial conteudopatrocinado "
+    "informepublicitario",
+    "press_release": "pressrelease pressreleases newsrelease newsreleases mediarelease pressemitteilung "
+    "pressemitteilungen pressemeldung medienmitteilung notadeprensa notasdeprensa comunicadodeprensa "
+    "communiquedepresse communiquesdepresse comunicadodeimprensa notadeimprensa",
+    "opinion": "opinion opinions oped opeds editorial editorials comment commentary commentisfree column "
+    "columns columnist columnists letterstotheeditor opinionnewsarticle meinung kommentar kommentare "
+    "gastkommentar kolumne kolumnen leitartikel columna columnas columnistas edito editos tribunelibre "
+    "pointdevue opiniao coluna colunas colunistas opinioni opinie ledare debatt",
+    "fact_check": "factcheck factchecks factchecking factfocus claimreview faktencheck faktenchecks "
+    "faktenfinder verificacion verificaciones chequeo verificationdesfaits vraioufaux checagem "
+    "verificacaodefatos verificacaodefactos fatooufake",
+    "live_blog": "live liveblog liveblogs liveupdates liveblogposting liveticker newsblog endirecto envivo "
+    "minutoaminuto endirect aovivo emdireto",
+}
+GENRES = {label: genre for genre, labels in LABELS.items() for label in labels.split()}
+# A section named "News" holds texts of every kind, so these count only as the genre itself.
+OWN_NAMES: dict[str, Genre] = {
+    **dict.fromkeys(["report", "newsreport", "reportagenewsarticle", "bericht", "reportage"], "report"),
+    **dict.fromkeys(["reportaje", "reportagem"], "report"),
+    "notnews": "not_news",
+}
+# "Satire: ...", "[Sponsored] ..." and a wire's "COLUMN-...", but not the compound "Satire-Magazin".
+TITLE_LABEL = re.compile(r"[\[(]([^\])]{1,30})[\])]|(.{1,30}?)(?:[:|]|\s[-–—])|([A-Z ]{1,30})-[A-Z]")
 ADVISORY_TITLE = re.compile(r"(MEDIA )?ADVISORY\s*[-:]")
 
 
-def is_opinion(labels: Iterable[str], title: str, url: str | None) -> bool:
+def declared_genre(
+    genres: Iterable[str], labels: Iterable[str], title: str, url: str | None, opinion: bool | None = None
+) -> Genre | None:
+    """`genres` are given as such. They outrank `labels`, which are categories and tags.
+
+    `opinion` is an export's own word on whether the text is one.
+    """
+    given = [GENRES.get(name) or OWN_NAMES.get(name) for name in _names(genres)]
     # Whole labels only: "Opinion polls" is a subject of reports. A link's last part names the article.
-    parts = [part.strip() for label in labels for part in re.split("[/:>|]", label.lower())]
-    return any(map(OPINION.fullmatch, parts + path_of(url)[:-1])) or bool(OPINION_TITLE.match(title))
+    lead = TITLE_LABEL.match(title)
+    marks = [*labels, *map(unquote, path_of(url)[:-1]), *filter(None, lead.groups() if lead else ())]
+    for found in (set(given), {"opinion"} if opinion else set(), set(map(GENRES.get, _names(marks)))):
+        for genre in (*LABELS, "not_news", "report"):
+            if genre in found and (genre, opinion) not in (("opinion", False), ("report", True)):
+                return genre
+    return None
+
+
+def _names(labels: Iterable[str]) -> list[str]:
+    return [_bare(part) for label in labels for part in re.split("[/:>|]", label[:200])]
+
+
+@lru_cache(maxsize=4096)
+def _bare(label: str) -> str:
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", label).lower())
 
 
 def reason_to_skip(kind: str, labels: Iterable[str], title: str, *, has_body: bool, withdrawn: bool) -> str:

@@ -6,6 +6,7 @@ from newsweave.ingest.formats.boilerplate import feed_text, without_marks
 from newsweave.ingest.formats.drafts import Draft
 from newsweave.ingest.formats.links import absolute
 from newsweave.ingest.formats.markup import html_to_text, one_line, plain_to_text
+from newsweave.ingest.formats.paywalls import is_paywalled
 from newsweave.ingest.formats.records import first_text
 
 
@@ -16,6 +17,7 @@ def is_json_feed(document: Any) -> bool:
 def json_feed_draft(item: dict[str, Any], feed: dict[str, Any]) -> Draft:
     tags = [tag for tag in item["tags"] if isinstance(tag, str)] if isinstance(item.get("tags"), list) else []
     body = html_to_text(first_text(item, "content_html")) or plain_to_text(first_text(item, "content_text"))
+    extensions = [value for key, value in item.items() if key.startswith("_") and isinstance(value, dict)]
     return Draft(
         id=first_text(item, "id"),
         title=without_marks(one_line(first_text(item, "title"))),
@@ -27,5 +29,6 @@ def json_feed_draft(item: dict[str, Any], feed: dict[str, Any]) -> Draft:
         language=first_text(item, "language") or first_text(feed, "language"),
         published_at=first_text(item, "date_published", "date_modified"),
         updated_at=first_text(item, "date_modified"),
-        genres=tags,
+        tags=tags,
+        paywalled=is_paywalled(item) or any(map(is_paywalled, extensions)),
     )

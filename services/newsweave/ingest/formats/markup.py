@@ -6,6 +6,8 @@ import re
 from selectolax.lexbor import LexborHTMLParser
 
 from newsweave.ingest.formats.outcomes import Refused, check_decoded
+from newsweave.ingest.formats.structure import PLAIN, joined, marked
+from newsweave.ingest.formats.superscripts import END, SUB, SUP, with_superscripts
 
 MAX_TAGS = 20_000  # Parsing takes quadratic time in the depth of nesting.
 BLOCKS = (
@@ -16,11 +18,32 @@ NOT_TEXT = (
     "head, title, script, style, noscript, template, iframe, object, svg, video, audio, button, select, nav, "
     "figcaption, figure:has(img), hedline, byline, media, .byline, .dat, .feedflare, "
     # Notes to editors, as dpa and NITF mark them.
-    ".notepad, .np-nonpublic, .ednote, ed-msg, note"
+    ".notepad, .np-nonpublic, .ednote, ed-msg, note, "
+    # What is struck out, and the marks of footnotes.
+    "del, s, strike, [style*='line-through' i], [role=doc-noteref], [role=doc-backlink], .footnote-ref, "
+    ".footnote-anchor, sup.footnote, sup.reference, sup.fn, sup:has(a[href*='#']), a[href*='#'] > sup, "
+    "a[href^='#footnote'], a[href^='#fn'], a[href^='#_ftn'], a[href^='#_edn']"
 )
+# Noncharacters, set before an element of each kind. CLOSE follows it.
+QUOTATION, CAPTION, HEADING, LIST_ITEM, CLOSE = "\ufdd3\ufdd4\ufdd5\ufdd6\ufdd7"
+MARKS = {QUOTATION: "q", CAPTION: "c", HEADING: "h", LIST_ITEM: "l"}
+PARAGRAPH = "\u2029"
+BOUNDS = (
+    (BLOCKS, PARAGRAPH, PARAGRAPH),
+    ("td, th", " ", " "),
+    ("sup", SUP, END),
+    ("sub", SUB, END),
+    ("blockquote, bq, div.twitter-tweet, div.fb-post, .wp-block-pullquote", QUOTATION, CLOSE),
+    ("caption, .wp-caption-text, :is(p, div, dd).caption", CAPTION, CLOSE),
+    ("h1, h2, h3, h4, h5, h6, hl2", HEADING, CLOSE),
+    ("li", LIST_ITEM, CLOSE),
+)
+BOUNDARY = re.compile(f"([{PARAGRAPH}{QUOTATION}-{CLOSE}])")
 STRUCTURE = r"</(p|div|li|h[1-6]|blockquote|table)>|<br\s*/?>|<(a|img)\s[^<>]*=|^<p[\s>]"
-INLINE = "a|b|i|u|em|strong|span|su[bp]|code|cite|font|small|abbr"
+INLINE = "a|b|i|u|em|strong|span|su[bp]|code|cite|font|small|abbr|ins|del|s|strike"
 PLAINLY_HTML = re.compile(rf"(?i){STRUCTURE}")
+# Without these tags the words around them mean something else.
+NEEDS_READING = re.compile(rf"(?i){STRUCTURE}|</(del|s|strike|su[bp])>")
 ANY_TAG = re.compile(rf"(?i)</({INLINE})>|{STRUCTURE}")
 ESCAPED_HTML = re.compile(r"(?i)&lt;(/p|br\s*/?|/div|/a)&gt;")
 # A pair of tags around words. One that is alone, empty or set apart by spaces is being spoken of.
@@ -29,7 +52,6 @@ ESCAPED_PAIR = re.compile(
 )
 ENTITY = re.compile(r"&(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,30});")
 INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u200b\ufeff\xad]")
-PARAGRAPH = "\u2029"
 
 
 def html_to_text(markup: str) -> str:
@@ -40,24 +62,37 @@ def html_to_text(markup: str) -> str:
         if ESCAPED_HTML.search(markup):
             return html_to_text(html.unescape(markup) + "<p>")
         for _ in range(3):  # Pairs nest.
-            markup = ESCAPED_PAIR.sub(r"\2", markup)
+            markup = ESCAPED_PAIR.sub(r"<\1>\2</\1>", markup)
     if not PLAINLY_HTML.search(markup):  # Without block tags, blank lines are all that marks paragraphs.
         markup = re.sub(r"\n[ \t\r]*\n", "<p>", markup)
     tree = LexborHTMLParser(markup)
     # Innermost first, so that no node is touched after its parent has gone.
     for node in reversed(tree.css(NOT_TEXT)):
         node.decompose(recursive=False)
-    for selector, mark in ((BLOCKS, PARAGRAPH), ("td, th", " ")):
+    for selector, before, after in BOUNDS:
         for node in tree.css(selector):
-            node.insert_before(mark)
-            node.insert_after(mark)
-    text = tree.body.text() if tree.body else ""
-    return _paragraphs(text.split(PARAGRAPH))
+            node.insert_before(before)
+            node.insert_after(after)
+    return _marked_paragraphs(with_superscripts(tree.body.text() if tree.body else ""))
+
+
+def _marked_paragraphs(text: str) -> str:
+    """All that is inside a quotation is quoted, and otherwise the innermost kind holds."""
+    found: list[str] = []
+    inside = [PLAIN]
+    for piece in filter(None, BOUNDARY.split(text)):
+        if piece in MARKS:
+            inside.append(inside[-1] if inside[-1] == MARKS[QUOTATION] else MARKS[piece])
+        elif piece == CLOSE and len(inside) > 1:
+            inside.pop()
+        elif piece not in (PARAGRAPH, CLOSE) and (tidy := _tidy(piece)):
+            found.append(marked(tidy, inside[-1] * len(tidy)))
+    return joined(found)
 
 
 def plain_to_text(text: str) -> str:
     """Text that a feed calls plain, which is often hard-wrapped and sometimes HTML after all."""
-    if PLAINLY_HTML.search(text.lstrip()):
+    if NEEDS_READING.search(text.lstrip()):
         return html_to_text(text)
     lines = text.strip().splitlines()
     if max(map(len, lines), default=0) > 100:
@@ -73,8 +108,11 @@ def one_line(text: str) -> str:
 
 
 def _paragraphs(parts: list[str]) -> str:
-    tidy = (" ".join(INVISIBLE.sub("", _unescape(part)).split()) for part in parts)
-    return "\n\n".join(filter(None, tidy))
+    return "\n\n".join(filter(None, map(_tidy, parts)))
+
+
+def _tidy(text: str) -> str:
+    return " ".join(INVISIBLE.sub("", _unescape(text)).split())
 
 
 def _unescape(text: str) -> str:

@@ -7,6 +7,7 @@ from newsweave.ingest.formats.boilerplate import without_marks, without_notes
 from newsweave.ingest.formats.drafts import STATUSES, Draft
 from newsweave.ingest.formats.genres import reason_to_skip
 from newsweave.ingest.formats.markup import html_to_text, one_line, plain_to_text
+from newsweave.ingest.formats.paywalls import is_paywalled
 from newsweave.ingest.formats.records import first_text, fold_keys
 
 OWN_NAMES = {"versioncreated", "firstcreated", "headlines", "bodies", "bodyxhtml"}
@@ -38,7 +39,7 @@ def ninjs_draft(record: dict[str, Any]) -> Draft:
     genres = [
         first_text(entry, key)
         for entry in _entries(item, "genres", "genre")
-        for key in ("name", "uri", "code")
+        for key in ("name", "uri", "code", "literal")
     ]
     subjects = [first_text(entry, "name") for entry in _entries(item, "subjects", "subject", "service")]
     status = first_text(item, "pubstatus")
@@ -59,6 +60,7 @@ def ninjs_draft(record: dict[str, Any]) -> Draft:
         version=first_text(item, "version"),
         status=status,
         genres=[*genres, first_text(item, "profile")],
+        paywalled=is_paywalled(record),
         skip=reason_to_skip(
             first_text(item, "type"),
             [*genres, first_text(item, "profile")],

@@ -17,6 +17,12 @@ Record = tuple[int | None, Any]
 HEADER_WITHIN = 30
 MAX_BROKEN_ROWS = 100  # Each may cost a scan to the end of the file.
 OBJECT_LINE = re.compile(r'(?m)^\{\s*".*\}[ \t\r]*$')
+# With the words that spreadsheets write in other languages.
+TRUTHS = {
+    **dict.fromkeys("true t yes y 1 1.0 wahr verdadero vrai verdadeiro".split(), True),  # noqa: SIM905
+    **dict.fromkeys("false f no n 0 0.0 falsch falso faux".split(), False),  # noqa: SIM905
+}
+EMPTY_CELLS = {"null", "none", "nan", "nat", "n/a", "#n/a", "na", "-", "\\n"}
 DECODER = json.JSONDecoder(strict=False)
 
 csv.field_size_limit(2**31 - 1)  # So that a long cell fails its own row, by name, and not the file.

@@ -12,6 +12,7 @@ from newsweave.ingest.formats.drafts import Draft
 from newsweave.ingest.formats.links import absolute
 from newsweave.ingest.formats.markup import html_to_text, one_line, plain_to_text
 from newsweave.ingest.formats.outcomes import Unreadable
+from newsweave.ingest.formats.paywalls import is_paywalled
 from newsweave.ingest.formats.trees import Element
 from newsweave.schemas.fields import MAX_ABSTRACT
 
@@ -69,7 +70,9 @@ def entry_draft(entry: dict[str, Any], feed: dict[str, Any]) -> Draft:
         embargo_until=start or _validity(available)[0] or available,
         expires_at=entry.get("expired") or end,
         status="withheld" if entry.get("app_draft") == "yes" else "",
-        genres=tags,
+        genres=[entry.get(name, "") for name in ("genre", "prism_genre", "dc_type")],
+        tags=tags,
+        paywalled=is_paywalled(entry),
     )
 
 
