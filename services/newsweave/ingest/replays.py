@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from newsweave.ingest.versions import NotApplied, Stored, fingerprint, is_later, supersede
+from newsweave.ingest.versions import NotApplied, Stored, is_later, supersede, was_applied
 from newsweave.schemas.article import Article
 from newsweave.schemas.fields import digest
 
@@ -37,7 +37,7 @@ def apply_forms(
     stored: Stored | None, forms: Sequence[Form], now: float, origin: Origin | None, *, bulk: bool = False
 ) -> tuple[Stored, list[Outcome]]:
     """Takes all that one document holds of one article. Gives the new state, and each form's outcome."""
-    said = [(each.mark, each.article.updated_at) for each in forms]
+    said = [(mark, each.updated_at, each.genre, each.paywalled, each.spans) for each, mark in forms]
     name = origin.id if origin else REQUESTS
 
     def statement(state: Stored) -> str:
@@ -81,12 +81,20 @@ def _is_old_copy(stored: Stored, forms: Sequence[Form], origin: Origin, *, bulk:
 
 
 def _was_applied(stored: Stored, form: Form) -> bool:
-    return form.mark in stored.fingerprints or fingerprint(form.article) in stored.fingerprints
+    return form.mark in stored.fingerprints or was_applied(form.article, stored)
+
+
+def _as_described(form: Form, stored: Article) -> Form:
+    """A text that is read again keeps its stored genre and spans. A paywall is a right, and is renewed."""
+    if form.article.text != stored.text or not stored.text:
+        return form
+    kept = {name: getattr(stored, name) for name in ("abstract", "body", "spans", "genre")}
+    return form._replace(article=form.article.model_copy(update=kept))
 
 
 def _replay(stored: Stored, forms: Sequence[Form], now: float) -> tuple[Stored, list[Outcome]]:
     """Changes nothing, unless the source's rights have changed since the form in force was applied."""
-    trials = [_attempt(stored, each, now) for each in forms]
+    trials = [_attempt(stored, _as_described(each, stored.article), now) for each in forms]
     latest = [each.mark in stored.fingerprints[-1:] and stored.article.status == "usable" for each in forms]
     holds = any(latest) or any(outcome == "unchanged" for _, outcome in trials)
     outcomes: list[Outcome] = []

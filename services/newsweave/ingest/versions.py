@@ -15,6 +15,9 @@ from newsweave.schemas.fields import digest, instant
 REMEMBERED_FINGERPRINTS = 32
 CLOCKS_DIFFER_SECONDS = DAY
 
+# What describes a text and is no part of it. The released version's fingerprints lack these.
+ANNOTATIONS = {"genre", "paywalled", "spans"}
+
 Order = Literal["earlier", "in doubt", "later"]
 
 
@@ -47,7 +50,17 @@ class NotApplied(Exception):
 def fingerprint(article: Article) -> str:
     """Without `updated_at`, which some feeds stamp anew on every poll."""
     stamps = {"updated_at", "published_at"} if article.published_at == article.updated_at else {"updated_at"}
-    return digest(article.model_dump_json(exclude_defaults=True, exclude=stamps), size=8)
+    return digest(article.model_dump_json(exclude_defaults=True, exclude=stamps | ANNOTATIONS), size=8)
+
+
+def was_applied(article: Article, stored: Stored) -> bool:
+    """Also as the released version read it, with other labels for opinion and quotations in abstracts."""
+    places = [{}, {"abstract": article.body, "body": ""}] if article.spans and not article.abstract else [{}]
+    return any(
+        fingerprint(article.model_copy(update={"opinion": opinion, **place})) in stored.fingerprints
+        for place in places
+        for opinion in (False, True)
+    )
 
 
 def supersede(stored: Stored | None, arrival: Article, now: float, mark: str | None = None) -> Stored:
@@ -77,7 +90,7 @@ def supersede(stored: Stored | None, arrival: Article, now: float, mark: str | N
         name = "version" if arrival.version not in (None, before.version) else "updated_at"
         raise NotApplied(f"a later {name} is stored", name)
     if arrival.status == "usable":
-        is_known = mark in stored.fingerprints or fingerprint(arrival) in stored.fingerprints
+        is_known = mark in stored.fingerprints or (before.status != "usable" and was_applied(arrival, stored))
         _check_restrictions(arrival, before, order, now, is_known=is_known)
     fingerprints = [*(each for each in stored.fingerprints if each != mark), mark][-REMEMBERED_FINGERPRINTS:]
     return replace(
