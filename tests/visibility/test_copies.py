@@ -108,6 +108,15 @@ def test_a_rival_that_claims_the_wires_source_never_takes_its_card(system, claim
     assert sources(system) == [["wire:1"]]
 
 
+def test_a_sources_owner_alone_may_use_its_name_and_corrects_a_copy_that_came_first(start_system):
+    system = with_keys(start_system, sources={"Nordsund Wire": {"owner": "wire"}})
+    send(system, "rival", report(19, 30))
+    send(system, "wire", report(19))
+    assert [system.article(each)["source"] for each in ("rival:1", "wire:1")] == [None, "Nordsund Wire"]
+    take_back(system, "correct")
+    assert sources(system) == [["wire:1"]]
+
+
 def test_a_backdated_copy_does_not_lead(system):
     send(system, "wire", report(19, 10))
     send(system, "rival", copy(19, 0))

@@ -157,7 +157,7 @@ def routes(context: Context) -> APIRouter:
             totals = select(func.sum(counters.c.clicks), func.sum(counters.c.impressions))
             [(clicks, impressions)] = tx.rows(totals.where(counters.c.article_id == article_id))
             return ArticleDetail(
-                **dict(stored.article),
+                **dict(stored.article.for_readers()),
                 revision=stored.revision,
                 themes=themed[0].themes if themed else [],
                 themes_method=themed[0].method if themed else None,

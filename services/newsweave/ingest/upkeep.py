@@ -32,11 +32,12 @@ def retire_old_articles(settings: Settings, tx: Transaction) -> bool:
 def apply_rights(settings: Settings, tx: Transaction) -> None:
     """Brings stored articles under settings that have changed. Each is then handled like a correction."""
     wanted = digest(sorted(settings.sources.items()))
-    if tx.value(select(applied_rights.c.digest)) == wanted:
+    if (applied := tx.value(select(applied_rights.c.digest))) == wanted:
         return
     tx.lock(articles.name)
     last = ""
-    while settings.sources and (page := load_stored(tx, articles.c.id > last, limit=AT_ONCE)):
+    # With no settings left, paid text that one of them had opened is closed again.
+    while (settings.sources or applied) and (page := load_stored(tx, articles.c.id > last, limit=AT_ONCE)):
         changed = [
             replace(each, article=after, revision=each.revision + 1)
             for each in page.values()

@@ -31,7 +31,7 @@ def is_worth_retitling(current: Current, stops: Stops, settings: Settings) -> bo
     return (
         settings.personal_headlines
         and not current.headline_tried
-        and may_retitle(current.references[0].article, settings)
+        and may_retitle(current.references[0].for_readers, settings)
         and (not _has_title(current) or len(subjects(_told(current))) > 1)
         and not stops.cover(current.references)
     )

@@ -75,6 +75,6 @@ def describe(categories: Sequence[str], topics: Sequence[str]) -> str | None:
 
 def _mentions(entry: Entry) -> dict[frozenset[str], str]:
     """Each term in its shortest spelling, so "flood" rather than "flooding"."""
-    opening = entry.article.opening(OPENING_CHARACTERS)
+    opening = entry.for_readers.opening(OPENING_CHARACTERS)
     texts = [*entry.themes, *sorted([*map(str, phrases(opening)), *telling_words(opening)], key=len)]
     return {stems: text for text in reversed(texts) if (stems := content_stems(text))}

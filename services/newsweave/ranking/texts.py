@@ -124,7 +124,7 @@ def _render(
 def _text(current: Current, narrative: Narrative, now: float) -> Text:
     change = dated_from(narrative)
     return Text(
-        to_json(current.references[0].article),
+        to_json(current.references[0].for_readers),
         to_json(narrative),
         narrative.id,
         narrative.revision,

@@ -59,7 +59,7 @@ def routes(context: Context) -> APIRouter:
             if len(shown) > limit or len(nearest) < depth:
                 break
         items = [
-            RelatedArticle(article=other.article, story_id=other.story_id, score=score)
+            RelatedArticle(article=other.for_readers, story_id=other.story_id, score=score)
             for other in shown.values()
             if other.id != article_id
             if (score := closeness(entry, other)) >= RELATED or other.id in linked

@@ -29,7 +29,7 @@ def write_themes(settings: Settings, tx: Transaction, job: Job, llm: Llm) -> Non
     if not (current and settings.llm_may_read(current[0])):
         return
     [article] = current
-    found = ask_for_themes(llm, article)
+    found = ask_for_themes(llm, article.for_readers())
     unchanged = themes.update().where(themes.c.article_id == article.id, themes.c.revision == job.revision)
     if found and tx.execute(unchanged.values(method="llm", themes=found)):
         tx.emit(THEMED, [ArticleChanged(article_id=article.id, revision=job.revision)])

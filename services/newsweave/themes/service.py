@@ -29,7 +29,7 @@ def tag(context: Context, tx: Transaction, batch: Batch[ArticleChanged]) -> None
             "article_id": each.id,
             "revision": revisions[each.id],
             "method": "keyphrases",
-            "themes": keyphrase_themes(each),
+            "themes": keyphrase_themes(each.for_readers()),
         }
         for each in current
     ]

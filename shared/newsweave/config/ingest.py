@@ -6,7 +6,7 @@ from pydantic_settings import NoDecode
 
 from newsweave.config.durations import DAY, HOUR
 from newsweave.config.lists import CommaSeparated
-from newsweave.schemas.article import Use
+from newsweave.schemas.article import PaidText, Use
 
 
 class SourceRights(BaseModel):
@@ -14,6 +14,8 @@ class SourceRights(BaseModel):
 
     use: Use = "rewrite"
     outside_llm: bool = True
+    paid_text: PaidText | None = None
+    owner: str | None = None
 
 
 class IngestSettings(BaseModel):

@@ -8,6 +8,8 @@ from newsweave.schemas.fields import MAX_ABSTRACT, MAX_BODY, MAX_IDS, MAX_TITLE,
 
 Status = Literal["usable", "withheld", "canceled"]
 Use = Literal["link", "quote", "rewrite"]
+PaidText = Literal["title", "abstract", "body"]
+UNTITLED_PAID = "An article for subscribers"
 Genre = Literal[
     "report", "fact_check", "opinion", "satire", "advert", "press_release", "live_blog", "not_news"
 ]
@@ -59,6 +61,9 @@ class Article(BaseModel):
     opinion: bool = Field(False, description="Whether the genre is `opinion`.")
     genre: Genre | None = Field(None, description="The kind of text, if the publisher declares it.")
     paywalled: bool = Field(False, description="Whether the text is for subscribers only.")
+    paid_text: PaidText = Field(
+        "abstract", description="How far readers get a paywalled article. Set by its source's rights."
+    )
     spans: Annotated[tuple[Span, ...], Field(max_length=MAX_SPANS)] = ()
 
     @model_validator(mode="after")
@@ -85,6 +90,14 @@ class Article(BaseModel):
         if self.body.startswith(self.abstract):
             return self.body
         return f"{self.abstract}\n\n{self.body}".strip()
+
+    def for_readers(self) -> Self:
+        """The article as it may be told. The rest of a paywalled one only informs ranking and stories."""
+        if not self.paywalled or self.paid_text == "body":
+            return self
+        abstract = self.abstract if self.paid_text == "abstract" else ""
+        title = self.title or ("" if abstract else UNTITLED_PAID)
+        return self.model_copy(update={"title": title, "abstract": abstract, "body": ""})
 
     def opening(self, characters: int) -> str:
         """The title and the start of the text."""

@@ -57,6 +57,11 @@ class Entry:
         return self.article.id
 
     @cached_property
+    def for_readers(self) -> Article:
+        """All that may be told, quoted or given to a writer: the article without its paid text."""
+        return self.article.for_readers()
+
+    @cached_property
     def published_at(self) -> float:
         return self.article.published_at.timestamp() if self.article.published_at else 0.0
 
@@ -77,20 +82,24 @@ class Entry:
     @cached_property
     def sentences(self) -> list[str]:
         """What claims are checked against; for a bare headline, the headline."""
-        found = whole_sentences(self.article.text, CITABLE_CHARACTERS)
-        return found or [self.article.title or self.article.text[:OPENING_CHARACTERS]]
+        found = whole_sentences(self.for_readers.text, CITABLE_CHARACTERS)
+        return found or [self.for_readers.title or self.for_readers.text[:OPENING_CHARACTERS]]
 
     @cached_property
     def passages(self) -> list[Passage]:
         """What a narrative may quote. Where the text has no whole sentence, the title will do."""
-        if found := list(islice(passages(shorten(self.article.text, CITABLE_CHARACTERS)), QUOTABLE_PASSAGES)):
+        if found := list(
+            islice(passages(shorten(self.for_readers.text, CITABLE_CHARACTERS)), QUOTABLE_PASSAGES)
+        ):
             return found
-        return [Passage(self.article.title or shorten(self.sentences[0], OPENING_CHARACTERS), 0)]
+        return [Passage(self.for_readers.title or shorten(self.sentences[0], OPENING_CHARACTERS), 0)]
 
     @cached_property
     def lead(self) -> str:
         """The first passage, found without reading the rest."""
-        return (next(passages(shorten(self.article.text, CITABLE_CHARACTERS)), None) or self.passages[0]).text
+        return (
+            next(passages(shorten(self.for_readers.text, CITABLE_CHARACTERS)), None) or self.passages[0]
+        ).text
 
 
 _USABLE = select(articles.c.id, articles.c.revision, articles.c.document).where(

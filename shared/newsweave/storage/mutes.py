@@ -1,6 +1,7 @@
 """The themes and sources that a reader does not want to see."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import Annotated
 
@@ -41,17 +42,17 @@ class Mutes(BaseModel):
         return casefolded in self._sources
 
     def hide_themes(self, entry: Entry) -> bool:
-        return any(is_on_theme(entry, theme) for theme in self.themes)
+        return bool(self.themes) and is_on_any_theme(entry, self.themes)
 
 
 NO_MUTES = Mutes()
 
 
-def is_on_theme(entry: Entry, theme: str) -> bool:
-    """Whether all the theme's words stand in the article's category, themes or opening."""
-    article = entry.article
+def is_on_any_theme(entry: Entry, themes: Sequence[str]) -> bool:
+    """A theme matches if all its words stand in the article's category, themes or opening."""
+    article = entry.for_readers  # Or mutes could be used to guess at paid text.
     text = "\n".join([article.category or "", *entry.themes, article.opening(OPENING_CHARACTERS)])
-    return _mentions(text, theme)
+    return any(_mentions(text, theme) for theme in themes)
 
 
 def _mentions(text: str, theme: str) -> bool:

@@ -38,7 +38,7 @@ def pairs_of(articles: Iterable[Article]) -> list[Pair]:
     """Those articles that have both a title and a text, and that their publisher lets a model rework."""
     return [
         Pair(" ".join(each.text[:CITABLE_CHARACTERS].split()), " ".join(each.title.split()))
-        for each in articles
+        for each in map(Article.for_readers, articles)
         if each.title and each.text and each.use == "rewrite"
     ]
 
