@@ -1,5 +1,6 @@
 import os
 from contextlib import ExitStack
+from dataclasses import replace
 
 import pytest
 from fastapi.testclient import TestClient
@@ -7,6 +8,7 @@ from hypothesis import settings as hypothesis_settings
 
 from newsweave.cli.embedded import EmbeddedSystem, open_context
 from newsweave.config.settings import Settings
+from newsweave.nlp.analysis import text_digest
 from newsweave.storage.database import Database, sqlite_engine
 from newsweave.storage.schema import migrate
 from tests.support.system import SAMPLE_ARTICLES, Clock, System
@@ -27,6 +29,23 @@ def encoder():
     from newsweave.models.encoder import Encoder
 
     return Encoder(Settings().encoder_model)
+
+
+@pytest.fixture(scope="session")
+def analyser():
+    """The real one, but it reads each text only once in a run."""
+    from newsweave.models.analyser import load_analyser
+
+    analyser, known = load_analyser(Settings()), {}
+    analyse = analyser.analyse
+
+    def remembered(article):
+        if (digest := text_digest(article)) not in known:
+            known[digest] = analyse(article)
+        return known[digest]
+
+    analyser.analyse = remembered
+    return analyser
 
 
 @pytest.fixture(scope="session")
@@ -70,7 +89,7 @@ def sqlite_database(tmp_path, clock):
 
 
 @pytest.fixture
-def start_system(tmp_path, encoder, clock, chosen_store):
+def start_system(tmp_path, encoder, analyser, clock, chosen_store):
     """Starts the system with the given settings. LLM jobs queue up until a test runs them."""
     with ExitStack() as stack:
 
@@ -78,7 +97,7 @@ def start_system(tmp_path, encoder, clock, chosen_store):
             context = stack.enter_context(
                 open_context(Settings(**{"data_dir": tmp_path / "data"} | settings), encoder, clock)
             )
-            embedded = EmbeddedSystem(context)
+            embedded = EmbeddedSystem(replace(context, load_analyser=lambda _settings: analyser))
             embedded.runner.start()
             stack.callback(embedded.runner.stop)
             return System(stack.enter_context(TestClient(embedded.app, "http://127.0.0.1")), embedded, clock)

@@ -30,7 +30,12 @@ def test_a_reader_hears_of_their_own_narratives_and_never_of_withdrawn_text(syst
     system.feed("ada")
     system.settle()
     system.publish(HARBOUR | {"title": "Skarvik harbour reopens in part"})
-    created, updated = heard(system, "ada")
+    created, updated, analysed = heard(system, "ada")
+    assert (analysed.data.revision, analysed.data.corrected, analysed.data.materially_new) == (
+        3,
+        False,
+        False,
+    )
     assert (created.subject, created.data.materially_new) == (updated.subject, True)
     assert (updated.data.revision, updated.data.corrected) == (2, True)
     assert "Skarvik" in updated.data.short_text
@@ -42,7 +47,7 @@ def test_a_reader_hears_of_their_own_narratives_and_never_of_withdrawn_text(syst
 
     system.http.delete("/v1/articles/a")
     events = heard(system, "ada")
-    assert kinds(events) == ["created", "updated", "retracted"]
+    assert kinds(events) == ["created", "updated", "updated", "retracted"]
     assert "Skarvik" not in str(events)
 
 

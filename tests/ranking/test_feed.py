@@ -20,7 +20,9 @@ def test_cards_are_one_a_story_each_with_a_reason_and_cited_sentences(sample):
         assert sample.get(f"/v1/narratives/{narrative['id']}") == narrative
         for sentence in narrative["sentences"]:
             assert sentence["sources"]
-            assert all(sentence["text"] in sample.article(each)["body"] for each in sentence["sources"])
+            for each in sentence["sources"]:
+                own = sentence["passages"].get(each, sentence["text"])
+                assert own.rstrip(".") in sample.article(each)["body"]
 
 
 def test_the_feed_leans_to_what_was_clicked_and_leaves_it_out(sample):

@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 from newsweave.ingest.embargoes import release_due
 from newsweave.ingest.sources import SAMPLE
+from newsweave.narratives import analysis
 from newsweave.runtime.worker import Worker
 
 SAMPLE_ARTICLES = [json.loads(line) for line in SAMPLE.read_text().splitlines()]
@@ -38,7 +39,8 @@ class Api:
 
     def settle(self):
         def idle():
-            return not any(self.get("/v1/status")["lag"].values())
+            status = self.get("/v1/status")
+            return not (any(status["lag"].values()) or status["unanalysed"])
 
         eventually(lambda: idle() and idle())
 
@@ -88,9 +90,12 @@ class System(Api):
         self.embedded = embedded
         self.context = embedded.context
         self.clock = clock
+        self.analyses = True
 
     def settle(self):
         assert self.embedded.runner.settle(DEADLINE_SECONDS)
+        while self.analyses and self.embedded.tasks[analysis.TASK].step():
+            assert self.embedded.runner.settle(DEADLINE_SECONDS)
 
     def pass_time(self, seconds):
         """Moves the clock, and releases the articles whose embargo ends meanwhile."""

@@ -12,13 +12,15 @@ from newsweave.cli.lines import article_from, good, print_lines, read_lines
 from newsweave.cli.shelf import load_versions
 from newsweave.cli.stories import Interests, Models
 from newsweave.config.settings import Settings
-from newsweave.fusion.extractive import headline
 from newsweave.fusion.headlines.choosing import Headliner, may_retitle
+from newsweave.fusion.plan import is_plain_report, plan
+from newsweave.fusion.titles import narrative_headline
 from newsweave.models.headlines.proposer import HEADLINES, Assignment, load_proposer
 from newsweave.schemas.article import Article
 from newsweave.storage.entries import Entry
 
 BATCH_SIZE = 8
+_NO_VECTOR = np.empty(0, np.float32)
 
 
 class Order(BaseModel):
@@ -47,18 +49,15 @@ def _answers(orders: Sequence[Order], settings: Settings) -> Iterator[dict[str, 
 
     for start in range(0, len(orders), BATCH_SIZE):
         batch = orders[start : start + BATCH_SIZE]
+        plans = [
+            plan([models.analysed(Entry(each.article, 1, [], _NO_VECTOR, _NO_VECTOR))]) for each in batch
+        ]
         asked = {
-            place: Assignment(each.article.text, tuple(filter(None, each.interests)))
+            place: Assignment(each.article.for_readers().text, tuple(filter(None, each.interests)))
             for place, each in enumerate(batch)
-            if may_retitle(each.article, settings)
+            if may_retitle(each.article, settings) and is_plain_report(plans[place])
         }
         lines = dict(zip(asked, headliner().write(list(asked.values())), strict=True)) if asked else {}
-        for place, each in enumerate(batch):
+        for place, planned in enumerate(plans):
             line = lines.get(place)
-            yield {"headline": line or _own_headline(each.article), "generated": line is not None}
-
-
-def _own_headline(article: Article) -> str:
-    """The publisher's title, or else the lead."""
-    no_vector = np.empty(0, np.float32)
-    return headline(Entry(article, 1, [], no_vector, no_vector))
+            yield {"headline": line or narrative_headline(planned)[0], "generated": line is not None}

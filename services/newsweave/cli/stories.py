@@ -13,10 +13,12 @@ from newsweave.config.settings import Settings
 from newsweave.fusion.checking import Entailment, Verdict, check
 from newsweave.models.llm import Llm, load_llm
 from newsweave.narratives.offline import Fuser
+from newsweave.nlp.analyser import Analyser
 from newsweave.relations import offline
 from newsweave.schemas.article import Article
 from newsweave.schemas.fields import MAX_BODY, Label
 from newsweave.schemas.narrative import Narrative
+from newsweave.storage.entries import Entry
 from newsweave.storage.vectors import Vectors
 from newsweave.text.sentences import closed_up, split_sentences
 
@@ -42,6 +44,18 @@ class Models:
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         return self._encoder.encode(texts)
+
+    def fuser(self) -> Fuser:
+        return Fuser(self.settings, self.encode, self.analyser, lambda: (self.llm, self.entailment))
+
+    def analysed(self, entry: Entry) -> Entry:
+        return entry.analysed(self.analyser.analyse(entry.article))
+
+    @cached_property
+    def analyser(self) -> Analyser:
+        from newsweave.models.analyser import load_analyser
+
+        return load_analyser(self.settings)
 
     @cached_property
     def llm(self) -> Llm:
@@ -83,9 +97,8 @@ class Order(BaseModel):
     interests: Interests = []
 
     def fused(self, models: Models) -> Narrative:
-        fuser = Fuser(models.settings, models.encode, lambda: (models.llm, models.entailment))
         entries = offline.as_one_story(offline.embed(self.articles, models.encode))
-        return fuser.fuse(entries, list(filter(None, self.interests)))
+        return models.fuser().fuse(entries, list(filter(None, self.interests)))
 
 
 def cluster(file: Path, models: Models) -> bool:

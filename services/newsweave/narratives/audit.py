@@ -60,7 +60,7 @@ def _blank(entry: AuditEntry, gone: set[str]) -> None:
             narrative.headline = narrative.short_text = REDACTED
         for sentence in narrative.sentences:
             if gone.intersection(sentence.sources):
-                sentence.text, sentence.evidence = REDACTED, None
+                sentence.text, sentence.evidence, sentence.passages = REDACTED, None, {}
         for citation in narrative.citations:
             if citation.id in gone:
                 citation.title, citation.url = REDACTED, None

@@ -7,9 +7,12 @@ from cachetools import TTLCache
 from sqlalchemy import select
 
 from newsweave.config.durations import HOUR
+from newsweave.config.settings import Settings
 from newsweave.events.readers import ReaderErased
 from newsweave.events.selections import FeedServed
 from newsweave.fusion.current import Current, current_narratives, references_now
+from newsweave.fusion.references import JUDGED, distinct_reports, focal_articles, story_of
+from newsweave.narratives import analysis
 from newsweave.narratives.generation import is_worth_generating
 from newsweave.narratives.headlines import is_worth_retitling
 from newsweave.narratives.revisions import Cause, overtake, revise, stored_revisions
@@ -21,6 +24,7 @@ from newsweave.storage.tables.narratives import demand, narratives
 from newsweave.storage.transaction import Transaction
 
 REMEMBERED = 100_000
+OTHER_SOURCES_SHARE = 0.3
 
 
 class Demand:
@@ -40,7 +44,7 @@ class Demand:
                     wanted[card.narrative_id] += 1 / place
         jobs = self._store(tx, wanted) if wanted else []
         missed = self._missed_corrections(tx, batch.events)
-        # Every writer takes the narratives, the demand and the jobs in this order.
+        # Every writer takes the narratives, the demand, the jobs and the analyses in this order.
         tx.lock(demand.name)
         erased_at = erasure_times(tx, {feed.reader_id for feed in batch.events})
         shown = [
@@ -53,6 +57,8 @@ class Demand:
         if missed:
             overtake(tx, self._context.catalog, missed)
         enqueue(tx, jobs)
+        if wanted:
+            self._hurry_analysis(tx, wanted)
 
     def _missed_corrections(self, tx: Transaction, feeds: Sequence[FeedServed]) -> dict[str, int]:
         """The revisions served of narratives whose correction has passed a reader by. Locks those.
@@ -86,18 +92,35 @@ class Demand:
         cause = Cause("A reader was shown it.", on_demand=True)
         jobs = []
         for key, each in (stored | revise(tx, catalog, wanted.keys() - stored.keys(), cause)).items():
-            jobs += (its_jobs := self._jobs(each, wanted[key], stops))
-            if key in stored and not its_jobs and not stops.cover(each.references):
+            jobs += (its_jobs := jobs_for(each, wanted[key], stops, self._context.settings))
+            if (
+                key in stored
+                and each.references[0].analysis
+                and not its_jobs
+                and not stops.cover(each.references)
+            ):
                 self._settled[key] = each.narrative.revision
         return jobs
 
-    def _jobs(self, current: Current, weight: float, stops: Stops) -> list[Job]:
-        settings, narrative, jobs = self._context.settings, current.narrative, []
-        if settings.llm_enabled and is_worth_generating(current, stops, settings):
-            jobs.append(Job(Kind.NARRATIVE, narrative.id, narrative.revision, weight))
-        elif settings.llm_enabled and is_worth_retitling(current, stops, settings):
-            jobs.append(Job(Kind.HEADLINE, narrative.id, demand=weight))
-        return jobs
+    def _hurry_analysis(self, tx: Transaction, wanted: dict[str, float]) -> None:
+        """The card's own article first, and then those that it may be fused with."""
+        stories, waiting = self._context.catalog.stories(map(story_of, wanted)), {}
+        for key, weight in wanted.items():
+            story = stories.get(story_of(key), [])
+            focal = focal_articles(story).get(key)
+            for entry in filter(None, [*distinct_reports(story)[:JUDGED], focal]):
+                if not entry.found_genre:
+                    waiting[entry.id] = weight if entry is focal else weight * OTHER_SOURCES_SHARE
+        analysis.hurry(tx, waiting)
+
+
+def jobs_for(current: Current, weight: float, stops: Stops, settings: Settings) -> list[Job]:
+    narrative = current.narrative
+    if settings.llm_enabled and is_worth_generating(current, stops, settings):
+        return [Job(Kind.NARRATIVE, narrative.id, narrative.revision, weight)]
+    if settings.llm_enabled and is_worth_retitling(current, stops, settings):
+        return [Job(Kind.HEADLINE, narrative.id, demand=weight)]
+    return []
 
 
 def erase(tx: Transaction, batch: Batch[ReaderErased]) -> None:

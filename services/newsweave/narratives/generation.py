@@ -5,7 +5,7 @@ from newsweave.fusion.assembly import assemble
 from newsweave.fusion.checking import Entailment
 from newsweave.fusion.current import Current, basis, current_narratives, references_now
 from newsweave.fusion.generator.serving import Generator
-from newsweave.fusion.selection import select
+from newsweave.fusion.plan import plan
 from newsweave.fusion.writing import is_worth_writing, write
 from newsweave.models.llm import Llm
 from newsweave.narratives.audit import AuditEntry, record
@@ -36,7 +36,7 @@ def generate(
     if before is None:
         return
     personal = generator.write(tx, job.subject, before.references, entailment) if generator else None
-    draft = personal or write(select(before.references), llm, entailment, context.settings)
+    draft = personal or write(plan(before.references), llm, entailment, context.settings)
     tx.lock(narratives.name)
     after = _pending(tx, context, job)
     if after is None or basis(after.references) != basis(before.references):
@@ -54,7 +54,7 @@ def generate(
         record(tx, job.subject, entry)
         return
     narrative = assemble(
-        job.subject, job.revision + 1, draft.sentences, after.references, draft.writer, draft.headline
+        job.subject, job.revision + 1, plan(after.references), draft.sentences, draft.writer, draft.headline
     )
     cause = Cause(
         f"The LLM {'chose its text' if draft.writer.only_chose else 'rewrote it'}.", attempt=draft.attempt

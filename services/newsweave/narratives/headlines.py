@@ -7,11 +7,11 @@ from functools import cache
 from newsweave.config.settings import Settings
 from newsweave.fusion.checking import Entailment
 from newsweave.fusion.current import Current, current_narratives, references_now
-from newsweave.fusion.extractive import headline
 from newsweave.fusion.generator.audience import load_audience
 from newsweave.fusion.headlines.choosing import Headliner, may_retitle
 from newsweave.fusion.headlines.interests import favourite, outdoes_title, subjects
-from newsweave.fusion.novelty import without_dateline
+from newsweave.fusion.plan import is_plain_report, plan
+from newsweave.fusion.titles import headline
 from newsweave.models.headlines.proposer import HEADLINES, Assignment, Proposer, load_background_proposer
 from newsweave.narratives.generation import is_worth_generating
 from newsweave.narratives.revisions import Cause, save
@@ -31,6 +31,7 @@ def is_worth_retitling(current: Current, stops: Stops, settings: Settings) -> bo
     return (
         settings.personal_headlines
         and not current.headline_tried
+        and is_plain_report(plan(current.references))
         and may_retitle(current.references[0].for_readers, settings)
         and (not _has_title(current) or len(subjects(_told(current))) > 1)
         and not stops.cover(current.references)
@@ -114,8 +115,8 @@ def _has_title(current: Current) -> bool:
 def _told(current: Current) -> list[str]:
     """The focal article's own words for what the narrative tells of it."""
     focal = current.references[0]
-    own = (each for each in current.narrative.sentences if each.sources == [focal.id])
-    return [each.evidence or without_dateline(each.text) for each in own]
+    own = (each for each in current.narrative.sentences if each.sources[0] == focal.id)
+    return [each.evidence or each.text for each in own]
 
 
 def _retitled(narrative: Narrative, line: str, model: str) -> Narrative:

@@ -1,6 +1,5 @@
 """A narrative for a list of articles, written as the service writes it but without a database."""
 
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -9,21 +8,19 @@ import numpy as np
 from newsweave.config.models import ModelSettings
 from newsweave.fusion.assembly import assemble
 from newsweave.fusion.checking import Entailment
-from newsweave.fusion.datelines import dated
-from newsweave.fusion.extractive import extract
-from newsweave.fusion.references import reference_set
-from newsweave.fusion.selection import select
+from newsweave.fusion.plan import Plan, plan
+from newsweave.fusion.references import JUDGED, reference_set
 from newsweave.fusion.writing import is_worth_writing, write
 from newsweave.models.llm import Llm
+from newsweave.nlp.analyser import Analyser
+from newsweave.nlp.analysis import TOLD_AS_FACT
 from newsweave.schemas.fields import digest
 from newsweave.schemas.narrative import Narrative
 from newsweave.storage.entries import Entry
-from newsweave.storage.vectors import Encode, Vectors, unit
-from newsweave.text.error_pages import is_error_page
-from newsweave.text.furniture import is_furniture
+from newsweave.storage.vectors import Encode, unit
 
-# What a cosine of 1 with an interest is worth, in units of expected F1.
-INTEREST_WEIGHT = 0.3
+# What a cosine of 1 with an interest adds to a sentence's value.
+INTEREST_WEIGHT = 2
 
 
 @dataclass(frozen=True)
@@ -32,28 +29,42 @@ class Fuser:
 
     settings: ModelSettings
     encode: Encode
+    analyser: Analyser
     models: Callable[[], tuple[Llm, Entailment]]
 
     def fuse(self, entries: Sequence[Entry], interests: Sequence[str] = ()) -> Narrative:
-        """The first entry is focal, unless it is a mere notice. Reports of other events are left out."""
-        focal = next((each for each in entries if not _is_notice(each)), entries[0])
-        story = sorted(entries, key=lambda entry: -entry.published_at)
-        wanted = self.encode(interests) if interests else None
-        references = reference_set(focal, story, None if wanted is None else unit(wanted.sum(axis=0)))
-        picks = select(references, emphasis=None if wanted is None else self._emphasis(references, wanted))
-        sentences, writer, headline = list(map(extract, picks)), None, None
-        if self.settings.llm_enabled and is_worth_writing(references, self.settings):
-            draft = write(picks, *self.models(), self.settings)
+        planned = self.plan(entries, interests)
+        key = f"{digest(planned.references[0].id, size=8)}-0"
+        if self.settings.llm_enabled and is_worth_writing(planned.references, self.settings):
+            draft = write(planned, *self.models(), self.settings)
             if draft.writer:
-                sentences, writer, headline = draft.sentences, draft.writer, draft.headline
-        key = f"{digest(focal.id, size=8)}-0"
-        return dated(assemble(key, 1, sentences, references, writer, headline), time.time())
+                return assemble(key, 1, planned, draft.sentences, draft.writer, draft.headline)
+        return assemble(key, 1, planned)
 
-    def _emphasis(self, references: Sequence[Entry], wanted: Vectors) -> dict[str, float]:
-        texts = [passage.text for entry in references for passage in entry.passages]
-        match = (self.encode(texts) @ wanted.T).max(axis=1)
-        return dict(zip(texts, (INTEREST_WEIGHT * (match - np.median(match))).tolist(), strict=True))
+    def plan(self, entries: Sequence[Entry], interests: Sequence[str] = ()) -> Plan:
+        """The first report names the event, and reports of other events are left out."""
+        story = self._analysed(entries)
+        news = [each for each in story if each.genre != "not_news"] or story
+        focal = next((each for each in news if each.genre in TOLD_AS_FACT), news[0])
+        story.sort(key=lambda entry: -entry.published_at)
+        interest = unit(self.encode(interests).sum(axis=0)) if interests else None
+        references = reference_set(focal, story, interest)
+        return plan(references, emphasis=self._emphasis(references, interests))
 
+    def _analysed(self, entries: Sequence[Entry]) -> list[Entry]:
+        """In their order. Of a long list, only the first few and those nearest the first could be told."""
+        nearest = sorted(entries, key=lambda each: -float(each.semantic @ entries[0].semantic))
+        wanted = {*entries[:JUDGED], *nearest[: 4 * JUDGED]}
+        return [
+            each if each.analysis else each.analysed(self.analyser.analyse(each.article))
+            for each in entries
+            if each in wanted
+        ]
 
-def _is_notice(entry: Entry) -> bool:
-    return not entry.article.title and (is_error_page(entry.article.text) or is_furniture(entry.lead))
+    def _emphasis(self, references: Sequence[Entry], interests: Sequence[str]) -> dict[str, float]:
+        passages = [passage for entry in references for passage in entry.passages]
+        if not (passages and interests):
+            return {}
+        match = (np.array([each.vector for each in passages]) @ self.analyser.encode(interests).T).max(axis=1)
+        gains = INTEREST_WEIGHT * (match - np.median(match))
+        return dict(zip((each.text for each in passages), gains.tolist(), strict=True))

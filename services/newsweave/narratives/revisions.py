@@ -10,7 +10,7 @@ from sqlalchemy import bindparam, literal, select
 from newsweave.events.stories import NARRATIVES, Change, NarrativeChanged
 from newsweave.fusion.current import Current, basis, current_narratives, references_now, successor
 from newsweave.fusion.references import focal_articles, story_of
-from newsweave.narratives.audit import AuditEntry, record
+from newsweave.narratives.audit import AuditEntry, record, trail
 from newsweave.narratives.significance import is_breaking, is_materially_new, lost_its_footing, told
 from newsweave.schemas.attempt import Attempt
 from newsweave.schemas.fields import instant
@@ -24,6 +24,7 @@ from newsweave.storage.tables.delivery import follows
 from newsweave.storage.tables.narratives import demand, narratives
 from newsweave.storage.transaction import Transaction
 
+RECALLED_REVISIONS = 8
 _DOCUMENT = Prepared(select(narratives.c.document).where(narratives.c.id == bindparam("id")))
 _EMPTY = (
     narratives.update()
@@ -84,16 +85,18 @@ def stored_revisions(tx: Transaction, ids: Collection[str]) -> dict[str, int]:
     }
 
 
-def revise_stories(tx: Transaction, catalog: Catalog, story_ids: Collection[str], cause: Cause) -> None:
+def revise_stories(
+    tx: Transaction, catalog: Catalog, story_ids: Collection[str], cause: Cause
+) -> dict[str, Current]:
     """Only narratives that a reader has been shown or follows are stored, so only they cost anything."""
     if not story_ids:
-        return
+        return {}
     stored = tx.column(select(narratives.c.id).where(narratives.c.story_id.in_(story_ids)))
     ids = [*story_ids, *former_ids(tx, story_ids)]
     followed = tx.column(select(follows.c.story_id).where(follows.c.story_id.in_(ids)).distinct())
     stories = catalog.stories(resolve_stories(tx, followed).values()) if followed else {}
-    newest = [next(iter(focal_articles(story))) for story in stories.values()]
-    revise(tx, catalog, {*stored, *newest}, cause)
+    newest = [key for story in stories.values() for key in list(focal_articles(story))[:1]]
+    return revise(tx, catalog, {*stored, *newest}, cause)
 
 
 def save(tx: Transaction, catalog: Catalog, current: Current, cause: Cause) -> None:
@@ -117,12 +120,25 @@ def save(tx: Transaction, catalog: Catalog, current: Current, cause: Cause) -> N
         "created" if narrative.revision == first_revision(tx) else "updated",
         cause,
         current,
-        materially_new=is_materially_new(narrative, before)
-        if before
-        else not cause.on_demand or is_breaking(tx, current.references[0]),
+        materially_new=_is_news(tx, catalog, current, before, cause),
         corrected=cause.corrects
         or (lost_its_footing(tx, catalog, before) and told(narrative) != told(before)),
     )
+
+
+def _is_news(
+    tx: Transaction, catalog: Catalog, current: Current, before: Narrative | None, cause: Cause
+) -> bool:
+    """A headline that waits for its analysis is no news yet, so what follows is compared with the last full text."""
+    focal = current.references[0]
+    if not focal.analysis:
+        return False
+    if before is None:
+        return not cause.on_demand or is_breaking(tx, focal)
+    if before.is_headline_only:
+        earlier = (each.narrative for each in trail(tx, before.id, RECALLED_REVISIONS))
+        before = next((each for each in earlier if each and not each.is_headline_only), None)
+    return is_materially_new(current, before, catalog) if before else is_breaking(tx, focal)
 
 
 def _retract(tx: Transaction, catalog: Catalog, narrative_id: str, cause: Cause) -> None:

@@ -50,7 +50,7 @@ def routes(context: Context) -> APIRouter:
                     and story
                     and (reading := reading_of(load_reader(tx, reader_id), story, catalog))
                 ):
-                    return reading.retold(current.narrative, current.references, tx.now)
+                    return reading.retold(current.narrative, current.references)
                 return current.narrative
             was_told = tx.rows(select(narratives.c.id).where(narratives.c.id == key))
             # What a reader has only muted was not retracted.

@@ -1,22 +1,25 @@
+from collections.abc import Sequence
 from functools import cache, partial
 
 from fastapi import APIRouter
 from sqlalchemy import select
 
-from newsweave.events.articles import ARTICLES, ArticleChanged, latest_revisions
+from newsweave.events.articles import ANALYSED, ARTICLES, ArticleChanged, latest_revisions
 from newsweave.events.readers import ERASURES
 from newsweave.events.selections import SELECTIONS
 from newsweave.events.stories import STORIES, StoryChanged
 from newsweave.fusion.checking import Entailment
+from newsweave.fusion.current import Current
 from newsweave.fusion.generator.serving import Generator
 from newsweave.models.apart import apart
 from newsweave.models.llm import Llm
-from newsweave.narratives import audit, demand, editing, retention, routes
+from newsweave.narratives import analysis, audit, demand, editing, retention, routes
 from newsweave.narratives.generation import generate
 from newsweave.narratives.headlines import Retitler
 from newsweave.narratives.revisions import Cause, revise, revise_stories
+from newsweave.narratives.stops import Stops
 from newsweave.runtime.jobs import Job, JobKind, Kind, enqueue
-from newsweave.runtime.service import Batch, Chore, Consumer, Context, Service
+from newsweave.runtime.service import Batch, Chore, Consumer, Context, Service, Task
 from newsweave.storage.entries import load_articles
 from newsweave.storage.tables.narratives import narratives
 from newsweave.storage.tables.relations import placements
@@ -56,6 +59,7 @@ def build(context: Context) -> Service:
             ),
             Consumer("narratives.stories", STORIES, partial(_follow_stories, context)),
             Consumer("narratives.corrections", ARTICLES, partial(_follow_corrections, context)),
+            Consumer("narratives.analysed", ANALYSED, partial(_follow_analyses, context)),
             Consumer("narratives.erasures", ERASURES, demand.erase),
         ],
         jobs=[
@@ -66,6 +70,7 @@ def build(context: Context) -> Service:
             Chore(context.settings.sweep_seconds, partial(retention.expire, context.settings)),
             Chore(REVIEW_SECONDS, partial(_review, context)),
         ],
+        tasks=[Task(analysis.TASK, analysis.Analyst(context).step, analysis.IDLE_SECONDS, single=True)],
         routes=router,
     )
 
@@ -78,14 +83,26 @@ def _follow_stories(context: Context, tx: Transaction, batch: Batch[StoryChanged
 def _follow_corrections(context: Context, tx: Transaction, batch: Batch[ArticleChanged]) -> None:
     """Reads `articles` itself, so that a correction does not wait behind embedding."""
     corrected = [event for event in batch.events if event.revision > 1]
-    loud = {event.article_id for event in corrected if event.notify}
-    placed = select(placements).where(placements.c.article_id.in_([each.article_id for each in corrected]))
-    changes = [(row.story_id, row.article_id in loud) for row in tx.rows(placed)]
-    _revise_stories(context, tx, changes, "A source was corrected or withdrawn.")
+    _revise_stories(context, tx, _stories_of(tx, corrected), "A source was corrected or withdrawn.")
     if corrected:
         tx.lock(narratives.name)
         standing, withdrawn = load_articles(tx, latest_revisions(corrected))
         audit.redact(tx, withdrawn | {article.id for article in standing if article.use == "link"})
+    analysis.queue(tx, batch.events)
+
+
+def _follow_analyses(context: Context, tx: Transaction, batch: Batch[ArticleChanged]) -> None:
+    """A card that was shown as a headline gets its text, and then its place in the LLM's queue."""
+    revised = _revise_stories(context, tx, _stories_of(tx, batch.events), "A source was analysed.")
+    if revised:
+        stops = Stops(tx)
+        enqueue(tx, [job for each in revised for job in demand.jobs_for(each, 1, stops, context.settings)])
+
+
+def _stories_of(tx: Transaction, events: Sequence[ArticleChanged]) -> list[tuple[str, bool]]:
+    loud = {event.article_id for event in events if event.notify}
+    placed = select(placements).where(placements.c.article_id.in_([each.article_id for each in events]))
+    return [(row.story_id, row.article_id in loud) for row in tx.rows(placed)]
 
 
 def _review(context: Context, tx: Transaction) -> None:
@@ -93,8 +110,14 @@ def _review(context: Context, tx: Transaction) -> None:
     revise(tx, context.catalog, set(due), Cause("A source expired."))
 
 
-def _revise_stories(context: Context, tx: Transaction, changes: list[tuple[str, bool]], reason: str) -> None:
+def _revise_stories(
+    context: Context, tx: Transaction, changes: list[tuple[str, bool]], reason: str
+) -> list[Current]:
     """`changes` are story ids, each with whether its cause asks for notice."""
     loud = {story_id for story_id, notify in changes if notify}
-    revise_stories(tx, context.catalog, loud, Cause(reason))
-    revise_stories(tx, context.catalog, {story_id for story_id, _ in changes} - loud, Cause(reason, False))
+    quiet = {story_id for story_id, _ in changes} - loud
+    return [
+        each
+        for story_ids, notify in ((loud, True), (quiet, False))
+        for each in revise_stories(tx, context.catalog, story_ids, Cause(reason, notify)).values()
+    ]

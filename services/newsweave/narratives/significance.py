@@ -4,7 +4,11 @@ from sqlalchemy import bindparam, select
 
 from newsweave.config.durations import DAY
 from newsweave.fusion.assembly import citation
-from newsweave.fusion.novelty import facts_in, facts_of, without_dateline
+from newsweave.fusion.current import Current
+from newsweave.fusion.facts import is_new
+from newsweave.fusion.focal import main_facts
+from newsweave.nlp.figures import numbers
+from newsweave.nlp.words import content_stems, share_found
 from newsweave.schemas.narrative import Citation, Narrative
 from newsweave.storage.catalog import Catalog
 from newsweave.storage.entries import Entry
@@ -13,6 +17,7 @@ from newsweave.storage.stories import resolve_story
 from newsweave.storage.tables.relations import placements
 from newsweave.storage.transaction import Transaction
 
+REPEATED_SHARE = 0.6
 _IN_BULK = Prepared(select(placements.c.in_bulk).where(placements.c.article_id == bindparam("id")))
 
 
@@ -25,23 +30,34 @@ def is_breaking(tx: Transaction, focal: Entry) -> bool:
     return tx.now - focal.published_at < DAY and not any(row[0] for row in tx.run(_IN_BULK, id=focal.id))
 
 
-def is_materially_new(narrative: Narrative, before: Narrative) -> bool:
+def is_materially_new(current: Current, before: Narrative, catalog: Catalog) -> bool:
     """New wording, or an older report that moves up, is no reason to wake a reader."""
-    cited = {(each.id, each.revision) for each in before.citations}
-    dates = [each.published_at for each in before.citations if each.published_at]
-    fresh = {
-        each.id
-        for each in narrative.citations
-        if (each.id, each.revision) not in cited
-        if each.id in before.sources
-        or not each.published_at
-        or all(each.published_at >= day for day in dates)
-    }
-    known = facts_in(sentence.text for sentence in before.sentences)
-    return any(
-        sentence.sources[0] in fresh and facts_of(sentence.text).adds_to(known)
-        for sentence in narrative.sentences
-    )
+    narrative, revisions = current.narrative, {each.id: each.revision for each in before.citations}
+    dates = [each.published_at.timestamp() for each in before.citations if each.published_at]
+    known = [
+        passage
+        for entry in catalog.entries(revisions).values()
+        if entry.revision == revisions[entry.id]
+        for passage in (entry.title, *entry.passages)
+        if passage
+    ]
+    # A corrected article's earlier text is known only from the narrative.
+    old = " ".join(each.text for each in before.sentences)
+    for entry in (each for each in current.references if each.id in narrative.sources):
+        if entry.id not in revisions:
+            is_latest = all(entry.published_at >= day for day in dates)
+            if is_latest and any(is_new(each, known) for each in main_facts(entry)):
+                return True
+        elif entry.revision != revisions[entry.id]:
+            own = (each.text for each in narrative.sentences if each.sources[0] == entry.id)
+            if any(_adds_to(text, old, entry.language) for text in own):
+                return True
+    return False
+
+
+def _adds_to(text: str, old: str, language: str) -> bool:
+    shared = share_found(content_stems(text, language), content_stems(old, language))
+    return shared < REPEATED_SHARE or not numbers(text, language) <= numbers(old, language)
 
 
 def lost_its_footing(tx: Transaction, catalog: Catalog, before: Narrative | None) -> bool:
@@ -60,13 +76,15 @@ def lost_its_footing(tx: Transaction, catalog: Catalog, before: Narrative | None
 
 
 def _still_says(entry: Entry, cited: Citation, narrative: Narrative) -> bool:
-    passages = {passage.text for passage in entry.passages}
-    return (
-        entry.article.use != "link"
-        and citation(entry) == cited.model_copy(update={"revision": entry.revision})
-        and all(
-            (sentence.evidence or without_dateline(sentence.text)) in passages
-            for sentence in narrative.sentences
-            if entry.id in sentence.sources
-        )
+    """The new revision may not be analysed yet, so its text is searched."""
+    text, own = f"{entry.for_readers.title}\n{entry.for_readers.text}", citation(entry)
+    words = (
+        each.passages.get(entry.id) or each.evidence or each.text
+        for each in narrative.sentences
+        if entry.id in each.sources
     )
+    is_same = (
+        own.model_copy(update={"revision": cited.revision, "title": entry.article.title or cited.title})
+        == cited
+    )
+    return entry.article.use != "link" and is_same and all(each.rstrip(".") in text for each in words)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from newsweave.config.durations import DAY
 from newsweave.events.readers import Interacted
-from newsweave.fusion.extractive import headline
+from newsweave.fusion.titles import headline
 from newsweave.models.llm import Llm
 from newsweave.models.prompts import render_prompt
 from newsweave.profiles.histories import History

@@ -12,7 +12,7 @@ from newsweave.api.access import READ
 from newsweave.api.parameters import ReaderId
 from newsweave.events.readers import INTERACTIONS, InterestsStated, ReaderErased
 from newsweave.events.tombstones import TOMBSTONES, ReaderTombstone
-from newsweave.fusion.extractive import headline
+from newsweave.fusion.titles import headline
 from newsweave.profiles.export import export
 from newsweave.profiles.interests import describe, favourite_categories, interests_in_words
 from newsweave.runtime.service import Context

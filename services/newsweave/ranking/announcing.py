@@ -58,7 +58,7 @@ class Announcer:
 
 def _served(card: Card) -> ServedCard:
     return ServedCard(
-        article_id=card.focal.id,
+        article_id=card.text.article_id,
         narrative_id=card.text.narrative_id,
         revision=card.text.revision,
         score=card.score,

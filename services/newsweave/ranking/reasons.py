@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import lru_cache
 
-from newsweave.fusion.extractive import headline
+from newsweave.fusion.titles import headline
 from newsweave.ranking.ordering import Slot
 from newsweave.ranking.situation import Situation
 from newsweave.storage.entries import Entry

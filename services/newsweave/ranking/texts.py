@@ -11,7 +11,6 @@ from pydantic_core import to_json
 from sqlalchemy import select
 
 from newsweave.fusion.current import Current, current_narratives
-from newsweave.fusion.datelines import dated_from
 from newsweave.fusion.references import narrative_id, reference_set
 from newsweave.ranking.readings import ReadStory
 from newsweave.ranking.stories import Story
@@ -33,6 +32,7 @@ _REVISIONS = Prepared(select(narratives.c.id, narratives.c.revision).where(among
 class Text:
     """`article` and `narrative` are JSON."""
 
+    article_id: str
     article: bytes
     narrative: bytes
     narrative_id: str
@@ -115,23 +115,25 @@ def _render(
     for key, current in current_narratives(lookup.tx, references, personal).items():
         narrative, now = current.narrative, lookup.tx.now
         if visit := visits.get(narrative.story_id):
-            narrative = visit.reading.retold(narrative, current.references, now)
-        text = _text(current, narrative, now)
+            narrative = visit.reading.retold(narrative, current.references)
+        text = _text(current, narrative)
         # One that lacks a source, which came or went in this very moment, serves this request alone.
         yield heads[key], text if heads[key] in whole else replace(text, valid_until=now)
 
 
-def _text(current: Current, narrative: Narrative, now: float) -> Text:
-    change = dated_from(narrative)
+def _text(current: Current, narrative: Narrative) -> Text:
+    # A later report or a fact check may lead in place of the article that was ranked.
+    lead = next(each for each in current.references if each.id == narrative.sources[0])
     return Text(
-        to_json(current.references[0].for_readers),
+        lead.id,
+        to_json(lead.for_readers),
         to_json(narrative),
         narrative.id,
         narrative.revision,
         narrative.method,
         narrative.whats_new,
         current.is_stored,
-        change if change > now else inf,
+        inf,
         {each.id: each.revision for each in narrative.citations},
     )
 

@@ -20,6 +20,7 @@ from newsweave.runtime.metrics import HELD_DEAD_LETTERS, LAG, OLDEST
 from newsweave.schemas.fields import MAX_IDS, WHOLE, Id
 from newsweave.storage.census import Census
 from newsweave.storage.database import Database
+from newsweave.storage.tables.narratives import analyses
 from newsweave.storage.tables.runtime import dead_letters, jobs
 
 
@@ -36,6 +37,7 @@ class Status(BaseModel):
     ready: bool
     articles: int = Field(description="Stored and not withdrawn.")
     stories: int
+    unanalysed: int = Field(description="Articles whose cards are still only their headlines.")
     lag: dict[str, int] = Field(description="Events waiting for each consumer.")
     llm: str
     llm_jobs: int
@@ -118,6 +120,7 @@ def routes(database: Database, health: Health) -> APIRouter:
                 ready=health.ready(),
                 articles=counts.articles,
                 stories=counts.stories,
+                unanalysed=tx.value(count.where(analyses.c.priority.is_not(None))),
                 lag=lag,
                 llm=health.llm(),
                 llm_jobs=tx.value(count.select_from(jobs)),

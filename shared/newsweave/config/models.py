@@ -5,16 +5,17 @@ from pydantic import BaseModel, Field, HttpUrl, SecretStr, TypeAdapter, Validati
 
 from newsweave.schemas.article import Article
 
-MULTILINGUAL_MODELS = {
-    "encoder_model": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
-    "checker_model": "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
-}
+SENTENCE_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+TAGGER_MODEL = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
+MULTILINGUAL_MODELS = {"encoder_model": SENTENCE_MODEL, "checker_model": TAGGER_MODEL}
 
 
 class ModelSettings(BaseModel):
     multilingual: bool = False
     encoder_model: str = "sentence-transformers/all-MiniLM-L6-v2"
     checker_model: str = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
+    tagger_model: str = TAGGER_MODEL
+    sentence_model: str = SENTENCE_MODEL
     llm_enabled: bool = True
     llm_model: str = "HuggingFaceTB/SmolLM2-360M-Instruct"
     llm_url: HttpUrl | None = None

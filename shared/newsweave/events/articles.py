@@ -22,4 +22,5 @@ def latest_revisions(events: Iterable[ArticleChanged]) -> dict[str, int]:
 
 ARTICLES = Topic("articles", TypeAdapter(ArticleChanged), lambda event: event.article_id, compacted=True)
 THEMED = Topic("themed", ARTICLES.schema, ARTICLES.key, compacted=True)
+ANALYSED = Topic("analysed", ARTICLES.schema, ARTICLES.key, compacted=True)
 EMBEDDED = Topic("embedded", ARTICLES.schema, ARTICLES.key, compacted=True)

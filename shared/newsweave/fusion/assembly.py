@@ -1,23 +1,21 @@
 """Puts sentences, headline, citations and labels together."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from newsweave.fusion.extractive import headline
+from newsweave.fusion.extractive import extracts
+from newsweave.fusion.plan import Plan
 from newsweave.fusion.references import story_of
+from newsweave.fusion.titles import headline, narrative_headline, push_text
 from newsweave.schemas.narrative import (
     CHOSEN_LABEL,
     GENERATED_LABEL,
     GENERATED_SOURCE_TYPE,
-    SHORT_TEXT_CHARACTERS,
+    GENRE_LABELS,
     Citation,
     Narrative,
     Sentence,
 )
 from newsweave.storage.entries import Entry
-from newsweave.text.clauses import main_clauses
-
-OPINION_LABEL = "Opinion: these are the author's views."
 
 
 @dataclass(frozen=True)
@@ -38,39 +36,32 @@ def citation(entry: Entry) -> Citation:
     )
 
 
-def short_text(lead: str, title: str, focal: Entry) -> str:
-    """Never cut in mid-sentence, since the end may hold the "police said" or the "not"."""
-    prefix = "Opinion: " if focal.article.opinion else ""
-    forms = [lead, *(f"{clause}." for clause in main_clauses(lead)), title]
-    pointer = f"A new report from {focal.article.source}" if focal.article.source else "A new report"
-    return next(
-        (prefix + form for form in forms if len(prefix + form) <= SHORT_TEXT_CHARACTERS),
-        pointer[:SHORT_TEXT_CHARACTERS],
-    )
-
-
 def assemble(
     narrative_id: str,
     revision: int,
-    sentences: list[Sentence],
-    references: Sequence[Entry],
+    plan: Plan,
+    sentences: list[Sentence] | None = None,
     writer: Writer | None = None,
     title: str | None = None,
 ) -> Narrative:
-    focal = references[0]
-    title = title or headline(focal)
-    titled_by = next((entry.id for entry in references if headline(entry) == title), focal.id)
-    by_id = {entry.id: entry for entry in references}
-    used = [*(source for sentence in sentences for source in sentence.sources), titled_by]
+    """Without `sentences`, it tells the plan's extracts."""
+    own, (own_title, titled_by) = extracts(plan), narrative_headline(plan)
+    sentences, title = sentences or own, title or own_title
+    titled_by = next((entry for entry in plan.references if headline(entry) == title), titled_by)
+    by_id = {entry.id: entry for entry in plan.references}
+    used = [*(source for sentence in sentences for source in sentence.sources), titled_by.id]
     cited = [by_id[each] for each in dict.fromkeys(used)]
     is_generated = writer is not None and not writer.only_chose
-    plain_label = CHOSEN_LABEL if writer else OPINION_LABEL if focal.article.opinion else None
+    plain_label = CHOSEN_LABEL if writer else GENRE_LABELS.get(plan.focal.genre)
     return Narrative(
         id=narrative_id,
         story_id=story_of(narrative_id),
         revision=revision,
         headline=title,
-        short_text=short_text(sentences[0].text, title, focal),
+        short_text=push_text(plan, own, title),
+        language=plan.focal.language,
+        genre=plan.focal.genre,
+        is_headline_only=not plan.facts,
         method="generated" if is_generated else "extractive",
         label=GENERATED_LABEL if is_generated else plain_label,
         digital_source_type=GENERATED_SOURCE_TYPE if is_generated else None,

@@ -1,6 +1,6 @@
 """The narrative that holds now. Every path that serves one comes through here.
 
-A stored narrative is served only while its reference set, and each source's revision, is the one that
+A stored narrative is served only while its reference set, and each source's revision and analysis, is the one that
 it was written from. Otherwise the reader gets fresh extracts, whatever the LLM's queue looks like.
 """
 
@@ -10,8 +10,7 @@ from dataclasses import dataclass
 from sqlalchemy import func, select
 
 from newsweave.fusion.assembly import assemble
-from newsweave.fusion.datelines import dated
-from newsweave.fusion.extractive import extracts
+from newsweave.fusion.plan import plan
 from newsweave.fusion.references import focal_articles, narrative_id, reference_set, story_of
 from newsweave.schemas.fields import digest
 from newsweave.schemas.narrative import Narrative
@@ -47,7 +46,7 @@ class Current:
 
 
 def basis(references: Iterable[Entry]) -> str:
-    return digest(*((entry.id, entry.revision) for entry in references))
+    return digest(*((entry.id, entry.revision, entry.found_genre) for entry in references))
 
 
 def references_now(catalog: Catalog, ids: Collection[str], mutes: Mutes = NO_MUTES) -> dict[str, list[Entry]]:
@@ -81,13 +80,10 @@ def current_narratives(
             continue
         written_from, revision, document, *tried = stored.get(key, unwritten)
         if written_from == basis(sources):
-            current[key] = Current(
-                dated(Narrative.model_validate_json(document), tx.now), sources, True, *tried
-            )
+            current[key] = Current(Narrative.model_validate_json(document), sources, True, *tried)
         else:
             number = revision if key in personal and key in stored else revision + 1
-            extractive = assemble(key, number, extracts(sources), sources)
-            current[key] = Current(dated(extractive, tx.now), sources)
+            current[key] = Current(assemble(key, number, plan(sources)), sources)
     return current
 
 

@@ -1,53 +1,47 @@
-"""Writes a narrative from the sources' own sentences, quickly enough for a request."""
+"""Tells a plan in its sources' own sentences, quickly enough for a request."""
 
-from collections.abc import Sequence
-from functools import lru_cache
-from weakref import WeakKeyDictionary
-
-from newsweave.fusion.novelty import Facts
-from newsweave.fusion.selection import Pick, select
+from newsweave.fusion.phrases import phrases_in
+from newsweave.fusion.plan import Fact, Plan
+from newsweave.fusion.titles import headline
+from newsweave.nlp.analysis import TOLD_AS_FACT
+from newsweave.nlp.dates import written_date
 from newsweave.schemas.narrative import Sentence
 from newsweave.storage.entries import Entry
-from newsweave.text.clauses import beginning, main_clauses
-from newsweave.text.passages import best_opening
-
-HEADLINE_CHARACTERS = 120
-# A whole line of this length reads better than its beginning.
-TOLERATED_CHARACTERS = 160
-REMEMBERED_FORMS = 8
-
-_written: WeakKeyDictionary[Entry, dict[object, list[Sentence]]] = WeakKeyDictionary()
 
 
-def headline(focal: Entry) -> str:
-    """An untitled article gets its opening's main clause. A long headline is better than a misleading one."""
-    return focal.article.title or _as_headline(focal.passages[best_opening(focal.passages)].text)
+def extracts(plan: Plan) -> list[Sentence]:
+    """One for each fact. What is not told as fact is one attributed quotation."""
+    focal, phrases = plan.focal, phrases_in(plan.focal.language)
+    if focal.genre in TOLD_AS_FACT and plan.facts:
+        return [extract(fact, plan) for fact in plan.facts]
+    own = text = " ".join(fact.text for fact in plan.facts) or headline(focal)
+    if focal.genre != "report":
+        form = phrases.attributed if focal.article.source else phrases.labelled
+        quoted = phrases.quoted.format(text=own)
+        text = form.format(label=phrases.labels[focal.genre], source=focal.article.source, text=quoted)
+    return [cited(text, {focal: own})]
 
 
-@lru_cache(maxsize=10_000)
-def _as_headline(text: str) -> str:
-    is_abbreviation = text[-2:-1].isupper()
-    whole = text if is_abbreviation else text.removesuffix(".")
-    if len(whole) <= HEADLINE_CHARACTERS:
-        return whole
-    forms = [whole, *main_clauses(whole)]
-    if fitting := next((form for form in forms if len(form) <= HEADLINE_CHARACTERS), None):
-        return fitting
-    if len(forms[-1]) <= TOLERATED_CHARACTERS:
-        return forms[-1]
-    return beginning(forms[-1], HEADLINE_CHARACTERS) or forms[-1]
+def extract(fact: Fact, plan: Plan) -> Sentence:
+    language, article = plan.focal.language, fact.entry.article
+    phrases, text = phrases_in(language), fact.text
+    if fact.frame == "claim":
+        text = phrases.claim.format(text=phrases.quoted.format(text=text))
+    elif fact.frame == "earlier" and article.published_at:
+        text = phrases.earlier.format(date=written_date(article.published_at, language), text=text)
+    elif fact.frame == "disputed":
+        unnamed = phrases.unnamed[fact.entry is not plan.focal]
+        text = phrases.disputed.format(source=article.source or unnamed, text=text)
+    return cited(text, {fact.entry: fact.text} | {entry: passage.text for entry, passage in fact.also})
 
 
-def extract(pick: Pick) -> Sentence:
-    return Sentence(text=pick.dateline + pick.text, sources=[pick.entry.id])
-
-
-def extracts(references: Sequence[Entry], known: Facts | None = None) -> list[Sentence]:
-    """Remembered for as long as the focal entry is in use, since many readers ask for the same."""
-    written = _written.setdefault(references[0], {})
-    key = (known, *((entry.id, entry.revision) for entry in references))
-    if (sentences := written.get(key)) is None:
-        if len(written) >= REMEMBERED_FORMS:
-            written.clear()
-        sentences = written[key] = list(map(extract, select(references, known)))
-    return list(sentences)
+def cited(text: str, evidence: dict[Entry, str]) -> Sentence:
+    """`evidence` holds each source's own words, the main source's first."""
+    main = next(iter(evidence)).article
+    return Sentence(
+        text=text,
+        sources=[entry.id for entry in evidence],
+        outlet=main.source,
+        published_at=main.published_at,
+        passages={entry.id: words for entry, words in evidence.items() if words != text},
+    )

@@ -9,7 +9,6 @@ from newsweave.text.words import content_stems, numbers, share_found
 
 REPEATED_SHARE = 0.6
 _NO_COUNT = re.compile(r"\b(?:[Oo]ne of|no one|(?:19|20)\d\d|COVID-19)\b")
-_DATELINE = re.compile(r"^\[[^]]*] ")
 
 
 @dataclass(frozen=True)
@@ -27,13 +26,8 @@ class Facts:
         return not self.figures <= known.figures or share_found(self.stems, known.stems) < REPEATED_SHARE
 
 
-def without_dateline(sentence: str) -> str:
-    return _DATELINE.sub("", sentence)
-
-
 @lru_cache(maxsize=10_000)
 def facts_of(sentence: str) -> Facts:
-    sentence = without_dateline(sentence)
     return Facts(content_stems(sentence), numbers(_NO_COUNT.sub("", sentence)))
 
 

@@ -86,7 +86,7 @@ def _may_recur(first: Entry, second: Entry) -> bool:
 
 def follow_up_features(first: Entry, second: Entry) -> list[float]:
     earlier, later = sorted((first, second), key=lambda entry: (entry.published_at, entry.id))
-    old, new = (_lead(*(passage.text for passage in each.passages[:2])) for each in (earlier, later))
+    old, new = (_lead(*each.sentences[:2]) for each in (earlier, later))
     gap = later.published_at - earlier.published_at
     days, is_later = log1p(gap / DAY), gap >= ANOTHER_DAY
     looks_back = new.looks_back or (not is_later and old.looks_back)

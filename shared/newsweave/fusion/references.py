@@ -11,6 +11,8 @@ import numpy as np
 
 from newsweave.fusion.recurrence import are_separate
 from newsweave.fusion.relatedness import FIT_TO_FUSE, relatedness
+from newsweave.nlp.analysis import TOLD_AS_FACT
+from newsweave.nlp.language import LANGUAGES
 from newsweave.storage.entries import Entry
 from newsweave.storage.members import Member
 from newsweave.storage.vectors import Vectors
@@ -38,28 +40,39 @@ def distinct_reports(story: Sequence[Placed]) -> list[Placed]:
 
 
 def focal_articles(story: Sequence[Placed]) -> dict[str, Placed]:
-    """The newest report of each angle, by narrative id. `story` is newest first."""
+    """The newest report of each angle, by narrative id. `story` is newest first.
+
+    An opinion, an advert and the like head an angle only if it has no report, and what is no news never does.
+    """
     first = leading_copies(story)
     focal: dict[str, Placed] = {}
     for entry in story:
-        if first[entry.report or entry.id] is entry:
-            focal.setdefault(narrative_id(entry), entry)
+        if first[entry.report or entry.id] is entry and entry.genre != "not_news":
+            newer = focal.setdefault(narrative_id(entry), entry)
+            if newer.genre not in TOLD_AS_FACT and entry.genre in TOLD_AS_FACT:
+                focal[narrative_id(entry)] = entry
     return focal
+
+
+def may_fuse(entry: Entry) -> bool:
+    """Only analysed reports, in a language whose sentences can be compared."""
+    return bool(entry.analysis) and entry.genre in TOLD_AS_FACT and entry.language in LANGUAGES
 
 
 def reference_set(focal: Entry, story: Sequence[Entry], interest: Vectors | None = None) -> list[Entry]:
     """The focal article, then the reports of its event that best match the interest (equation 5).
 
-    The interest is that of the focal article's group unless given. An opinion is never fused as fact,
-    and an article that may only be linked is never fused at all.
+    The interest is that of the focal article's group unless given. All are in the focal article's language,
+    and an article that may only be linked is never fused.
     """
-    if focal.article.opinion or len(story) < 2:
+    if len(story) < 2 or not may_fuse(focal):
         return [focal]
     others = [
         entry
         for entry in distinct_reports(story)
         if (entry.report or entry.id) != (focal.report or focal.id)
-        if not entry.article.opinion and entry.article.use != "link"
+        if entry.found_genre and entry.genre in TOLD_AS_FACT
+        if entry.language == focal.language and entry.article.use != "link"
     ]
     similarities = np.vecdot([entry.semantic for entry in (focal, *others)], focal.semantic)[1:]
     nearest = [others[place] for place in np.argsort(-similarities, kind="stable")[:JUDGED].tolist()]

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from newsweave.fusion.checking import Entailment, Verdict, check
-from newsweave.fusion.extractive import HEADLINE_CHARACTERS
 from newsweave.fusion.mending import mended
-from newsweave.fusion.novelty import facts_in, without_dateline
+from newsweave.fusion.novelty import facts_in
+from newsweave.fusion.plan import Fact
 from newsweave.fusion.retelling import LOSES_TOO_MUCH, is_copy, shortfall, tells_all
-from newsweave.fusion.selection import Pick
+from newsweave.fusion.titles import HEADLINE_CHARACTERS
 from newsweave.runtime.metrics import CHECKED_SENTENCES
 from newsweave.schemas.attempt import Rejection
 from newsweave.schemas.narrative import Sentence
@@ -28,10 +28,10 @@ class Review:
     mends: bool = False
     rejected: list[Rejection] = field(default_factory=list)
 
-    def sentence(self, line: str, pick: Pick, earlier: Sequence[Sentence]) -> Sentence | None:
+    def sentence(self, line: str, pick: Fact, earlier: Sequence[Sentence]) -> Sentence | None:
         if is_copy(line, pick.text):
             return None
-        told = [without_dateline(sentence.text) for sentence in earlier]
+        told = [sentence.text for sentence in earlier]
         verdict = self._retelling(line, pick, told)
         if self._passes(line, pick, verdict):
             return _generated(line, pick, verdict)
@@ -45,7 +45,7 @@ class Review:
                 return _generated(form, pick, verdict)
         return None
 
-    def headline(self, line: str, pick: Pick) -> str | None:
+    def headline(self, line: str, pick: Fact) -> str | None:
         line = line.removesuffix(".")
         if is_copy(line, pick.text):
             return None
@@ -56,7 +56,7 @@ class Review:
             verdict = Verdict(pick.text, None, "It cannot serve as a headline.")
         return line if self._passes(line, pick, verdict) else None
 
-    def _retelling(self, line: str, pick: Pick, told: Sequence[str]) -> Verdict:
+    def _retelling(self, line: str, pick: Fact, told: Sequence[str]) -> Verdict:
         if fault := _shortfall(line, pick, told):
             return Verdict(pick.text, None, fault)
         verdict = check(line, [pick.text], self.entailment, self.multilingual)
@@ -64,7 +64,7 @@ class Review:
             return Verdict(verdict.evidence, verdict.features, LOSES_TOO_MUCH)
         return verdict
 
-    def _passes(self, line: str, pick: Pick, verdict: Verdict) -> bool:
+    def _passes(self, line: str, pick: Fact, verdict: Verdict) -> bool:
         CHECKED_SENTENCES.labels("supported" if verdict.supported else "rejected").inc()
         if not verdict.supported:
             self.rejected.append(
@@ -79,13 +79,13 @@ class Review:
         return verdict.supported
 
 
-def _shortfall(line: str, pick: Pick, told: Sequence[str]) -> str | None:
+def _shortfall(line: str, pick: Fact, told: Sequence[str]) -> str | None:
     return shortfall(line, pick.text, facts_in(told), is_foreign=pick.entry.is_foreign)
 
 
-def _generated(line: str, pick: Pick, verdict: Verdict) -> Sentence:
+def _generated(line: str, pick: Fact, verdict: Verdict) -> Sentence:
     return Sentence(
-        text=pick.dateline + line,
+        text=line,
         sources=[pick.entry.id],
         generated=True,
         evidence=pick.text,

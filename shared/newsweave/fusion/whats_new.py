@@ -6,20 +6,18 @@ from functools import cached_property
 from itertools import islice
 
 from newsweave.fusion.assembly import assemble, citation
-from newsweave.fusion.datelines import dated
-from newsweave.fusion.extractive import extracts
-from newsweave.fusion.novelty import Facts, facts_in, facts_of
+from newsweave.fusion.facts import is_new
+from newsweave.fusion.focal import main_facts
+from newsweave.fusion.plan import plan
 from newsweave.fusion.references import reference_set
 from newsweave.fusion.timeline import developments
+from newsweave.nlp.analysis import TOLD_AS_FACT, Passage
 from newsweave.schemas.narrative import Development, Narrative
 from newsweave.scoring.past import LONG_TERM_CLICKS
 from newsweave.storage.catalog import Catalog
 from newsweave.storage.entries import Entry
 from newsweave.storage.members import Member
 from newsweave.storage.readers import Reader
-
-LEAD_SENTENCES = 2
-RETELLING = 0.85
 
 
 @dataclass(frozen=True)
@@ -37,33 +35,27 @@ class Reading:
         return list({each.id: each for read in self.clicked for each in reference_set(read, there)}.values())
 
     @cached_property
-    def known(self) -> Facts:
-        read = [sentence for entry in self.clicked for sentence in (entry.article.title, *entry.sentences)]
-        return facts_in(
-            read + [sentence for each in self.told for sentence in each.sentences[:LEAD_SENTENCES]]
-        )
+    def known(self) -> list[Passage]:
+        read = [passage for entry in self.clicked for passage in (entry.title, *entry.passages) if passage]
+        return read + [passage for each in self.told for passage in main_facts(each)]
 
     def is_news(self, entry: Entry) -> bool:
-        if not came_after(entry, self.clicked, self.last_click) or entry.article.opinion:
+        """By meaning, so it is not known until both sides are analysed."""
+        if not came_after(entry, self.clicked, self.last_click) or entry.genre not in TOLD_AS_FACT:
             return False
-        if any(entry.id == each.id for each in self.told):
+        if any(entry.id == each.id for each in self.told) or not all(each.analysis for each in self.clicked):
             return False
-        # Another outlet's words for the same facts are no news, but a changed figure is.
-        if any(entry.semantic @ each.semantic >= RETELLING for each in self.told):
-            return not facts_in(entry.sentences[:LEAD_SENTENCES]).figures <= self.known.figures or any(
-                facts_of(sentence).adds_to(self.known) for sentence in entry.sentences[1:LEAD_SENTENCES]
-            )
-        return any(facts_of(sentence).adds_to(self.known) for sentence in entry.sentences[:LEAD_SENTENCES])
+        return any(is_new(passage, self.known) for passage in main_facts(entry))
 
-    def retold(self, narrative: Narrative, references: Sequence[Entry], now: float) -> Narrative:
+    def retold(self, narrative: Narrative, references: Sequence[Entry]) -> Narrative:
         """Only what is new to the reader, if anything is."""
         if not self.is_news(references[0]):
             return narrative
         fresh = [entry for entry in references if self.is_news(entry)]
-        news = assemble(narrative.id, narrative.revision, extracts(fresh, known=self.known), fresh)
+        news = assemble(narrative.id, narrative.revision, plan(fresh, self.known))
         rest = developments([entry for entry in self.story if entry.id not in news.sources])
         timeline = [Development(text=text, citation=citation(entry)) for entry, text in rest]
-        return dated(news, now).model_copy(update={"whats_new": True, "timeline": timeline})
+        return news.model_copy(update={"whats_new": True, "timeline": timeline})
 
 
 def came_after(article: Entry | Member, clicked: Sequence[Entry | Member], last_click: float) -> bool:

@@ -10,9 +10,9 @@ from newsweave.storage.vectors import Encode, Vectors, unit
 
 
 class Encoder:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, setting: str = "encoder_model") -> None:
         self.name = name
-        self._encode = _fastest(model_folder(name, "encoder_model"))
+        self._encode = _fastest(model_folder(name, setting))
         self.dimensions: int = self.encode(["news"]).shape[1]
 
     def encode(self, texts: Sequence[str]) -> Vectors:

@@ -20,6 +20,14 @@ from newsweave.storage.vector_index import VectorIndex
 
 if TYPE_CHECKING:
     from newsweave.models.encoder import Encoder
+    from newsweave.nlp.analyser import Analyser
+
+
+def _analyser_apart(settings: Settings) -> "Analyser":
+    from newsweave.models.analyser import load_analyser
+    from newsweave.models.apart import apart
+
+    return apart(load_analyser, settings)
 
 
 @dataclass(frozen=True)
@@ -36,6 +44,7 @@ class Context:
     lull: Lull = field(default_factory=Lull)
     # Returns once the reader's accepted events are in their profile, where that can be known.
     await_clicks: Callable[[str], object] = lambda _reader_id: None
+    load_analyser: Callable[[Settings], "Analyser"] = _analyser_apart
 
 
 @dataclass(frozen=True)

@@ -3,16 +3,33 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from newsweave.schemas.article import Genre
+
 SHORT_TEXT_CHARACTERS = 178
 GENERATED_LABEL = "Written by AI from the cited sources, and checked against them."
 HEADLINE_LABEL = "The headline was written by AI from the first source, and checked against it."
 CHOSEN_LABEL = "AI chose what to tell. The words are the sources' own."
+GENRE_LABELS: dict[Genre, str] = {
+    "opinion": "Opinion: these are the author's views.",
+    "satire": "Satire: this is not news.",
+    "advert": "Advertisement: this text was paid for.",
+    "press_release": "Press release: these are the issuer's own words.",
+    "live_blog": "Live coverage: this may be out of date.",
+    "not_news": "This page is no news report.",
+}
 GENERATED_SOURCE_TYPE = "http://cv.iptc.org/newscodes/digitalsourcetype/trainedAlgorithmicMedia"
 
 
 class Sentence(BaseModel):
-    text: str = Field(description="Begins with its report's source or date, in brackets, where they matter.")
-    sources: list[str] = Field(description="Ids of the articles that support the sentence.")
+    text: str
+    sources: list[str] = Field(description="Ids of the articles that support it, the main one first.")
+    outlet: str | None = Field(None, description="The main source's outlet.")
+    published_at: datetime | None = Field(
+        None, description="The main source's time, which dates its 'today'."
+    )
+    passages: dict[str, str] = Field(
+        {}, description="Each source's own words, where they differ from `text`."
+    )
     generated: bool = Field(False, description="Whether the words are the LLM's and not the source's own.")
     evidence: str | None = Field(None, description="In a generated narrative, the supporting passage.")
     support: float | None = Field(None, description="In a generated narrative, the checker's score.")
@@ -44,8 +61,13 @@ class Narrative(BaseModel):
     short_text: str = Field(
         description=f"At most {SHORT_TEXT_CHARACTERS} characters, checked or the source's own."
     )
+    language: str | None = Field(None, description="An ISO 639 code, or `und`.")
+    genre: Genre = Field("report", description="Only a `report` and a `fact_check` are told as fact.")
+    is_headline_only: bool = Field(False, description="The article has no text, or is not yet analysed.")
     method: Literal["extractive", "generated"]
-    label: str | None = Field(None, description="A notice to show with a model's work, or with an opinion.")
+    label: str | None = Field(
+        None, description="A notice to show with a model's work, or with text that is no report."
+    )
     digital_source_type: str | None = Field(None, description="The IPTC term that marks generated text.")
     model: str | None = Field(None, description="The LLM that wrote or chose the sentences.")
     headline_model: str | None = Field(None, description="The model that wrote a personal headline.")

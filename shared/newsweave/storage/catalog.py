@@ -31,6 +31,8 @@ from newsweave.storage.visibility import Visibility, latest_members
 
 MAX_BYTES = 512 * 2**20
 ENTRY_OVERHEAD_BYTES = 10_000
+# An analysis that is in use, with its vectors and stems, takes so many times its stored size.
+ANALYSIS_GROWTH = 6
 MAX_STORIES = 50_000
 IDS_PER_QUERY = 5_000
 
@@ -43,7 +45,8 @@ _PLACED = Prepared(
 
 
 def _size(entry: Entry) -> int:
-    return ENTRY_OVERHEAD_BYTES + 2 * (len(entry.article.abstract) + len(entry.article.body))
+    text = len(entry.article.abstract) + len(entry.article.body)
+    return ENTRY_OVERHEAD_BYTES + 2 * text + ANALYSIS_GROWTH * len(entry.packed_analysis or "")
 
 
 class Catalog:

@@ -6,6 +6,7 @@ from sqlalchemy import bindparam, select
 
 from newsweave.storage.prepared import Prepared
 from newsweave.storage.tables.ingest import articles
+from newsweave.storage.tables.narratives import analyses
 from newsweave.storage.tables.relations import copies, placements
 from newsweave.storage.tables.runtime import sequences
 from newsweave.storage.transaction import Transaction
@@ -13,13 +14,21 @@ from newsweave.storage.transaction import Transaction
 Marks = Mapping[str, int]
 
 _DELETED = f"{articles.name}:deleted"
-_FOLLOWED = (articles.name, placements.name, _DELETED)
+_FOLLOWED = (articles.name, placements.name, analyses.name, _DELETED)
 _MARKS = Prepared(select(sequences.c.name, sequences.c.value))
 _SINCE = select(articles.c.id).where(articles.c.change > bindparam("seen"))
 _CHANGED = Prepared(_SINCE.union_all(select(copies.c.article_id).where(copies.c.original_id.in_(_SINCE))))
-_PLACED = Prepared(
-    select(placements.c.article_id, placements.c.story_id).where(placements.c.change > bindparam("seen"))
-)
+_STORIES = select(placements.c.article_id, placements.c.story_id)
+_PLACED = {
+    placements.name: Prepared(_STORIES.where(placements.c.change > bindparam("seen"))),
+    analyses.name: Prepared(
+        _STORIES.where(
+            placements.c.article_id.in_(
+                select(analyses.c.article_id).where(analyses.c.change > bindparam("seen"))
+            )
+        )
+    ),
+}
 
 
 def read_marks(tx: Transaction) -> Marks:
@@ -34,9 +43,12 @@ def changed_articles(tx: Transaction, seen: Marks, marks: Marks) -> list[str]:
 
 
 def placed_articles(tx: Transaction, seen: Marks, marks: Marks) -> dict[str, str]:
-    """The story of each article that was placed, moved or embedded again."""
-    since = seen.get(placements.name, 0)
-    return {} if marks.get(placements.name, 0) <= since else dict(tx.run(_PLACED, seen=since))
+    """The story of each article that was placed, moved, embedded again or analysed."""
+    found: dict[str, str] = {}
+    for name, query in _PLACED.items():
+        if marks.get(name, 0) > (since := seen.get(name, 0)):
+            found.update(tx.run(query, seen=since))
+    return found
 
 
 def furthest(seen: Marks, marks: Marks) -> Marks:

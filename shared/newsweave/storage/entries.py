@@ -1,23 +1,24 @@
 """An article together with all that the services have derived from it."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
 
-from sqlalchemy import case, false, func, select
+from sqlalchemy import case, false, func, null, select
 
-from newsweave.schemas.article import Article
+from newsweave.nlp.analysis import Analysis, Passage, text_digest
+from newsweave.nlp.language import JUDGED_CHARACTERS, language_of
+from newsweave.schemas.article import Article, Genre
 from newsweave.storage.prepared import Prepared, among
 from newsweave.storage.tables.embedding import vectors
 from newsweave.storage.tables.ingest import articles
+from newsweave.storage.tables.narratives import analyses
 from newsweave.storage.tables.relations import copies, placements
 from newsweave.storage.tables.themes import themes
 from newsweave.storage.transaction import Transaction
 from newsweave.storage.vectors import Vectors, from_bytes, unit
 from newsweave.text.language import is_foreign
-from newsweave.text.passages import Passage, passages
-from newsweave.text.sentences import shorten, whole_sentences
+from newsweave.text.sentences import whole_sentences
 from newsweave.text.terms import Terms, terms_of
 from newsweave.text.times import weekdays
 
@@ -25,7 +26,6 @@ SEMANTIC_WEIGHT = 0.7
 OPENING_CHARACTERS = 600
 COMPARED_CHARACTERS = 1_500
 CITABLE_CHARACTERS = 6_000
-QUOTABLE_PASSAGES = 12
 
 
 def dual_level(semantic: Vectors, theme: Vectors) -> Vectors:
@@ -51,6 +51,9 @@ class Entry:
     # It repeats an article that came before it, and whether that one has since taken the text back.
     is_copy: bool = False
     is_stale: bool = False
+    # Known once this text is analysed.
+    found_genre: Genre | None = None
+    packed_analysis: str | None = None
 
     @cached_property
     def id(self) -> str:
@@ -86,20 +89,33 @@ class Entry:
         return found or [self.for_readers.title or self.for_readers.text[:OPENING_CHARACTERS]]
 
     @cached_property
-    def passages(self) -> list[Passage]:
-        """What a narrative may quote. Where the text has no whole sentence, the title will do."""
-        if found := list(
-            islice(passages(shorten(self.for_readers.text, CITABLE_CHARACTERS)), QUOTABLE_PASSAGES)
-        ):
-            return found
-        return [Passage(self.for_readers.title or shorten(self.sentences[0], OPENING_CHARACTERS), 0)]
+    def lead(self) -> str:
+        return self.sentences[0]
 
     @cached_property
-    def lead(self) -> str:
-        """The first passage, found without reading the rest."""
-        return (
-            next(passages(shorten(self.for_readers.text, CITABLE_CHARACTERS)), None) or self.passages[0]
-        ).text
+    def analysis(self) -> Analysis | None:
+        return Analysis.model_validate_json(self.packed_analysis) if self.packed_analysis else None
+
+    @cached_property
+    def passages(self) -> Sequence[Passage]:
+        """What a narrative may tell. There are none until the article is analysed."""
+        return self.analysis.passages if self.analysis else ()
+
+    @property
+    def title(self) -> Passage | None:
+        return self.analysis.title if self.analysis else None
+
+    @property
+    def genre(self) -> Genre:
+        """The publisher's word wins."""
+        return self.article.genre or self.found_genre or "report"
+
+    @cached_property
+    def language(self) -> str:
+        return language_of(self.article.opening(JUDGED_CHARACTERS), self.article.language)
+
+    def analysed(self, analysis: Analysis) -> "Entry":
+        return replace(self, found_genre=analysis.genre, packed_analysis=analysis.model_dump_json())
 
 
 _USABLE = select(articles.c.id, articles.c.revision, articles.c.document).where(
@@ -112,7 +128,7 @@ _IS_STALE = case(
     (_ORIGINAL.c.status != "retired", copies.c.falls_with_original),
     else_=false(),
 )
-_ENTRIES = Prepared(
+_DERIVED = (
     _USABLE.add_columns(
         themes.c.themes,
         vectors.c.semantic,
@@ -131,7 +147,11 @@ _ENTRIES = Prepared(
     .outerjoin(placements, (placements.c.article_id == articles.c.id) & ~placements.c.withdrawn)
     .outerjoin(copies, copies.c.article_id == articles.c.id)
     .outerjoin(_ORIGINAL, _ORIGINAL.c.id == copies.c.original_id)
+    .outerjoin(analyses, analyses.c.article_id == articles.c.id)
+    .add_columns(analyses.c.digest, analyses.c.genre)
 )
+_ENTRIES = Prepared(_DERIVED.add_columns(analyses.c.document))
+_ENTRIES_WITHOUT_PASSAGES = Prepared(_DERIVED.add_columns(null()))
 
 
 def load_articles(tx: Transaction, revisions: Mapping[str, int]) -> tuple[list[Article], set[str]]:
@@ -151,16 +171,20 @@ def load_article(tx: Transaction, article_id: str) -> Article | None:
     return found[0] if found else None
 
 
-def load_entries(tx: Transaction, ids: Collection[str]) -> dict[str, Entry]:
+def load_entries(tx: Transaction, ids: Collection[str], *, passages: bool = True) -> dict[str, Entry]:
     """Those articles that are embedded and not withdrawn. One not yet in a story has no `story_id`."""
-    return {
-        article_id: Entry(
-            Article.model_validate_json(document),
+    found = {}
+    for row in tx.run(_ENTRIES if passages else _ENTRIES_WITHOUT_PASSAGES, ids=ids):
+        article_id, revision, document, phrases, semantic, theme, *placement, digest, genre, analysis = row
+        article = Article.model_validate_json(document)
+        is_analysed = genre is not None and digest == text_digest(article)
+        found[article_id] = Entry(
+            article,
             revision,
             phrases,
             from_bytes(semantic),
             from_bytes(theme),
             *(placement if placement[0] else ()),
+            **({"found_genre": genre, "packed_analysis": analysis} if is_analysed else {}),
         )
-        for article_id, revision, document, phrases, semantic, theme, *placement in tx.run(_ENTRIES, ids=ids)
-    }
+    return found

@@ -23,6 +23,7 @@ class Member:
     span: tuple[float, float]
     is_copy: bool
     is_stale: bool
+    genre: str
 
     @classmethod
     def of(cls, entry: Entry) -> "Member":
@@ -39,4 +40,5 @@ class Member:
             article.live_span,
             entry.is_copy,
             entry.is_stale,
+            intern(entry.genre),
         )

@@ -78,7 +78,7 @@ class OwnIndex:
             stale += roster.ids - placed_ids(tx)
         for start in range(0, len(stale), IDS_PER_QUERY):
             ids = stale[start : start + IDS_PER_QUERY]
-            entries = load_entries(tx, ids)
+            entries = load_entries(tx, ids, passages=False)
             roster.remove(ids)
             roster.add([entry for entry in entries.values() if entry.story_id])
         self.reached = furthest(self.reached, marks)

@@ -23,6 +23,19 @@ def stories(folder: Folder = DEFAULT_FOLDER, refit: Refit = False, config: Confi
 
 
 @evaluations.command()
+def analysis(
+    refit: Annotated[bool, typer.Option("--refit", help="First train the tagger again, in place.")] = False,
+    config: Config = None,
+) -> None:
+    """The tagger's F1 on the labelled articles that it was not trained on."""
+    with plain_errors():
+        from newsweave.config.settings import load_settings
+        from newsweave.evaluation.analysis.report import report
+
+        typer.echo(json.dumps(report(load_settings(config), refit), indent=2))
+
+
+@evaluations.command()
 def verifier(folder: Folder = DEFAULT_FOLDER, refit: Refit = False, config: Config = None) -> None:
     """The checker's accuracy on labelled claims."""
     _report("verifier", folder, config, refit=refit)
@@ -36,7 +49,6 @@ def narratives(
         str, typer.Option(help="An NLI model other than the checker.")
     ] = "facebook/bart-large-mnli",
     readers: Annotated[int, typer.Option(min=0, help="Simulated readers who share narratives.")] = 10_000,
-    refit: Refit = False,
     generator: Annotated[
         list[int] | None,
         typer.Option(
@@ -59,7 +71,7 @@ def narratives(
             for part in evaluate(settings, folder, generator, cases, ablations, judge, cache):
                 typer.echo(part)
         return
-    _report("narratives", folder, config, generated=generated, judge=judge, readers=readers, refit=refit)
+    _report("narratives", folder, config, generated=generated, judge=judge, readers=readers)
 
 
 def _report(name: str, folder: Path, config: Path | None, **options: Any) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from newsweave.cli.lines import article_from
+from newsweave.cli.stories import Models
 from newsweave.config.errors import SetupError
 from newsweave.config.settings import Settings
 from newsweave.evaluation.ranking.layouts import read_dataset
@@ -48,6 +49,7 @@ class Population:
     def __init__(self, folder: Path, settings: Settings, cache: Path) -> None:
         dataset = read_dataset(folder)
         self.settings = settings
+        self._models = Models(settings)
         self._encoder = CachedEncoder(settings.encoder_model, cache)
         self.entries = embed_all(self._encoder, dataset.articles)
         readers = sorted({each.reader_id for each in dataset.train})
@@ -95,6 +97,7 @@ class Population:
                 ) from None
             if taken.all() or len(story) < 2:
                 continue
+            story = list(map(self._models.analysed, story))
             reader = int(np.where(taken, -np.inf, vectors @ sum(each.semantic for each in story)).argmax())
             references = reference_set(story[0], story, vectors[reader])
             if is_worth_writing(references, self.settings):

@@ -10,7 +10,6 @@ from newsweave.evaluation.stories.datasets import Record, labelled
 from newsweave.evaluation.stories.verifier import load_claims
 from newsweave.fusion.checking import Entailment
 from newsweave.fusion.evidence import find_evidence
-from newsweave.fusion.novelty import without_dateline
 from newsweave.fusion.retelling import changed_words
 from newsweave.relations import offline
 from newsweave.schemas.narrative import Narrative
@@ -33,12 +32,11 @@ def judge_narratives(narratives: Sequence[Narrative], judge: Entailment) -> dict
     for narrative in generated:
         for sentence in narrative.sentences:
             kind = "rephrased" if sentence.generated else "copied"
-            pairs[kind].append((sentence.evidence or "", without_dateline(sentence.text)))
+            pairs[kind].append((sentence.evidence or "", sentence.text))
         if narrative.headline != narrative.citations[0].title:
             pairs["headlines"].append((narrative.sentences[0].evidence or "", narrative.headline))
     changes = [
-        [changed_words(without_dateline(s.text), s.evidence or "") for s in each.sentences if s.generated]
-        for each in generated
+        [changed_words(s.text, s.evidence or "") for s in each.sentences if s.generated] for each in generated
     ]
     return {
         "stories": len(narratives),

@@ -10,8 +10,7 @@ from newsweave.evaluation.stories.clustering import b_cubed, by_topic, fused_sou
 from newsweave.evaluation.stories.datasets import labelled, members, records, summarised
 from newsweave.evaluation.stories.dated_pairs import PARTS, fit_follow_ups, fused_pairs, labelled_pairs
 from newsweave.evaluation.stories.judging import dated_cases, judge_narratives, judge_on_known_claims
-from newsweave.evaluation.stories.summaries import fit_salience, rouge
-from newsweave.narratives.offline import Fuser
+from newsweave.evaluation.stories.summaries import rouge
 from newsweave.relations import offline
 
 
@@ -45,9 +44,7 @@ def verifier(folder: Path, models: Models, refit: bool) -> dict[str, Any]:
     return figures | ({"refit": claim_sets.refit(claims, verdicts)} if refit else {})
 
 
-def narratives(
-    folder: Path, models: Models, generated: int, judge: str, readers: int, refit: bool
-) -> dict[str, Any]:
+def narratives(folder: Path, models: Models, generated: int, judge: str, readers: int) -> dict[str, Any]:
     clusters = summarised(folder / "neus/val.jsonl")
     orders = [Order.model_validate({"articles": members(each, str(n))}) for n, each in enumerate(clusters)]
     without_llm = models.without_llm()
@@ -63,14 +60,11 @@ def narratives(
             "as_served": rouge(served, clusters[:generated]),
             "as_extracts": rouge(extracts[:generated], clusters[:generated]),
         }
-        fuser = Fuser(models.settings, models.encode, lambda: (models.llm, models.entailment))
         cases = dated_cases(events[refitting.FITTED_EVENTS :], models.encode, generated)
-        figures["current_events"] = judge_narratives([fuser.fuse(each) for each in cases], second_opinion)
+        figures["current_events"] = judge_narratives(
+            [models.fuser().fuse(each) for each in cases], second_opinion
+        )
         figures["judge_on_supported_claims"] = judge_on_known_claims(folder, second_opinion, generated)
     if readers:
         figures["sharing"] = sharing.simulate(events, models.settings, readers)
-    if refit:
-        figures["salience_weights"] = fit_salience(
-            summarised(folder / "neus/train.jsonl")[500:], models.encode
-        )
     return figures

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from newsweave.ingest.formats.dates import read_date
 from newsweave.ingest.formats.embargoes import embargo_notice
+from newsweave.ingest.formats.error_pages import is_error_page
 from newsweave.ingest.formats.genres import declared_genre
 from newsweave.ingest.formats.links import clean_url
 from newsweave.ingest.formats.outcomes import UNDECODED, Reading, Refused, check_decoded
@@ -17,7 +18,6 @@ from newsweave.ingest.formats.structure import spans_of
 from newsweave.schemas.article import Article
 from newsweave.schemas.fields import MAX_LABEL, digest, first_problem
 from newsweave.schemas.intake import Problem
-from newsweave.text.error_pages import is_error_page
 
 DATES = ("published_at", "updated_at", "embargo_until", "expires_at")
 STATUSES = {

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from newsweave.config.settings import Settings
 from newsweave.fusion.checking import Entailment, check
-from newsweave.fusion.extractive import headline
 from newsweave.fusion.generator.brief import KEEP, Brief, follow
 from newsweave.fusion.generator.options import card
+from newsweave.fusion.titles import headline
 from newsweave.models.llm import Reply
 from newsweave.storage.entries import Entry
 from newsweave.storage.vectors import Encode

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from newsweave.config.settings import Settings
 from newsweave.fusion.checking import Entailment
 from newsweave.fusion.generator.brief import KEEP, Brief, follow
-from newsweave.fusion.selection import select
+from newsweave.fusion.plan import plan
 from newsweave.fusion.writing import write
 from newsweave.models.llm import Llm, Reply
 from newsweave.text.sentences import split_sentences
@@ -35,11 +35,11 @@ def teacher_settings(settings: Settings) -> Settings:
 
 def from_llm(brief: Brief, llm: Llm, entailment: Entailment, settings: Settings) -> str:
     """The reply that asks for the narrative that this LLM would serve with no adapter."""
-    picks = select(brief.references)
+    picks = plan(brief.references)
     draft = write(picks, llm, entailment, settings)
     lines = {
-        pick.text: sentence.text.removeprefix(pick.dateline) if sentence.generated else KEEP
-        for pick, sentence in zip(picks, draft.sentences, strict=True)
+        pick.text: sentence.text if sentence.generated else KEEP
+        for pick, sentence in zip(picks.facts, draft.sentences, strict=True)
     }
     return brief.answer(lines)
 

@@ -7,7 +7,6 @@ from string import ascii_uppercase
 from newsweave.config.models import ModelSettings
 from newsweave.fusion.assembly import Writer
 from newsweave.fusion.checking import Entailment
-from newsweave.fusion.extractive import headline
 from newsweave.fusion.generator.audience import Audience
 from newsweave.fusion.generator.options import CHOSEN, Tellings
 from newsweave.fusion.writing import Draft, may_rewrite, numbered_lines, reviewed
@@ -39,7 +38,7 @@ class Brief:
 
     def answer(self, lines: Lines, title: str | None = None) -> str:
         """The reply that would ask for these lines, under this headline or else the focal article's."""
-        letter = ascii_uppercase[self.headlines.index(title or headline(self.references[0]))]
+        letter = ascii_uppercase[self.headlines.index(title or Tellings(self.references).own_title)]
         numbered = enumerate(self.sentences, start=1)
         return "\n".join([MARK, letter, *(f"{n}. {lines[text]}" for n, text in numbered if text in lines)])
 
@@ -54,7 +53,7 @@ class Brief:
     def title(self, reply: Reply) -> str:
         lettered = zip(ascii_uppercase, self.headlines, strict=False)
         return next(
-            (text for letter, text in lettered if letter in reply.lines), headline(self.references[0])
+            (text for letter, text in lettered if letter in reply.lines), Tellings(self.references).own_title
         )
 
 
@@ -78,11 +77,11 @@ def follow(brief: Brief, reply: Reply, entailment: Entailment, settings: ModelSe
     lines, tellings = brief.read(reply), Tellings(brief.references)
     picks = tellings.picks(lines)
     title = tellings.title(brief.title(reply), picks)
-    reworded = [pick for pick in picks if lines.get(pick.text, KEEP) != KEEP]
+    reworded = [pick for pick in picks.facts if not pick.frame and lines.get(pick.text, KEEP) != KEEP]
     text = "\n".join(f"{number}. {lines[pick.text]}" for number, pick in enumerate(reworded, start=1))
     renumbered = replace(reply, text=text, cut_off=False)
     draft = reviewed(picks, reworded, renumbered, prompt_version(*PROMPT), entailment, settings)
-    is_usual = [pick.text for pick in picks] == [pick.text for pick in tellings.usual]
+    is_usual = [pick.text for pick in picks.facts] == [pick.text for pick in tellings.usual.facts]
     if not draft.writer and not (is_usual and title == tellings.own_title):
         draft = replace(draft, writer=Writer(reply.model, draft.attempt.prompt_version, only_chose=True))
     return replace(draft, headline=title)

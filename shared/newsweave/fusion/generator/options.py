@@ -4,20 +4,19 @@ from collections.abc import Collection, Sequence
 from itertools import combinations
 
 from newsweave.config.durations import DAY
-from newsweave.fusion.extractive import headline
 from newsweave.fusion.generator.audience import Audience
 from newsweave.fusion.headlines.form import flaw
-from newsweave.fusion.selection import Pick, select
+from newsweave.fusion.plan import Plan, plan
+from newsweave.fusion.titles import narrative_headline
 from newsweave.storage.entries import Entry
 from newsweave.storage.vectors import Encode
-from newsweave.text.antecedents import has_own_voice
-from newsweave.text.words import content_stems, length_in_words, numbers, share_found
+from newsweave.text.words import content_stems, numbers, share_found
 
 MAX_HEADLINES = 6
 MAX_SENTENCES = 8
 CHOSEN = 2
-# Outweighs salience, but not a changed or disputed figure.
-CHOICE_WEIGHT = 0.3
+# Outweighs a sentence's value, but not what must be told.
+CHOICE_WEIGHT = 1.0
 # Of the words of another source's title, the share that the narrative under it must have.
 MIN_TOLD = 0.5
 
@@ -32,24 +31,23 @@ class Tellings:
 
     def __init__(self, references: Sequence[Entry]) -> None:
         self._references = references
-        self.own_title = headline(references[0])
-        self.usual = select(references)
+        self.usual = plan(references)
+        self.own_title, _ = narrative_headline(self.usual)
 
-    def picks(self, chosen: Collection[str]) -> list[Pick]:
-        """The chosen sentences, as far as the rules of selection allow, and at least one beside the lead."""
+    def picks(self, chosen: Collection[str]) -> Plan:
+        """The chosen sentences, as far as the plan allows."""
         if not chosen:
             return self.usual
-        lead = self.usual[0].text
         emphasis = {
             passage.text: CHOICE_WEIGHT if passage.text in chosen else -CHOICE_WEIGHT
             for entry in self._references
             for passage in entry.passages
         }
-        return select(self._references, emphasis=emphasis, min_words=length_in_words(lead) + 1)
+        return plan(self._references, emphasis=emphasis)
 
-    def title(self, wanted: str, picks: Sequence[Pick]) -> str:
+    def title(self, wanted: str, picks: Plan) -> str:
         """The wanted title, if the sentences tell what it promises."""
-        told = content_stems(" ".join(pick.text for pick in picks))
+        told = content_stems(" ".join(pick.text for pick in picks.facts))
         return wanted if share_found(content_stems(wanted), told) >= MIN_TOLD else self.own_title
 
     def ranked(
@@ -64,7 +62,7 @@ class Tellings:
         for chosen in combinations(texts, min(CHOSEN, len(texts))):
             picks = self.picks(chosen)
             for title in dict.fromkeys(self.title(each, picks) for each in titles):
-                ways.setdefault(card(title, [pick.dateline + pick.text for pick in picks]), (title, chosen))
+                ways.setdefault(card(title, [pick.text for pick in picks.facts]), (title, chosen))
         scores = dict(zip(ways, audience.score(encode(list(ways))), strict=True))
         best = [ways[each] for each in sorted(ways, key=lambda each: -scores[each])]
         return (
@@ -74,11 +72,14 @@ class Tellings:
 
     def _titles(self, sources: Sequence[Entry]) -> list[str]:
         """The focal article's own, and those of its day that are plain statements with no other figure."""
-        focal, figures = self._references[0], numbers(f"{self.own_title} {self.usual[0].text}")
+        focal, figures = self.usual.focal, numbers(f"{self.own_title} {self.usual.facts[0].text}")
         others = [
             title
             for entry in sources
-            if (title := entry.article.title) and not flaw(title) and not has_own_voice(title)
+            if (title := entry.article.title)
+            and not flaw(title)
+            and entry.title
+            and max(entry.title.teaser, entry.title.bare_claim) < 0.5
             if numbers(title) <= figures
             if abs(entry.published_at - focal.published_at) < DAY
         ]

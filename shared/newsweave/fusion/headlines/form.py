@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from newsweave.fusion.extractive import HEADLINE_CHARACTERS
+from newsweave.fusion.titles import HEADLINE_CHARACTERS
 from newsweave.text.inflection import root
 from newsweave.text.names import is_title_case
 from newsweave.text.tokens import plain_tokens

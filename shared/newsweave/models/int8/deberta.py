@@ -1,10 +1,12 @@
-"""DeBERTa-v3 as a classifier of pairs (He et al. 2021)."""
+"""DeBERTa-v3 (He et al. 2021), as a classifier of pairs and as an encoder of tokens."""
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from tokenizers import Tokenizer
 
 from newsweave.models.hardware import HALF_CORES
 from newsweave.models.int8.checkpoint import Checkpoint
@@ -47,20 +49,10 @@ class DebertaClassifier:
 
     def __init__(self, model: Checkpoint, max_tokens: int) -> None:
         self._max_tokens = max_tokens
-        self._tokenizer = model.tokenizer()
-        self._tokenizer.encode_special_tokens = True  # "[SEP]" in an article is only text.
-        self._words = model.stored(WORDS)
-        self._heads = model.config["num_attention_heads"]
+        self._tokenizer = _tokenizer(model)
+        self._inputs = _Inputs(model)
         graph = Graph()
-        layers = Layers(graph, model, careful_linears)
-        states = layers.normed(graph.input("words"), "deberta.embeddings.LayerNorm")
-        for name in ("first", "last", "to_keys", "to_queries"):
-            graph.input(name, np.int64)
-        distances = _distance_vectors(model)
-        for index in range(model.config["num_hidden_layers"]):
-            layer = f"deberta.encoder.layer.{index}"
-            attended = _attention(layers, states, distances, f"{layer}.attention.self")
-            states = layers.after_attention(states, attended, layer)
+        states = _states(graph, model, model.config["num_hidden_layers"])
         pooled = graph.op("Gather", states, np.array(0), axis=1)
         pooled = graph.op("Gemm", pooled, model["pooler.dense.weight"], model["pooler.dense.bias"], transB=1)
         head = model["classifier.weight"], model["classifier.bias"]
@@ -72,7 +64,7 @@ class DebertaClassifier:
         return len(self._tokenizer.encode(text, add_special_tokens=False))
 
     def logits(self, pairs: Sequence[tuple[str, str]]) -> list[list[float]]:
-        return [self._logits(self._tokens(pair))[0].tolist() for pair in pairs]
+        return [self._session.run(self._inputs.of(self._tokens(pair)))[0][0].tolist() for pair in pairs]
 
     def _tokens(self, pair: tuple[str, str]) -> list[int]:
         first, second = (self._tokenizer.encode(text, add_special_tokens=False) for text in pair)
@@ -80,19 +72,57 @@ class DebertaClassifier:
         tokens: list[int] = self._tokenizer.post_process(first, second).ids
         return tokens
 
-    def _logits(self, tokens: list[int]) -> Floats:
+
+class DebertaEncoder:
+    """Gives each token's hidden state after the first `depth` layers."""
+
+    def __init__(self, model: Checkpoint, depth: int) -> None:
+        self.tokenizer = _tokenizer(model)
+        self._inputs = _Inputs(model)
+        graph = Graph()
+        self._session = graph.session([_states(graph, model, depth)], HALF_CORES)
+
+    def states(self, tokens: list[int]) -> Floats:
+        states: Floats = self._session.run(self._inputs.of(tokens))[0][0]
+        return states
+
+
+class _Inputs:
+    def __init__(self, model: Checkpoint) -> None:
+        self._words = model.stored(WORDS)
+        self._heads = model.config["num_attention_heads"]
+
+    def of(self, tokens: list[int]) -> dict[str, NDArray[Any]]:
         places = np.arange(len(tokens))
         buckets = _bucket(places[:, None] - places)
         first, last = buckets.min(), buckets.max() + 1
         shape = (1, self._heads, *buckets.shape)
-        inputs = {
+        return {
             "words": self._words[tokens].astype(np.float32)[None],
             "first": np.array([first]),
             "last": np.array([last]),
             "to_keys": np.ascontiguousarray(np.broadcast_to(buckets - first, shape)),
             "to_queries": np.ascontiguousarray(np.broadcast_to(buckets.T - first, shape)),
         }
-        return self._session.run(inputs)[0]
+
+
+def _tokenizer(model: Checkpoint) -> Tokenizer:
+    tokenizer = model.tokenizer()
+    tokenizer.encode_special_tokens = True  # "[SEP]" in an article is only text.
+    return tokenizer
+
+
+def _states(graph: Graph, model: Checkpoint, depth: int) -> str:
+    layers = Layers(graph, model, careful_linears)
+    states = layers.normed(graph.input("words"), "deberta.embeddings.LayerNorm")
+    for name in ("first", "last", "to_keys", "to_queries"):
+        graph.input(name, np.int64)
+    distances = _distance_vectors(model)
+    for index in range(depth):
+        layer = f"deberta.encoder.layer.{index}"
+        attended = _attention(layers, states, distances, f"{layer}.attention.self")
+        states = layers.after_attention(states, attended, layer)
+    return states
 
 
 def _bucket(distances: NDArray[np.int64]) -> NDArray[np.int64]:

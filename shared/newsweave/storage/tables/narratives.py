@@ -2,6 +2,17 @@ from sqlalchemy import BigInteger, Boolean, Double, Index
 
 from newsweave.storage.tables.columns import field, key, serial, table
 
+analyses = table(
+    "analyses",
+    key("article_id"),
+    field("digest"),
+    field("notify", Boolean),
+    field("change", BigInteger, index=True),
+    # An article that waits has a priority, and neither genre nor document.
+    field("priority", Double, index=True, optional=True),
+    field("genre", optional=True),
+    field("document", optional=True),
+)
 narratives = table(
     "narratives",
     key("id"),

@@ -1,6 +1,6 @@
 import pytest
 
-from newsweave.text.error_pages import is_error_page
+from newsweave.ingest.formats.error_pages import is_error_page
 
 COOKIE_WALL = "We use cookies to improve your experience. By continuing, you agree to our use of cookies."
 REPORT = "The ferry Aurora caught fire off Skarvik on Monday."

@@ -1,0 +1,70 @@
+"""Which report leads a narrative, and which of its sentences holds the news."""
+
+from collections.abc import Sequence
+
+from newsweave.config.durations import DAY, HOUR
+from newsweave.fusion.facts import disputes, is_new
+from newsweave.nlp.analysis import Passage
+from newsweave.storage.entries import Entry
+
+# Reports that are closer than this tell of one state of affairs, though they may dispute it.
+SAME_MOMENT = HOUR
+ANOTHER_DAY = DAY / 2
+# How much better another report must open to take the place of the one that was asked for.
+CLEARLY_BETTER = 0.4
+LATER_SENTENCE_COST = 0.025
+
+
+def lead_of(entry: Entry, known: Sequence[Passage] = ()) -> Passage | None:
+    """The sentence with the news, wherever it stands. With `known`, the news that is not among those."""
+    offered = [each for each in entry.passages if not known or is_new(each, known)]
+    return max(offered, key=lambda each: _opening_value(each, entry), default=None)
+
+
+def main_facts(entry: Entry) -> list[Passage]:
+    """What a report adds to its story, if it adds anything: its news, and any response or verdict."""
+    lead = lead_of(entry) or entry.title
+    others = [each for each in entry.passages if each.chance("news", "response", "verdict") >= 0.5]
+    return [lead, *(each for each in others if each is not lead)] if lead else []
+
+
+def best_report(references: Sequence[Entry]) -> Entry:
+    """A fact check, or else the latest word. Of reports of one moment, the first unless another is much better."""
+    reports = [each for each in references if each.passages] or references[:1]
+    reports = [each for each in reports if each.genre == "fact_check"] or reports
+    standing = [each for each in reports if not any(overtakes(other, each) for other in reports)] or reports
+    best = max(standing, key=_quality)
+    return best if _quality(best) > _quality(standing[0]) + CLEARLY_BETTER else standing[0]
+
+
+def overtakes(later: Entry, earlier: Entry) -> bool:
+    """Whether a reader who got only the earlier report would be out of date."""
+    new, old = lead_of(later), lead_of(earlier)
+    gap = later.published_at - earlier.published_at
+    if not (new and old) or gap < 0 or later is earlier:
+        return False
+    if gap >= ANOTHER_DAY:
+        return True
+    is_result = old.provisional >= 0.5 > new.provisional
+    follows_up = new.looks_back >= 0.5 > old.looks_back
+    if gap < SAME_MOMENT:  # So too for reports with no dates.
+        is_own_update = (
+            gap > 0 and bool(later.article.source) and later.article.source == earlier.article.source
+        )
+        return (is_result and follows_up) or (is_own_update and disputes(new, old))
+    is_answer = new.chance("response", "verdict") >= 0.5
+    return (is_result and is_new(new, [old])) or follows_up or is_answer or disputes(new, old)
+
+
+def _opening_value(passage: Passage, entry: Entry) -> float:
+    place = entry.passages.index(passage)
+    # A denial or a verdict opens a report only where it is the news, and then its author put it first.
+    news = passage.chance("news") + (passage.chance("response", "verdict") if place == 0 else 0)
+    own_value = news + 0.3 * passage.chance("detail")
+    return own_value * (1 - 0.7 * passage.leans) - LATER_SENTENCE_COST * place
+
+
+def _quality(entry: Entry) -> float:
+    lead, title = lead_of(entry), entry.title
+    poor_title = max(title.teaser, title.bare_claim) if title else 0.5
+    return (_opening_value(lead, entry) - lead.bare_claim if lead else -1) - 0.5 * poor_title

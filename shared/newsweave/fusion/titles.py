@@ -1,0 +1,121 @@
+"""A narrative's headline and push text. Neither states as fact what its source only reports or refutes."""
+
+from collections.abc import Iterator
+
+from newsweave.fusion.facts import confirms
+from newsweave.fusion.focal import SAME_MOMENT, lead_of
+from newsweave.fusion.phrases import phrases_in
+from newsweave.fusion.plan import Plan
+from newsweave.nlp.analysis import Passage
+from newsweave.nlp.sentences import shorten
+from newsweave.nlp.words import length_in_words
+from newsweave.schemas.narrative import SHORT_TEXT_CHARACTERS, Sentence
+from newsweave.storage.entries import Entry
+
+HEADLINE_CHARACTERS = 120
+MIN_HEADLINE_WORDS = 7
+# A publisher's title gives way only when there is little doubt.
+MIN_TEASER = 0.7
+MIN_BARE_CLAIM = 0.5
+# Told whole, an untitled brief cannot mislead by omission.
+BRIEF_CHARACTERS = 400
+
+
+def headline(entry: Entry) -> str:
+    """The article's own title, or the start of its lead. It names the article in citations and reasons."""
+    if entry.for_readers.title:
+        return entry.for_readers.title
+    phrases = phrases_in(entry.language)
+    if not (lead := lead_of(entry)):
+        if len(text := entry.for_readers.text) <= BRIEF_CHARACTERS:
+            return " ".join(text.split()) or pointer(entry)
+        return pointer(entry)
+    if entry.genre == "fact_check":
+        claim = next((each for each in entry.passages if each.chance("claim") >= 0.5), lead)
+        return _as_checked(claim, _as_headline(claim))
+    if lead.bare_claim >= MIN_BARE_CLAIM:
+        return phrases.claim.format(text=phrases.quoted.format(text=_as_headline(lead)))
+    return _as_headline(lead)
+
+
+def pointer(entry: Entry) -> str:
+    phrases, source = phrases_in(entry.language), entry.article.source
+    return phrases.pointer.format(source=source) if source else phrases.unsigned_pointer
+
+
+def narrative_headline(plan: Plan) -> tuple[str, Entry]:
+    """With the article that it comes from."""
+    focal, title = plan.focal, plan.focal.title
+    phrases, own = phrases_in(focal.language), headline(focal)
+    if focal.genre == "fact_check":
+        return (_as_checked(title, own) if title else own), focal
+    if focal.genre != "report":
+        return _labelled(own, focal), focal
+    if not (title and plan.facts) or _is_plain(title):
+        return own, focal
+    lead = plan.facts[0]
+    for other in (each for each in plan.references if focal.published_at - each.published_at < SAME_MOMENT):
+        if (its := other.title) and _is_plain(its) and confirms(lead.passage, its):
+            return its.text, other
+    if not lead.frame and len(line := _as_headline(lead.passage)) <= HEADLINE_CHARACTERS:
+        return line, focal
+    is_claim = title.bare_claim >= MIN_BARE_CLAIM
+    return (phrases.claim.format(text=phrases.quoted.format(text=own)) if is_claim else own), focal
+
+
+def push_text(plan: Plan, sentences: list[Sentence], title: str) -> str:
+    """Never cut where the end may hold the "police said" or the "not"."""
+    forms = (*_push_forms(plan, sentences), title, pointer(plan.focal))
+    return next(
+        (each for each in forms if len(each) <= SHORT_TEXT_CHARACTERS),
+        shorten(forms[-1], SHORT_TEXT_CHARACTERS - 1),
+    )
+
+
+def _push_forms(plan: Plan, sentences: list[Sentence]) -> Iterator[str]:
+    if not plan.facts or plan.focal.genre not in ("report", "fact_check"):
+        return
+    lead = plan.facts[0]
+    told = zip(plan.facts[1:], sentences[1:], strict=True)
+    answer = next((each.text for fact, each in told if fact.must_tell and fact.passage.leans < 0.5), None)
+    if answer:
+        yield f"{sentences[0].text} {answer}"
+    is_refuted = any(fact.passage.chance("verdict") >= 0.5 for fact in plan.facts[1:])
+    if plan.focal.genre == "report" and lead.frame != "claim" and not is_refuted:
+        yield sentences[0].text
+        if not lead.frame:
+            yield from (f"{lead.text[:cut]}." for cut in sorted(_cuts(lead.passage), reverse=True))
+
+
+def _is_plain(title: Passage) -> bool:
+    return title.teaser < MIN_TEASER and title.bare_claim < MIN_BARE_CLAIM
+
+
+def _cuts(passage: Passage) -> list[int]:
+    return [cut for cut in passage.cuts if length_in_words(passage.text[:cut]) >= MIN_HEADLINE_WORDS]
+
+
+def _as_headline(passage: Passage) -> str:
+    """A long headline is better than a misleading one."""
+    text = passage.text
+    whole = text if text[-2:-1].isupper() else text.removesuffix(".")  # As in "U.S."
+    forms = [whole, *(text[:cut] for cut in sorted(_cuts(passage), reverse=True))]
+    return next((each for each in forms if len(each) <= HEADLINE_CHARACTERS), forms[-1])
+
+
+def _as_checked(passage: Passage, line: str) -> str:
+    phrases = phrases_in(passage.language)
+    label = phrases.labels["fact_check"]
+    if passage.bare_claim >= MIN_BARE_CLAIM and not _has_label(line, label):
+        return phrases.checked_claim.format(text=phrases.quoted.format(text=line))
+    return line if _has_label(line, label) else phrases.labelled.format(label=label, text=line)
+
+
+def _labelled(line: str, entry: Entry) -> str:
+    phrases = phrases_in(entry.language)
+    label = phrases.labels[entry.genre]
+    return line if _has_label(line, label) else phrases.labelled.format(label=label, text=line)
+
+
+def _has_label(line: str, label: str) -> bool:
+    return line.casefold().replace("-", " ").startswith(label.casefold())

@@ -1,0 +1,28 @@
+"""Loads the models that analyse articles. Each may download for minutes, and raises `SetupError`."""
+
+from safetensors.numpy import load_file
+
+from newsweave.config.errors import SetupError
+from newsweave.config.models import TAGGER_MODEL, ModelSettings
+from newsweave.models.download import model_folder
+from newsweave.models.encoder import Encoder
+from newsweave.models.int8.checkpoint import Checkpoint
+from newsweave.models.int8.deberta import DebertaClassifier, DebertaEncoder
+from newsweave.nlp.analyser import Analyser
+from newsweave.nlp.tagger import LAYERS, WEIGHTS, Tagger
+from newsweave.registry.weights import Tensors
+
+
+def load_analyser(settings: ModelSettings) -> Analyser:
+    encoder = Encoder(settings.sentence_model, "sentence_model")
+    return Analyser(load_tagger(settings.tagger_model), encoder.encode)
+
+
+def load_tagger(name: str, weights: Tensors | None = None) -> Tagger:
+    weights = weights or load_file(WEIGHTS)
+    model = Checkpoint(model_folder(name, "tagger_model"), weights)
+    if not DebertaClassifier.fits(model) or model.config["vocab_size"] != 251_000:
+        raise SetupError(
+            f"NEWSWEAVE_TAGGER_MODEL must be a copy of {TAGGER_MODEL}, on which the tagger was trained."
+        )
+    return Tagger(DebertaEncoder(model, LAYERS), weights)

@@ -1,0 +1,112 @@
+"""Analyses an article: its language, genre and names, and the sentences that a narrative may tell."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import cast
+
+import numpy as np
+
+from newsweave.nlp.analysis import Analysis, Name, Passage
+from newsweave.nlp.language import LANGUAGES, language_of
+from newsweave.nlp.tagger import Tagged, Tagger
+from newsweave.schemas.article import Article, Genre
+from newsweave.storage.vectors import Encode
+
+READ_CHARACTERS = 16_000
+MAX_PASSAGE_CHARACTERS = 700
+OPENING_PASSAGES = 8
+MAX_PASSAGES = 20
+MAX_NAMES = 8
+# A report that is taken for no news loses its card, so that needs the most certainty.
+MIN_GENRE = {"not_news": 0.9, "fact_check": 0.5}
+MIN_OTHER_GENRE = 0.7
+_QUOTATION_MARKS = '"“”„«»'
+
+
+class Analyser:
+    def __init__(self, tagger: Tagger, encode: Encode) -> None:
+        self._tagger, self.encode = tagger, encode
+
+    def analyse(self, article: Article) -> Analysis:
+        """Takes about half a second for a full article. Only text that readers may be shown is read."""
+        article = article.for_readers()
+        title, body = article.title, article.text
+        language = language_of(f"{title}\n{body}", article.language)
+        text = f"{title}\n{body[:READ_CHARACTERS]}"
+        tagged = self._tagger.tag(text, language, len(title))
+        if len(body) > READ_CHARACTERS:  # The last sentence is cut off.
+            tagged = Tagged(tagged.genres, tagged.passages[:-1], tagged.spans[:-1])
+        titles = [
+            each for each, (start, _) in zip(tagged.passages, tagged.spans, strict=True) if start < len(title)
+        ]
+        titles = [each.model_copy(update={"text": title, "cuts": {}}) for each in titles]
+        kept = self._with_vectors([*titles, *_worth_keeping(list(_quotable(article, text, tagged)))])
+        return Analysis(
+            language=language,
+            genre=article.genre or _genre(tagged.genres),
+            title=kept[0] if titles else None,
+            passages=tuple(kept[len(titles) :]),
+            names=_main_names(kept),
+        )
+
+    def _with_vectors(self, passages: Sequence[Passage]) -> list[Passage]:
+        vectors = self.encode([each.text for each in passages])
+        return [
+            each.model_copy(
+                update={
+                    "packed_vector": np.rint(127 * vector / np.abs(vector).max()).astype(np.int8).tobytes(),
+                    "cuts": each.cuts if each.language in LANGUAGES else {},
+                }
+            )
+            for each, vector in zip(passages, vectors, strict=True)
+        ]
+
+
+def _genre(chances: dict[str, float]) -> Genre:
+    best = max(chances, key=chances.__getitem__, default="not_news")
+    return cast(Genre, best if chances.get(best, 1) >= MIN_GENRE.get(best, MIN_OTHER_GENRE) else "report")
+
+
+def _quotable(article: Article, text: str, tagged: Tagged) -> Iterator[Passage]:
+    """Torn from its quotation and its speaker, a claim would read as fact."""
+    body_at = len(article.title) + 1 + len(article.text) - len(article.body)
+    set_aside = [
+        (body_at + each.start, body_at + each.end) for each in article.spans if each.kind != "list_item"
+    ]
+    inside, before = False, 0
+    for passage, (start, end) in zip(tagged.passages, tagged.spans, strict=True):
+        inside = inside and "\n" not in text[before:start]
+        is_torn = sum(map(passage.text.count, _QUOTATION_MARKS)) % 2 == 1
+        is_own = start >= len(article.title) and not any(first <= start < last for first, last in set_aside)
+        is_prose = 0 < len(passage.text) <= MAX_PASSAGE_CHARACTERS and passage.chance("boilerplate") < 0.5
+        if is_own and is_prose and not (inside or is_torn):
+            yield passage
+        inside, before = inside != is_torn, end
+
+
+def _worth_keeping(passages: Sequence[Passage]) -> list[Passage]:
+    """The opening, and the best of the rest. A response or a verdict keeps the sentence that it answers."""
+    answers = [each.chance("response", "verdict") for each in passages]
+
+    def worth(at: int) -> float:
+        own = passages[at].chance("news", "claim", "disclosure") + passages[at].chance("detail") / 2
+        return (at < OPENING_PASSAGES) * 2 + max(own, 2 * max(answers[at : at + 2]))
+
+    return [
+        passages[at] for at in sorted(sorted(range(len(passages)), key=lambda at: -worth(at))[:MAX_PASSAGES])
+    ]
+
+
+def _main_names(passages: Sequence[Passage]) -> tuple[Name, ...]:
+    """A surname counts towards the full name."""
+    named = [name for each in passages for name in each.names]
+    longest_first = sorted(dict.fromkeys(named), key=lambda name: -len(name.text))
+    mentions = Counter(
+        next(full for full in longest_first if full.text == name.text or _is_surname(name, full))
+        for name in named
+    )
+    return tuple(name for name, _ in mentions.most_common(MAX_NAMES))
+
+
+def _is_surname(name: Name, full: Name) -> bool:
+    return full.kind == "person" and full.text.endswith(f" {name.text}")
