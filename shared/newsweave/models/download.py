@@ -2,11 +2,13 @@
 
 import json
 import logging
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from huggingface_hub import snapshot_download
+from huggingface_hub import list_repo_tree, snapshot_download
 from huggingface_hub.errors import LocalEntryNotFoundError
+from huggingface_hub.utils import filter_repo_objects
 
 from newsweave.config.errors import SetupError
 
@@ -22,14 +24,19 @@ _PARTS = {
 }
 
 
-def model_folder(name: str, setting: str) -> str:
-    """Downloads once, with progress bars, and then works offline. Raises `SetupError`."""
+def model_folder(name: str, setting: str, check_size: Callable[[int], None] = lambda _: None) -> str:
+    """Downloads once, with progress bars, and then works offline. Raises `SetupError`.
+
+    So may `check_size`, which is given the model's size in bytes before any download.
+    """
     if (folder := Path(name).expanduser()).is_dir():
         if missing := _missing_shards(folder):
             raise SetupError(f"The model in {folder} lacks {', '.join(missing)}. Copy it again.")
         return str(folder)
     try:
-        return str(_cached(name) or _download(name))
+        return str(_cached(name) or _download(name, check_size))
+    except SetupError:
+        raise
     except Exception as error:
         cause = (str(error).strip() or type(error).__name__).splitlines()[0]
         raise SetupError(
@@ -49,13 +56,26 @@ def _cached(name: str) -> Path | None:
     return None
 
 
-def _download(name: str) -> Path:
+def _download(name: str, check_size: Callable[[int], None]) -> Path:
     """Fetches what the cache lacks. If the hub is out of reach, the library gives what the cache has."""
-    log.info("Downloading %s", name)
+    if size := _size(name):
+        check_size(size)
+        log.info("Downloading %s (%.1f GB)", name, size / 1e9)
     folder = _snapshot(name, offline=False)
     if missing := _missing(folder):
         raise FileNotFoundError(f"it lacks {', '.join(missing)}")
     return folder
+
+
+def _size(name: str) -> int:
+    """0 if the hub does not say. The download then reports why."""
+    with suppress(Exception):
+        sizes = {each.path: getattr(each, "size", 0) for each in list_repo_tree(name)}
+        return sum(
+            sizes[path]
+            for path in filter_repo_objects(sizes, allow_patterns=_FILES, ignore_patterns=_OTHER_RUNTIMES)
+        )
+    return 0
 
 
 def _snapshot(name: str, *, offline: bool) -> Path:

@@ -6,6 +6,7 @@ from typing import Literal, Protocol, TypedDict
 from newsweave.config.errors import Unavailable
 from newsweave.config.settings import Settings
 from newsweave.models.apart import apart
+from newsweave.models.hardware import CORES, HALF_CORES
 from newsweave.registry.weights import Tensors
 
 
@@ -59,7 +60,7 @@ def without_reasoning(text: str) -> str:
 
 
 def load_llm(settings: Settings) -> Llm:
-    """May download for minutes. Raises `SetupError`."""
+    """May download and convert for minutes. Raises `SetupError`."""
     if settings.llm_url:
         from newsweave.models.remote_llm import RemoteLlm
 
@@ -73,10 +74,10 @@ def load_background_llm(settings: Settings) -> Llm:
 
 
 def local_llm_apart(settings: Settings, adapter: Tensors | None = None) -> Llm:
-    return apart(_local_llm, settings, adapter)
+    return apart(_local_llm, settings, adapter, HALF_CORES)
 
 
-def _local_llm(settings: Settings, adapter: Tensors | None = None) -> Llm:
+def _local_llm(settings: Settings, adapter: Tensors | None = None, threads: int = CORES) -> Llm:
     from newsweave.models.local_llm import LocalLlm
 
-    return LocalLlm(settings, adapter)
+    return LocalLlm(settings, adapter, threads)

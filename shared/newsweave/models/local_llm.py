@@ -1,84 +1,94 @@
-import time
-from collections.abc import Sequence
-from dataclasses import dataclass
+"""A chat model on this machine: on OpenVINO for a CPU, and on transformers for a GPU."""
+
+import logging
+from collections.abc import Collection, Sequence
 from typing import Any, Protocol
 
-from cachetools import LRUCache
 from transformers import AutoTokenizer
 
+from newsweave.config.errors import SetupError
 from newsweave.config.settings import Settings
 from newsweave.models.download import model_folder
-from newsweave.models.guessing import agreeing, continuation
-from newsweave.models.hardware import has_gpu
+from newsweave.models.hardware import CORES, free_memory, has_gpu
 from newsweave.models.int8.checkpoint import Checkpoint
-from newsweave.models.int8.llama import LlamaDecoder
-from newsweave.models.llm import Message, Reply
+from newsweave.models.ir import CONTEXT_TOKENS, NotExportable
+from newsweave.models.ir.store import exported
+from newsweave.models.llm import Message, PromptRefused, Reply, without_reasoning
 from newsweave.registry.notes import note
 from newsweave.registry.weights import Tensors
-from newsweave.storage.vectors import Vectors
 
-KINDS_OF_PROMPT = 6
+log = logging.getLogger(__name__)
+# Besides the weights: the libraries, the KV cache, and a matrix in the middle of its conversion.
+WORKING_BYTES = 0.8e9
+BYTES_A_WEIGHT = 1.2
 
 
 class Decoder(Protocol):
-    def new_past(self) -> Any: ...
-
-    def logits(self, past: Any, kept: int, fresh: Sequence[int], count: int) -> Vectors:
-        """Reads `fresh` after the first `kept` tokens of `past`. Gives a row for each of its last `count`."""
-
-
-@dataclass
-class _Reading:
-    tokens: list[int]
-    past: Any = None
+    def generate(
+        self, prompt: Sequence[int], max_tokens: int, ends: Collection[int], seconds: float
+    ) -> list[int]:
+        """The tokens that follow the prompt, with the one that ended the reply, if any did."""
 
 
 class LocalLlm:
-    """Greedy decoding, for one thread at a time. Prompts of a kind begin alike, and that is read once."""
+    """Greedy decoding with reasoning switched off, for one thread at a time."""
 
-    def __init__(self, settings: Settings, adapter: Tensors | None = None) -> None:
+    def __init__(self, settings: Settings, adapter: Tensors | None = None, threads: int = CORES) -> None:
         """An adapter's notes name it and its base model."""
-        self._name = note(adapter, "name") if adapter else settings.llm_model
-        folder = model_folder(note(adapter, "base") if adapter else settings.llm_model, "llm_model")
-        model = Checkpoint(folder, adapter)
+        base = note(adapter, "base") if adapter else settings.llm_model
+        self._name = note(adapter, "name") if adapter else base
         self._timeout = settings.llm_timeout_seconds
-        self._tokenizer: Any = AutoTokenizer.from_pretrained(folder)
-        self._decoder = _fastest(model, adapter)
+        if base.lower().endswith((".gguf", "-gguf")):
+            raise SetupError(f"{base} is a GGUF model. Serve it with llama.cpp or Ollama, and set llm_url.")
+        # Chat models are published in 16 bits.
+        folder = model_folder(base, "llm_model", lambda size: _check_memory(base, size / 2 * BYTES_A_WEIGHT))
+        model = Checkpoint(folder, adapter)
+        self._tokenizer: Any = AutoTokenizer.from_pretrained(folder, clean_up_tokenization_spaces=False)
+        if not self._tokenizer.chat_template:
+            raise SetupError(f"{base} has no chat template. Set llm_model to a chat or instruct model.")
+        self._decoder = _fastest(model, self._name, adapter, threads)
         ends = (model.config | model.json("generation_config.json")).get("eos_token_id")
-        self._ends = {self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
-        self._readings = LRUCache[str, _Reading](KINDS_OF_PROMPT)
+        self._ends = {self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])} - {None}
 
     def chat(self, messages: Sequence[Message], max_tokens: int) -> Reply:
-        prompt = self._tokenizer.apply_chat_template(
-            list(messages), add_generation_prompt=True, return_dict=True
-        )["input_ids"]
-        reading = self._readings.setdefault(messages[0]["content"] if len(messages) > 1 else "", _Reading([]))
-        # Only its own work counts, or a busy hour would cut every reply short.
-        deadline = time.thread_time() + self._timeout
-        reply: list[int] = []
-        while len(reply) < max_tokens and self._ends.isdisjoint(reply) and time.thread_time() < deadline:
-            reply += self._next_tokens(reading, prompt + reply)
-        end = next((at for at, token in enumerate(reply[:max_tokens]) if token in self._ends), None)
-        reply = reply[: max_tokens if end is None else end]
-        text = self._tokenizer.decode(reply, skip_special_tokens=True)
-        return Reply(text, self._name, end is None, prompt_tokens=len(prompt), reply_tokens=len(reply))
-
-    def _next_tokens(self, reading: _Reading, tokens: list[int]) -> list[int]:
-        """The guesses that the model agrees with, and its own next token."""
-        guess = continuation(tokens)
-        kept = agreeing(reading.tokens, tokens[:-1])
-        if not kept:
-            reading.past = self._decoder.new_past()
-        reading.tokens = []  # Should the pass fail, the past is of no use.
-        logits = self._decoder.logits(reading.past, kept, tokens[kept:] + guess, len(guess) + 1)
-        reading.tokens = tokens + guess
-        chosen: list[int] = logits.argmax(-1).tolist()
-        return chosen[: agreeing(guess, chosen) + 1]
+        prompt = chat_tokens(self._tokenizer, messages)
+        if len(prompt) + max_tokens > CONTEXT_TOKENS:
+            raise PromptRefused(f"The prompt and its reply do not fit the context of {CONTEXT_TOKENS} tokens")
+        reply = self._decoder.generate(prompt, max_tokens, self._ends, self._timeout)[:max_tokens]
+        end = next((at for at, token in enumerate(reply) if token in self._ends), None)
+        text = without_reasoning(self._tokenizer.decode(reply[:end], skip_special_tokens=True))
+        return Reply(text, self._name, end is None, prompt_tokens=len(prompt), reply_tokens=len(reply[:end]))
 
 
-def _fastest(model: Checkpoint, adapter: Tensors | None) -> Decoder:
-    if not has_gpu() and LlamaDecoder.fits(model):
-        return LlamaDecoder(model)
+def chat_tokens(tokenizer: Any, messages: Sequence[Message]) -> list[int]:
+    """The prompt as the model reads it, up to the start of its answer."""
+    tokens: list[int] = tokenizer.apply_chat_template(
+        list(messages), add_generation_prompt=True, enable_thinking=False, return_dict=True
+    )["input_ids"]
+    return tokens
+
+
+def _fastest(model: Checkpoint, name: str, adapter: Tensors | None, threads: int) -> Decoder:
+    if not has_gpu():
+        from newsweave.models.ir.decoder import OpenVinoDecoder
+
+        _check_memory(name, model.count_weights() * BYTES_A_WEIGHT)
+        try:
+            with exported(model, name) as folder:
+                return OpenVinoDecoder(folder, threads)
+        except NotExportable as reason:
+            log.warning("%s runs on transformers, which is slower than OpenVINO: %s", name, reason)
+    from newsweave.models.precision import fastest_dtype
     from newsweave.models.torch_decoder import TorchDecoder
 
-    return TorchDecoder(str(model.folder), adapter)
+    _check_memory(name, model.count_weights() * fastest_dtype().itemsize)
+    return TorchDecoder(str(model.folder), adapter, threads)
+
+
+def _check_memory(name: str, weight_bytes: float) -> None:
+    """Past the limit, the system might kill the server in place of the model."""
+    if not has_gpu() and (needed := weight_bytes + WORKING_BYTES) > (free := free_memory()):
+        raise SetupError(
+            f"{name} needs {needed / 1e9:.1f} GB of memory, and {free / 1e9:.1f} GB is free. Narratives stay "
+            "extracts until there is more, or you set a smaller llm_model, or llm_url."
+        )

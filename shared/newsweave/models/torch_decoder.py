@@ -1,40 +1,54 @@
-"""Any transformers chat model, on a GPU or a CPU."""
+"""Greedy decoding of any transformers chat model, on a GPU or a CPU."""
 
-from collections.abc import Sequence
-from inspect import signature
+import time
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import torch
-from transformers import AutoModelForCausalLM, DynamicCache
+from transformers import AutoModelForCausalLM, GenerationConfig
 
-from newsweave.models.device import DEVICE, HALF_THREADS, use_threads
+from newsweave.config.errors import SetupError
+from newsweave.models.device import DEVICE, use_threads
 from newsweave.models.precision import fastest_dtype
 from newsweave.registry.weights import Tensors
-from newsweave.storage.vectors import Vectors
+
+GUESSED_TOKENS = 5
 
 
 class TorchDecoder:
-    def __init__(self, folder: str, adapter: Tensors | None = None) -> None:
+    def __init__(self, folder: str, adapter: Tensors | None, threads: int) -> None:
+        self._threads = threads
         self._model: Any = AutoModelForCausalLM.from_pretrained(folder, dtype=fastest_dtype())
-        # Releases of transformers differ on the name, and silently ignore the other.
-        self._past_name = (
-            "cache" if "cache" in signature(self._model.forward).parameters else "past_key_values"
-        )
+        # The model's own settings may ask for sampling or a repetition penalty.
+        self._model.generation_config = GenerationConfig()
+        # The state of a recurrent layer cannot be taken back after a wrong guess.
+        layers = set(getattr(self._model.config.get_text_config(), "layer_types", None) or ())
+        self._guessed_tokens = GUESSED_TOKENS if layers <= {"full_attention", "sliding_attention"} else None
         if adapter:
             from newsweave.models.adapters import with_adapter
 
             self._model = with_adapter(self._model, adapter)
-        self._model.to(DEVICE)
+        try:
+            self._model.to(DEVICE)
+        except torch.OutOfMemoryError:
+            raise SetupError(
+                "The GPU has too little memory for the LLM. Choose a smaller llm_model."
+            ) from None
 
-    def new_past(self) -> DynamicCache:
-        return DynamicCache()
-
-    @torch.inference_mode()
-    def logits(self, past: DynamicCache, kept: int, fresh: Sequence[int], count: int) -> Vectors:
-        use_threads(HALF_THREADS)
-        if surplus := past.get_seq_length() - kept:
-            past.crop(-surplus)
-        tokens = torch.tensor([fresh], device=DEVICE)
-        output = self._model(tokens, use_cache=True, logits_to_keep=count, **{self._past_name: past})
-        logits: Vectors = output.logits[0].float().cpu().numpy()
-        return logits
+    def generate(
+        self, prompt: Sequence[int], max_tokens: int, ends: Collection[int], seconds: float
+    ) -> list[int]:
+        use_threads(self._threads)
+        tokens, deadline = torch.tensor([prompt], device=DEVICE), time.thread_time() + seconds
+        output = self._model.generate(
+            tokens,
+            attention_mask=torch.ones_like(tokens),
+            max_new_tokens=max_tokens,
+            eos_token_id=list(ends),
+            pad_token_id=min(ends),
+            use_cache=True,
+            prompt_lookup_num_tokens=self._guessed_tokens,
+            stopping_criteria=[lambda *_, **__: time.thread_time() > deadline],
+        )
+        reply: list[int] = output[0, len(prompt) :].tolist()
+        return reply

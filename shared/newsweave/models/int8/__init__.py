@@ -1,4 +1,4 @@
-"""The default models' architectures as ONNX Runtime graphs with 8-bit weights, for CPUs.
+"""The encoder's and the checker's architectures as ONNX Runtime graphs with 8-bit weights, for CPUs.
 
 A graph is built from a model's safetensors as it loads, so there is no converted copy to go stale, and
 torch is never imported. Each sequence is computed alone, on one thread: nothing is padded,

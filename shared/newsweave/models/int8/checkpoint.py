@@ -1,6 +1,8 @@
 """A model's folder, read without torch."""
 
+import hashlib
 import json
+import math
 from pathlib import Path
 from typing import Any
 
@@ -39,25 +41,34 @@ class Checkpoint:
         return name in self._files
 
     def __getitem__(self, name: str) -> NDArray[np.float32]:
-        weight = self.stored(name).astype(np.float32, copy=False)
+        return self.stored(name).astype(np.float32, copy=False)
+
+    def stored(self, name: str) -> NDArray[Any]:
+        """In the file's own type, which may take half the memory, unless the adapter changes it."""
+        with safe_open(self._files[name], "numpy") as file:
+            weight: NDArray[Any] = file.get_tensor(name)
         down, up = (f"base_model.model.{name.removesuffix('weight')}lora_{part}.weight" for part in "AB")
         if down in self._adapter:
             lora = json.loads(note(self._adapter, "lora"))
-            weight = weight + lora["lora_alpha"] / lora["r"] * self._adapter[up] @ self._adapter[down]
+            change = lora["lora_alpha"] / lora["r"] * self._adapter[up] @ self._adapter[down]
+            weight = weight.astype(np.float32) + change
         return weight
 
-    def stored(self, name: str) -> NDArray[Any]:
-        """In the file's own type, which may take half the memory."""
-        with safe_open(self._files[name], "numpy") as file:
-            tensor: NDArray[Any] = file.get_tensor(name)
-        return tensor
-
-    def shapes(self) -> dict[str, tuple[int, ...]]:
-        shapes = {}
-        for name, path in self._files.items():
+    def count_weights(self) -> int:
+        count = 0
+        for path in set(self._files.values()):
             with safe_open(path, "numpy") as file:
-                shapes[name] = tuple(file.get_slice(name).get_shape())
-        return shapes
+                count += sum(math.prod(file.get_slice(name).get_shape()) for name in file.keys())  # noqa: SIM118
+        return count
+
+    def fingerprint(self) -> str:
+        """Changes with the configuration, the files of weights and the adapter."""
+        files = {path.resolve(): path.stat() for path in self._files.values()}
+        stamps = [(str(path), stat.st_size, stat.st_mtime_ns) for path, stat in files.items()]
+        hashed = hashlib.sha256(json.dumps([self.config, stamps]).encode())
+        for _, tensor in sorted(self._adapter.items()):
+            hashed.update(tensor.tobytes())
+        return hashed.hexdigest()
 
     def tokenizer(self) -> Tokenizer:
         tokenizer = Tokenizer.from_file(str(self.folder / "tokenizer.json"))

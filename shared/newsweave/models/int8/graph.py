@@ -57,18 +57,18 @@ class Graph:
         self._nodes = outer
         return self.op("Scan", bounds, body=step, num_scan_inputs=1)
 
-    def session(self, outputs: Sequence[str], threads: int = 1) -> "Session":
+    def session(self, outputs: Sequence[str]) -> "Session":
         """Ends the graph."""
-        session = self._load(outputs, threads)
+        session = self._load(outputs)
         self._constants.clear()
         # glibc would keep the copies that were made on the way, which are larger than the model.
         if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
             trim(0)
         return session
 
-    def _load(self, outputs: Sequence[str], threads: int) -> "Session":
+    def _load(self, outputs: Sequence[str]) -> "Session":
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
+        options.intra_op_num_threads = 1
         # A thread that spins takes a core from serving.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.enable_mem_pattern = False  # It would keep a plan for every length of input.
@@ -101,15 +101,6 @@ class Session:
         """Releases the GIL. Any number of threads may call it at once."""
         outputs: list[Floats] = self._session.run(None, inputs)
         return outputs
-
-    def run_in_place(self, inputs: Mapping[str, NDArray[Any]], outputs: Mapping[str, Floats]) -> None:
-        """Writes into the given arrays, which may be inputs too."""
-        binding = self._session.io_binding()
-        for name, each in inputs.items():
-            binding.bind_cpu_input(name, each)
-        for name, each in outputs.items():
-            binding.bind_output(name, "cpu", 0, np.float32, each.shape, each.ctypes.data)
-        self._session.run_with_iobinding(binding)
 
 
 def _floats(name: str, shape: list[int | None] | None = None) -> Any:
