@@ -57,18 +57,18 @@ class Graph:
         self._nodes = outer
         return self.op("Scan", bounds, body=step, num_scan_inputs=1)
 
-    def session(self, outputs: Sequence[str]) -> "Session":
+    def session(self, outputs: Sequence[str], threads: int = 1) -> "Session":
         """Ends the graph."""
-        session = self._load(outputs)
+        session = self._load(outputs, threads)
         self._constants.clear()
         # glibc would keep the copies that were made on the way, which are larger than the model.
         if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
             trim(0)
         return session
 
-    def _load(self, outputs: Sequence[str]) -> "Session":
+    def _load(self, outputs: Sequence[str], threads: int) -> "Session":
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
+        options.intra_op_num_threads = threads
         # A thread that spins takes a core from serving.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.enable_mem_pattern = False  # It would keep a plan for every length of input.
