@@ -144,7 +144,7 @@ def _as_copied(entry: Entry, original: Original, current: Entry | None) -> Origi
 def _confirm_copies(tx: Transaction, arrivals: Sequence[Entry]) -> set[str]:
     """A new revision makes its copies stale. Those that still say the same are confirmed, and returned."""
     revised = {each.id: each for each in arrivals if each.revision > 1}
-    original_of = dict(tx.run(_COPIES_OF, ids=revised)) if revised else {}
+    original_of: dict[str, str] = dict(tx.run(_COPIES_OF, ids=revised)) if revised else {}
     entries = load_entries(tx, original_of) if original_of else {}
     confirmed = {each.id for each in entries.values() if is_copy(each, revised[original_of[each.id]])}
     for each in confirmed:
