@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from benchmarks.speed.comparison import Comparison
@@ -15,7 +16,9 @@ from newsweave.cli.stories import Models, Order
 from newsweave.config.settings import Settings
 from newsweave.evaluation.stories.datasets import members, records
 from newsweave.models.download import model_folder
+from newsweave.models.hardware import HALF_CORES
 from newsweave.models.llm import Llm, Message, Reply
+from newsweave.models.local_llm import LocalLlm, chat_tokens
 from newsweave.themes.llm_themes import ask_for_themes
 
 TARGET = 3
@@ -48,7 +51,9 @@ def measure(news: Path) -> Iterator[Comparison]:
     plainly = partial(
         _plain_rate, AutoModelForCausalLM.from_pretrained(folder), AutoTokenizer.from_pretrained(folder)
     )
-    llm, sample = models.llm, random.Random(0).sample
+    # Both get the cores that a server gives its LLM.
+    models.llm = llm = LocalLlm(models.settings, threads=HALF_CORES)
+    sample = random.Random(0).sample
 
     def narrate(cluster: Any) -> None:
         Order.model_validate({"articles": members(cluster, "story")}).fused(models)
@@ -71,9 +76,12 @@ def measure(news: Path) -> Iterator[Comparison]:
 
 
 def _plain_rate(model: Any, tokenizer: Any, calls: Sequence[Call]) -> float:
+    torch.set_num_threads(HALF_CORES)
     model.generate(**tokenizer("News", return_tensors="pt"), max_new_tokens=2)
     tokens, started = 0, time.perf_counter()
     for messages, max_tokens in calls:
-        prompt = tokenizer.apply_chat_template(messages, add_generation_prompt=True, return_tensors="pt")
-        tokens += model.generate(**prompt, max_new_tokens=max_tokens).shape[1] - prompt["input_ids"].shape[1]
+        prompt = torch.tensor([chat_tokens(tokenizer, messages)])
+        # Some models' own settings ask for sampling, or switch the KV cache off.
+        output = model.generate(prompt, max_new_tokens=max_tokens, do_sample=False, use_cache=True)
+        tokens += output.shape[1] - prompt.shape[1]
     return tokens / (time.perf_counter() - started)

@@ -8,6 +8,7 @@ from newsweave.cli.services import build_services, declared_topics, housekeeping
 from newsweave.runtime.kafka.broker import Broker
 from newsweave.runtime.kafka.lag import LagMonitor
 from newsweave.runtime.kafka.relay import Relay
+from newsweave.runtime.llm_status import cluster_state
 from newsweave.runtime.service import Context, Service, Task
 from newsweave.storage.vector_index import repair
 
@@ -30,9 +31,10 @@ def build_relay(context: Context, broker: Broker, leads: Callable[[], bool]) -> 
         tasks.append(
             Task("Repairing the index", partial(repair, context.index, database), REPAIR_SECONDS, single=True)
         )
-    # Each service has its own LLM worker, and reports on it in its metrics.
     health = operations.Health(
-        monitor.connected, monitor.backlogs, lambda: "ready" if settings.llm_enabled else "off"
+        monitor.connected,
+        monitor.backlogs,
+        lambda: cluster_state(database) if settings.llm_enabled else "off",
     )
     tasks.append(Task("Measuring", partial(operations.measure, database, health), LAG_SECONDS))
     return Service(

@@ -22,6 +22,7 @@ from newsweave.config.settings import Settings
 from newsweave.runtime.backlog import stored_backlogs
 from newsweave.runtime.kafka.broker import Broker
 from newsweave.runtime.kafka.runner import KafkaRunner
+from newsweave.runtime.llm_status import reporting
 from newsweave.runtime.logs import log_as_json
 from newsweave.runtime.loops import chore_task, start_task
 from newsweave.runtime.service import Context, Service
@@ -56,6 +57,7 @@ def run_replica(name: str, settings: Settings, runner_name: str) -> None:
         worker = build_worker(settings, database, service.jobs)
         if service.jobs and settings.llm_enabled:
             worker.start(stopping)
+            start_task(reporting(database, lambda: worker.state), stopping)
 
         app = _app(name, service, context)
         listener.listen()

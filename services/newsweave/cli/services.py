@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from newsweave.config.settings import Settings
 from newsweave.events.topic import Topic
-from newsweave.runtime import dead_letters, jobs
+from newsweave.runtime import dead_letters, jobs, llm_status
 from newsweave.runtime.service import Chore, Context, Service
 
 if TYPE_CHECKING:
@@ -43,7 +43,11 @@ def declared_topics(services: dict[str, Service]) -> list[Topic[Any]]:
 
 
 def housekeeping(settings: Settings) -> list[Chore]:
-    return [Chore(60, jobs.expire), Chore(60, partial(dead_letters.expire, settings))]
+    return [
+        Chore(60, jobs.expire),
+        Chore(60, llm_status.expire),
+        Chore(60, partial(dead_letters.expire, settings)),
+    ]
 
 
 def load_encoder(settings: Settings) -> "Encoder":

@@ -18,6 +18,7 @@ from newsweave.narratives.headlines import is_worth_retitling
 from newsweave.narratives.revisions import Cause, overtake, revise, stored_revisions
 from newsweave.narratives.stops import Stops
 from newsweave.runtime.jobs import Job, Kind, enqueue
+from newsweave.runtime.llm_status import count_shown
 from newsweave.runtime.service import Batch, Context
 from newsweave.storage.readers import erasure_times
 from newsweave.storage.tables.narratives import demand, narratives
@@ -54,6 +55,7 @@ class Demand:
             for card in feed.cards
         ]
         tx.upsert(demand, shown)
+        count_shown(tx, [card.is_written for feed in batch.events for card in feed.cards])
         if missed:
             overtake(tx, self._context.catalog, missed)
         enqueue(tx, jobs)

@@ -64,4 +64,5 @@ def _served(card: Card) -> ServedCard:
         score=card.score,
         features=card.signals,
         cited=card.text.cited,
+        is_written=card.text.method == "generated",
     )

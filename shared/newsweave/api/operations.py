@@ -1,6 +1,7 @@
 """Routes about the running system itself."""
 
 import asyncio
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,7 +17,9 @@ from newsweave.api.access import ADMIN, READ
 from newsweave.config.errors import Unavailable
 from newsweave.runtime.backlog import Backlog
 from newsweave.runtime.dead_letters import redrive
-from newsweave.runtime.metrics import HELD_DEAD_LETTERS, LAG, OLDEST
+from newsweave.runtime.jobs import most_wanted_wait
+from newsweave.runtime.llm_status import written_share
+from newsweave.runtime.metrics import HELD_DEAD_LETTERS, LAG, LLM_WAIT, OLDEST, WRITTEN_SHARE
 from newsweave.schemas.fields import MAX_IDS, WHOLE, Id
 from newsweave.storage.census import Census
 from newsweave.storage.database import Database
@@ -41,6 +44,8 @@ class Status(BaseModel):
     lag: dict[str, int] = Field(description="Events waiting for each consumer.")
     llm: str
     llm_jobs: int
+    llm_wait_seconds: float = Field(description="How long the most wanted narrative has waited for the LLM.")
+    written_share: float | None = Field(description="Of the cards shown in the last hour; null if none was.")
     dead_letters: int
 
 
@@ -104,6 +109,8 @@ def measure(database: Database, health: Health) -> None:
         LAG.labels(consumer).set(backlog.events)
         OLDEST.labels(consumer).set(backlog.oldest_seconds)
     with database.transaction() as tx:
+        LLM_WAIT.set(most_wanted_wait(tx))
+        WRITTEN_SHARE.set(math.nan if (share := written_share(tx)) is None else share)
         HELD_DEAD_LETTERS.set(tx.value(select(func.count()).select_from(dead_letters)))
 
 
@@ -124,6 +131,8 @@ def routes(database: Database, health: Health) -> APIRouter:
                 lag=lag,
                 llm=health.llm(),
                 llm_jobs=tx.value(count.select_from(jobs)),
+                llm_wait_seconds=round(most_wanted_wait(tx), 1),
+                written_share=written_share(tx),
                 dead_letters=tx.value(count.select_from(dead_letters)),
             )
 

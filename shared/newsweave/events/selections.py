@@ -11,6 +11,7 @@ class ServedCard(BaseModel):
     features: dict[str, float]
     # The revision of each article that the card cited.
     cited: dict[str, int] = {}
+    is_written: bool = False
 
 
 class FeedServed(Event):

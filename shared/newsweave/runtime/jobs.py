@@ -60,6 +60,7 @@ class Lease:
     token: str
     attempts: int
     hour: int
+    queued_at: float
 
 
 def enqueue(tx: Transaction, wanted: Iterable[Job], delay: float = 0) -> None:
@@ -72,11 +73,12 @@ def enqueue(tx: Transaction, wanted: Iterable[Job], delay: float = 0) -> None:
             "demand": job.demand,
             "not_before": tx.now + delay,
             "asked_at": tx.now,
+            "queued_at": tx.now,
             "attempts": 0,
         }
         for job in wanted
     ]
-    tx.upsert(jobs, rows, add=["demand"], keep=["not_before", "attempts"])
+    tx.upsert(jobs, rows, add=["demand"], keep=["not_before", "queued_at", "attempts"])
 
 
 def within_budget(tx: Transaction, kinds: Iterable[Kind], calls_per_hour: int) -> list[Kind]:
@@ -100,7 +102,7 @@ def lease_next(tx: Transaction, kinds: Iterable[Kind], calls_per_hour: int) -> L
             if not reserve(tx, kind, calls_per_hour):
                 continue
             job = Job(kind, row.subject, row.revision, row.demand)
-            lease = Lease(job, uuid4().hex, row.attempts + 1, _hour(tx))
+            lease = Lease(job, uuid4().hex, row.attempts + 1, _hour(tx), row.queued_at or row.asked_at)
             take = jobs.update().values(
                 lease=lease.token, attempts=lease.attempts, not_before=tx.now + LEASE_SECONDS
             )
@@ -138,6 +140,12 @@ def finish(tx: Transaction, lease: Lease) -> bool:
 def give_back(tx: Transaction, lease: Lease, delay: float) -> None:
     held = jobs.update().where(*_is(lease.job), jobs.c.lease == lease.token)
     tx.execute(held.values(lease=None, not_before=tx.now + delay))
+
+
+def most_wanted_wait(tx: Transaction) -> float:
+    """Seconds since the narrative at the head of the queue, or in hand, was first asked for. 0 if none is."""
+    queued_at = tx.value(_most_wanted(Kind.NARRATIVE, jobs.c.queued_at).limit(1))
+    return max(tx.now - (queued_at or tx.now), 0.0)
 
 
 def release_all(tx: Transaction) -> None:

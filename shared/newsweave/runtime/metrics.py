@@ -30,6 +30,16 @@ RETRIES = Counter("newsweave_retries", "Failures of background work, which is tr
 LLM_CALLS = Counter("newsweave_llm_calls", "Replies from the LLM.", ["kind"])
 LLM_TOKENS = Counter("newsweave_llm_tokens", "Tokens of prompts and of replies.", ["kind", "part"])
 LLM_FAILURES = Counter("newsweave_llm_failures", "Jobs put back because a model was down.")
+LLM_JOB_SECONDS = Histogram(
+    "newsweave_llm_job_seconds",
+    "From a job's first request to its result.",
+    ["kind"],
+    buckets=(*_SECONDS[4:], 1800, 7200),
+)
+LLM_WAIT = Gauge("newsweave_llm_wait_seconds", "How long the most wanted narrative has waited for the LLM.")
+WRITTEN_SHARE = Gauge(
+    "newsweave_written_share", "Of the cards shown in the last hour, the share that the LLM wrote."
+)
 CHECKED_SENTENCES = Counter("newsweave_checked_sentences", "Generated sentences checked.", ["outcome"])
 SERVED_NARRATIVES = Counter("newsweave_served_narratives", "Narratives in feeds.", ["method"])
 UNRECORDED_FEEDS = Counter("newsweave_unrecorded_feeds", "Feeds served while the database took no writes.")

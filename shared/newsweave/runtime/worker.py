@@ -17,7 +17,7 @@ from newsweave.runtime.commit import Fenced
 from newsweave.runtime.dead_letters import JOBS, set_aside
 from newsweave.runtime.job_calls import JobTransaction, MeteredLlm
 from newsweave.runtime.loops import Backoff, start_loop
-from newsweave.runtime.metrics import LLM_FAILURES
+from newsweave.runtime.metrics import LLM_FAILURES, LLM_JOB_SECONDS
 from newsweave.runtime.shares import Shares
 from newsweave.runtime.throttle import Throttle
 from newsweave.storage.database import Database
@@ -175,6 +175,7 @@ class Worker:
                 self._kinds[lease.job.kind].run(tx, lease.job, llm)
                 if not jobs.finish(tx, lease):
                     raise Fenced(lease.job.subject)
+            LLM_JOB_SECONDS.labels(lease.job.kind.label).observe(self._database.clock() - lease.queued_at)
         finally:
             if llm is None or llm.has_credit:
                 with self._database.transaction(synced=False) as refunding:

@@ -47,3 +47,6 @@ demand = table(
     field("time", Double),
     Index("ix_demand_narrative_id", "narrative_id"),
 )
+shown_cards = table(
+    "shown_cards", key("minute", BigInteger), field("shown", BigInteger), field("written", BigInteger)
+)

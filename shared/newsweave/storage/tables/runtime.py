@@ -56,6 +56,8 @@ jobs = table(
     field("asked_at", Double),
     field("attempts", Integer),
     field("lease", optional=True),
+    field("queued_at", Double, optional=True),  # `asked_at` is the last time, and this the first.
 )
 Index("ix_jobs_order", jobs.c.kind, jobs.c.demand.desc(), jobs.c.asked_at.desc())
+llm_workers = table("llm_workers", key("id"), field("state"), field("time", Double))
 llm_usage = table("llm_usage", key("hour", BigInteger), key("kind"), field("calls", Integer))
