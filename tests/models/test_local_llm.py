@@ -154,6 +154,19 @@ def test_a_conversion_is_kept_whole_or_not_at_all_and_follows_its_source(tmp_pat
     assert (outcomes, len(list(assets.glob("*/weights")))) == ([], store.MOST_KEPT)
 
 
+@pytest.mark.parametrize("given", ["exported", "read-only"])
+def test_a_ready_made_folder_or_a_read_only_cache_leaves_nothing_behind(tmp_path, assets, monkeypatch, given):
+    model = saved_model(tmp_path)
+    if given == "exported":
+        export.export(Checkpoint(str(tmp_path)), tmp_path)
+        (tmp_path / "model.safetensors").unlink()
+    else:
+        monkeypatch.setattr(store.os, "access", lambda *_: False)
+    decoder = local_llm._fastest(Checkpoint(str(tmp_path)), given, None, 1)
+    assert isinstance(decoder, OpenVinoDecoder) and not assets.exists()
+    assert regret(decoder, model) < 0.3
+
+
 def test_too_little_memory_is_said_before_anything_is_downloaded(tmp_path, monkeypatch):
     (tmp_path / "memory.max").write_text("1000000000\n")
     (tmp_path / "memory.stat").write_text("anon 500000000\nfile 400000000\n")

@@ -8,6 +8,7 @@ from sqlalchemy import func, select
 from newsweave.config.errors import Unavailable
 from newsweave.config.settings import Settings
 from newsweave.runtime import jobs
+from newsweave.runtime.job_calls import OwnLlm
 from newsweave.runtime.jobs import Job, JobKind, Kind
 from newsweave.runtime.throttle import Throttle
 from newsweave.runtime.worker import Worker, build_worker
@@ -112,6 +113,23 @@ def test_a_librarys_error_that_quotes_the_prompt_is_not_repeated(database, caplo
     worker.step()
     assert read(database, tables.dead_letters.c.reason) == ["PromptRefused: The LLM failed with RuntimeError"]
     assert "secret" not in worker.state + caplog.text
+
+
+def test_a_jobs_own_model_spends_the_budget_and_a_job_that_runs_out_waits(database):
+    adapter, base = ScriptedLlm("News."), ScriptedLlm("News.")
+
+    def ask_both(tx, job, llm):
+        ask(tx, job, OwnLlm(adapter))
+        ask(tx, job, llm)
+
+    enqueue(database, "first", "second")
+    worker = Worker(database, [JobKind(Kind.NARRATIVE, ask_both)], lambda: base, 3)
+    assert [worker.step() for _ in range(3)] == [True, True, False]
+    assert (len(adapter.prompts), len(base.prompts)) == (2, 1)
+    assert (read(database, tables.jobs.c.subject), read(database, tables.dead_letters.c.id)) == (
+        ["second"],
+        [],
+    )
 
 
 def test_a_server_that_cannot_be_reached_costs_none_of_the_budget(database):

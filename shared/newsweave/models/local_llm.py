@@ -47,13 +47,14 @@ class LocalLlm:
         if not self._tokenizer.chat_template:
             raise SetupError(f"{base} has no chat template. Set llm_model to a chat or instruct model.")
         self._decoder = _fastest(model, self._name, adapter, threads)
+        self._context = min(model.config.get("max_position_embeddings", CONTEXT_TOKENS), CONTEXT_TOKENS)
         ends = (model.config | model.json("generation_config.json")).get("eos_token_id")
         self._ends = {self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])} - {None}
 
     def chat(self, messages: Sequence[Message], max_tokens: int) -> Reply:
         prompt = chat_tokens(self._tokenizer, messages)
-        if len(prompt) + max_tokens > CONTEXT_TOKENS:
-            raise PromptRefused(f"The prompt and its reply do not fit the context of {CONTEXT_TOKENS} tokens")
+        if len(prompt) + max_tokens > self._context:
+            raise PromptRefused(f"The prompt and its reply do not fit the context of {self._context} tokens")
         reply = self._decoder.generate(prompt, max_tokens, self._ends, self._timeout)[:max_tokens]
         end = next((at for at, token in enumerate(reply) if token in self._ends), None)
         text = without_reasoning(self._tokenizer.decode(reply[:end], skip_special_tokens=True))
@@ -76,7 +77,8 @@ def _fastest(model: Checkpoint, name: str, adapter: Tensors | None, threads: int
         try:
             with exported(model, name) as folder:
                 return OpenVinoDecoder(folder, threads)
-        except NotExportable as reason:
+        except (NotExportable, RuntimeError) as error:  # The latter is OpenVINO's only kind.
+            reason = str(error).strip().rpartition("\n")[2]
             log.warning("%s runs on transformers, which is slower than OpenVINO: %s", name, reason)
     from newsweave.models.precision import fastest_dtype
     from newsweave.models.torch_decoder import TorchDecoder

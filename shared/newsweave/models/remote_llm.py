@@ -31,7 +31,7 @@ _HINTS = {
 # Reasoning is switched off by the chat template in vLLM and llama.cpp, and by the effort in Ollama and
 # hosted APIs. A server that refuses one of these fields names it.
 _OPTIONS = {"temperature": 0, "chat_template_kwargs": {"enable_thinking": False}, "reasoning_effort": "none"}
-_FINISHED = {None, "stop", "eos_token", "stop_sequence", "eos", "end_turn"}
+_FINISHED = {"", "stop", "eos_token", "stop_sequence", "eos", "end_turn"}
 
 
 class _Part(BaseModel):
@@ -134,7 +134,7 @@ class RemoteLlm:
         return Reply(
             without_reasoning(choice.message.text),
             named or name or UNNAMED,
-            cut_off=choice.finish_reason not in _FINISHED,
+            cut_off=(choice.finish_reason or "").lower() not in _FINISHED,
             prompt_tokens=usage.prompt_tokens or 0,
             reply_tokens=usage.completion_tokens or 0,
         )

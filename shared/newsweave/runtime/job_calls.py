@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
@@ -51,16 +52,20 @@ class MeteredLlm:
     has_credit: bool = True  # The lease paid for one call.
 
     def chat(self, messages: Sequence[Message], max_tokens: int) -> Reply:
-        kind = self.lease.job.kind
+        return self.call(self.llm, messages, max_tokens)
+
+    def call(self, llm: Llm, messages: Sequence[Message], max_tokens: int) -> Reply:
+        # A server that lacks an adapter is not down.
+        kind, report = self.lease.job.kind, self.report if llm is self.llm else lambda _: None
         with self.waiting():
             self._pay()
             try:
-                reply = self._ask(messages, max_tokens)
+                reply = _ask(llm, messages, max_tokens)
             except Exception as error:
                 self.has_credit = isinstance(error, LlmDown) and not error.was_asked
-                self.report(error)
+                report(error)
                 raise
-            self.report(None)
+            report(None)
         LLM_CALLS.labels(kind.label).inc()
         LLM_TOKENS.labels(kind.label, "prompt").inc(reply.prompt_tokens)
         LLM_TOKENS.labels(kind.label, "reply").inc(reply.reply_tokens)
@@ -73,10 +78,24 @@ class MeteredLlm:
                     raise BudgetSpent
         self.has_credit = False
 
-    def _ask(self, messages: Sequence[Message], max_tokens: int) -> Reply:
-        try:
-            return self.llm.chat(messages, max_tokens)
-        except (Unavailable, SetupError, PromptRefused):
-            raise
-        except Exception as error:  # A library's message may quote the prompt.
-            raise PromptRefused(f"The LLM failed with {type(error).__name__}") from None
+
+CURRENT_JOB: ContextVar[MeteredLlm] = ContextVar("current_job")
+
+
+@dataclass(frozen=True)
+class OwnLlm:
+    """A job's own model, such as an adapter. Its calls count and overlap as the worker's LLM's do."""
+
+    llm: Llm
+
+    def chat(self, messages: Sequence[Message], max_tokens: int) -> Reply:
+        return CURRENT_JOB.get().call(self.llm, messages, max_tokens)
+
+
+def _ask(llm: Llm, messages: Sequence[Message], max_tokens: int) -> Reply:
+    try:
+        return llm.chat(messages, max_tokens)
+    except (Unavailable, SetupError, PromptRefused):
+        raise
+    except Exception as error:  # A library's message may quote the prompt.
+        raise PromptRefused(f"The LLM failed with {type(error).__name__}") from None

@@ -11,11 +11,11 @@ from typing import cast
 
 from newsweave.config.errors import SetupError, Unavailable
 from newsweave.config.settings import Settings
-from newsweave.models.llm import Llm, LlmDown, PromptRefused, load_background_llm
+from newsweave.models.llm import BudgetSpent, Llm, LlmDown, PromptRefused, load_background_llm
 from newsweave.runtime import jobs
 from newsweave.runtime.commit import Fenced
 from newsweave.runtime.dead_letters import JOBS, set_aside
-from newsweave.runtime.job_calls import JobTransaction, MeteredLlm
+from newsweave.runtime.job_calls import CURRENT_JOB, JobTransaction, MeteredLlm
 from newsweave.runtime.loops import Backoff, start_loop
 from newsweave.runtime.metrics import LLM_FAILURES, LLM_JOB_SECONDS
 from newsweave.runtime.shares import Shares
@@ -148,6 +148,9 @@ class Worker:
             self._attempt(lease)
         except Fenced:
             pass
+        except BudgetSpent:
+            with self._database.transaction() as tx:
+                jobs.give_back(tx, lease, delay=0)
         except (Unavailable, SetupError) as error:
             # The delay lets other jobs by, should the server fail on this one alone.
             with self._database.transaction() as tx:
@@ -172,6 +175,7 @@ class Worker:
                 llm = MeteredLlm(
                     self._llm, self._database, lease, self._calls_per_hour, waiting, self._note_call
                 )
+                CURRENT_JOB.set(llm)
                 self._kinds[lease.job.kind].run(tx, lease.job, llm)
                 if not jobs.finish(tx, lease):
                     raise Fenced(lease.job.subject)

@@ -13,7 +13,7 @@ from newsweave.models.prompts import prompt_version
 from newsweave.registry.notes import note
 from newsweave.registry.serving import Served
 from newsweave.registry.weights import Tensors
-from newsweave.runtime.jobs import Kind, charge
+from newsweave.runtime.job_calls import OwnLlm
 from newsweave.runtime.service import Context
 from newsweave.storage.entries import Entry
 from newsweave.storage.transaction import Transaction
@@ -40,13 +40,11 @@ class Generator:
             return None
         brief = brief_for(references, audience, context.encoder.encode, settings)
         try:
-            reply = llm.chat(brief.messages, MAX_TOKENS)
+            reply = OwnLlm(llm).chat(brief.messages, MAX_TOKENS)
         except (Unavailable, ValueError) as error:
             # vLLM refuses an adapter that it lacks. Were the server down, the ordinary writer will say so.
             log.warning("Version %d of the generator did not answer. %s", version, error)
             return None
-        with context.database.transaction() as billing:
-            charge(billing, Kind.NARRATIVE)
         if not reply.text.lstrip().startswith(MARK):
             log.warning("The base model answered for version %d of the generator. Roll it out.", version)
             return None

@@ -4,7 +4,7 @@ import logging
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -40,7 +40,8 @@ def exported(model: Checkpoint, name: str) -> Iterator[Path]:
     # A lock for each model, so that one conversion does not hold up the start of another model.
     with FileLock(folder.with_suffix(".lock")):
         if not folder.exists():
-            _prune(root, model.folder.resolve())
+            with suppress(FileNotFoundError):  # Another process is pruning.
+                _prune(root, model.folder.resolve())
             _convert(model, name, folder)
         os.utime(folder)
     yield folder
@@ -73,4 +74,5 @@ def _prune(root: Path, source: Path) -> None:
     sources = {each.parent: Path(os.fsdecode(each.read_bytes())) for each in root.glob(f"*/{SOURCE_FILE}")}
     ours = sorted((each for each in sources if sources[each] == source), key=os.path.getmtime, reverse=True)
     for folder in [*ours[MOST_KEPT - 1 :], *(each for each in sources if not sources[each].exists())]:
-        shutil.rmtree(folder.rename(folder.with_suffix(".old")), ignore_errors=True)
+        # Renamed first, so that half of a folder is never taken for a model.
+        shutil.rmtree(folder.rename(folder.with_suffix(f".{os.getpid()}")), ignore_errors=True)
