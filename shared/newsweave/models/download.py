@@ -8,7 +8,7 @@ from pathlib import Path
 
 from huggingface_hub import list_repo_tree, snapshot_download
 from huggingface_hub.errors import LocalEntryNotFoundError
-from huggingface_hub.utils import filter_repo_objects
+from huggingface_hub.utils import filter_repo_objects  # type: ignore[attr-defined]
 
 from newsweave.config.errors import SetupError
 

@@ -20,7 +20,7 @@ class TorchDecoder:
         self._threads = threads
         self._model: Any = AutoModelForCausalLM.from_pretrained(folder, dtype=fastest_dtype())
         # The model's own settings may ask for sampling or a repetition penalty.
-        self._model.generation_config = GenerationConfig()
+        self._model.generation_config = GenerationConfig()  # type: ignore[no-untyped-call]
         # The state of a recurrent layer cannot be taken back after a wrong guess.
         layers = set(getattr(self._model.config.get_text_config(), "layer_types", None) or ())
         self._guessed_tokens = GUESSED_TOKENS if layers <= {"full_attention", "sliding_attention"} else None

@@ -82,7 +82,7 @@ class _WeightsAsInputs(torch.nn.Module):
         )
 
     def forward(self, tokens: Tensor, positions: Tensor, beams: Tensor, weights: list[Tensor]) -> Any:
-        return self._call(
+        return self._call(  # type: ignore[no-untyped-call]
             weights, input_ids=tokens, position_ids=positions, beams=beams, use_cache=False
         ).logits
 
