@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from newsweave.config.errors import SetupError
-from newsweave.ingest.formats import read_articles
+from newsweave.ingest.formats import Unreadable, read_articles
+from newsweave.ingest.formats.decoding import decode
 from newsweave.schemas.article import Article
 from newsweave.schemas.fields import first_problem
 
@@ -24,11 +25,11 @@ def read_lines(file: Path, parse: Callable[[dict[str, Any]], T]) -> list[T | Val
             data = stream.read(MAX_FILE_BYTES + 1)
         if len(data) > MAX_FILE_BYTES:
             raise SetupError(f"{file}: larger than {MAX_FILE_BYTES} bytes; split it")
-        text = data.decode(json.detect_encoding(data), "surrogateescape")
+        text = decode(data)
     except OSError as error:
         raise SetupError(f"{file}: {error.strerror}") from None
-    except ValueError:
-        raise SetupError(f"{file}: not Unicode text; save it as UTF-8") from None
+    except Unreadable as error:
+        raise SetupError(f"{file}: {error}") from None
     lines = text.split("\n" if "\n" in text else "\r")
     return [_parsed(number, line, parse) for number, line in enumerate(lines, 1) if line.strip()]
 

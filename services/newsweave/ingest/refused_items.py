@@ -11,7 +11,8 @@ from newsweave.ingest.formats import Reading, Unreadable, read_articles
 from newsweave.ingest.formats.exports import COLUMNS
 from newsweave.ingest.formats.interactions import chosen_lines
 from newsweave.ingest.formats.newsml import ITEMS
-from newsweave.ingest.formats.records import csv_records, is_json, json_records
+from newsweave.ingest.formats.records import is_json, json_records
+from newsweave.ingest.formats.tables import csv_records
 from newsweave.ingest.formats.trees import is_xml, local_name, parse_tree
 
 _ELEMENTS = {"item", "entry", "url", *ITEMS}
@@ -23,7 +24,7 @@ def refused_articles(document: str, reading: Reading) -> str:
         return document
     refused = {problem.index for problem in reading.errors}
     count = len(reading.articles) + len(reading.skipped) + len(refused)
-    is_tree = is_xml(document.encode())
+    is_tree = is_xml(document.lstrip("\ufeff"))
     part = _cut_xml(document, refused) if is_tree else _cut_text(document, refused, count)
     with suppress(Unreadable):  # As a broken line is, once it stands alone.
         again = read_articles(part.encode(errors="backslashreplace"))
@@ -33,7 +34,7 @@ def refused_articles(document: str, reading: Reading) -> str:
 
 
 def _cut_xml(document: str, kept: Collection[int]) -> str:
-    root, _ = parse_tree(document.encode())
+    root, _ = parse_tree(document)
     # Items lie in the root, or in its channel or item set.
     items = [each for each in root.xpath("*|*/*") if local_name(each) in _ELEMENTS and len(each)]
     for index, item in enumerate(items):

@@ -1,3 +1,4 @@
+import gzip
 import json
 from datetime import UTC, datetime
 
@@ -26,6 +27,8 @@ SAME_EXPORT = {
     "csv": TABLE.encode(),
     "byte order mark": TABLE.encode("utf-8-sig"),
     "utf-16": TABLE.encode("utf-16"),
+    "windows-1252": TABLE.encode("cp1252"),
+    "gzip": gzip.compress(TABLE.encode()),
     "crlf": TABLE.replace("\n", "\r\n").encode(),
     "semicolons": TABLE.replace(",", ";").replace("; at", ", at").encode(),
     "tabs": TABLE.replace(",", "\t").replace("\t at", ", at").encode(),
@@ -101,13 +104,17 @@ def test_a_field_is_read_as_meant(record, field, expected):
         (b"id,title,date\n1,A,\n", b"2,B,45323", "line 3: published_at: '45323' is a spreadsheet's"),
         (b"id,title\n1,A\n", b"2,B,C", "line 3: has 3 cells for 2 columns"),
         (b"id,title\n1,A\n", b'2,"B', "line 3: a quote is not closed"),
-        (b"id,title\n1,A\n", b"2,Caf\xe9", "line 3: title: is not valid UTF-8"),
+        ("id,title\n1,Été\n".encode(), b"2,Caf\xe9", "line 3: title: is not valid UTF-8"),
         (b"id,title\n1,A\n", b"1.2E+17,B", "line 3: id: a spreadsheet rounded"),
         pytest.param(b"id,text\n1,A\n", b"2," + b"x" * 200_001, "line 3: body: String should", id="long"),
         (b'{"id": 1, "title": "A"}\n', b'{"id": 2, "title', "line 2: not valid JSON"),
         (b'{"id": 1, "title": "A"}\n', b"[2]", "line 2: must be a JSON object"),
         (b'{"id": 1, "title": "A"}\n', b'{"title": ["B"]}', "line 2: title: must be text"),
-        (b'{"id": 1, "title": "A"}\n', b'{"text": "<p>\xe9</p>"}', "line 2: body: is not valid UTF-8"),
+        (
+            '{"id": 1, "title": "Été"}\n'.encode(),
+            b'{"text": "<p>\xe9</p>"}',
+            "line 2: body: is not valid UTF-8",
+        ),
         (b'{"id": 1, "title": "A"}\n', b'{"id": 2}', "line 2: an article needs a title"),
     ],
 )

@@ -4,7 +4,7 @@ from xml.sax.saxutils import escape
 
 import pytest
 
-from newsweave.ingest.formats import Unreadable, read_articles
+from newsweave.ingest.formats import read_articles
 from newsweave.ingest.formats.dates import read_date
 
 START, END = datetime(2001, 1, 1, tzinfo=UTC), datetime(2002, 1, 1, tzinfo=UTC)
@@ -83,13 +83,11 @@ def test_an_american_region_follows_summer_time(zone, winter_hour):
     ],
     ids=lambda value: value[:12],
 )
-def test_another_script_needs_its_encoding_declared(title, encoding):
+def test_another_script_is_read_with_or_without_a_declaration(title, encoding):
     data = rss(f"<title>{title}</title>").encode(encoding)
     declared = f'<?xml version="1.0" encoding="{encoding}"?>'.encode() + data
-    for document, charset in [(data, encoding), (declared, None), (declared, "utf-8")]:
+    for document, charset in [(data, encoding), (declared, None), (declared, "utf-8"), (data, None)]:
         assert read_articles(document, charset=charset).articles[0].title == title
-    with pytest.raises(Unreadable, match="does not name its encoding"):
-        read_articles(data)
 
 
 def test_a_declared_encoding_is_not_doubted():

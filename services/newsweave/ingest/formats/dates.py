@@ -37,6 +37,8 @@ WEEKDAY = re.compile(r"^[^\W\d]+(?:-feira)?\.?,\s*")
 NAMED_OFFSET = re.compile(r"(?:GMT|UTC)\s*(?=[+-]\d)")
 # After the time: Europe/Berlin, or [Europe/Berlin] as Java and RFC 9557 write it.
 PLACE_ZONE = re.compile(r"[ \[(]([A-Z][A-Za-z]+(?:/[A-Za-z][A-Za-z_-]+){1,2}|UTC(?=]))[\])]?$")
+# JavaScript and mail programs name the zone again after its offset.
+ZONE_COMMENT = re.compile(r"(?<=[+-]\d{4}) \([^()]*\)$|(?<=[+-]\d\d:\d\d) \([^()]*\)$")
 ORDINAL_DOT = re.compile(r"(?<=\d)\.(?=\s+[^\W\d])")
 
 
@@ -96,7 +98,7 @@ def day_comes_first(values: Iterable[str]) -> bool | None:
 
 
 def _parse(value: str, day_first: bool, exact: bool) -> datetime:
-    if len(value) > 100:
+    if len(value := ZONE_COMMENT.sub("", value)) > 100:
         raise ValueError("too long")
     if re.fullmatch(r"\d{9,10}(\.\d+)?", value):
         return datetime.fromtimestamp(float(value), UTC)

@@ -6,32 +6,31 @@ from functools import partial
 from typing import Any
 
 from newsweave.ingest.formats.dates import day_comes_first
+from newsweave.ingest.formats.decoding import decode, unpacked
 from newsweave.ingest.formats.drafts import DATES, Draft, Placed, finish
 from newsweave.ingest.formats.exports import COLUMNS, export_draft, row_draft
 from newsweave.ingest.formats.identity import identify
 from newsweave.ingest.formats.jsonfeed import is_json_feed, json_feed_draft
-from newsweave.ingest.formats.mending import mend
 from newsweave.ingest.formats.newsml import ITEMS, newsml_draft, newsml_items
 from newsweave.ingest.formats.ninjs import is_ninjs, ninjs_draft
 from newsweave.ingest.formats.outcomes import Reading, Refused, Unreadable, check_count
 from newsweave.ingest.formats.records import (
     Record,
-    csv_records,
-    decode,
     fold_keys,
     is_json,
     json_records,
-    known_charset,
 )
+from newsweave.ingest.formats.repairs import repaired
 from newsweave.ingest.formats.sitemaps import sitemap_draft
 from newsweave.ingest.formats.syndication import ends_inside_item, entry_draft, parse_feed, tombstones
+from newsweave.ingest.formats.tables import csv_records
 from newsweave.ingest.formats.trees import Element, find_all, is_xml, local_name, parse_tree
 
 # A document's items, and whether their ids are a feed's GUIDs.
 Items = tuple[list[Placed], bool]
 
 FEED_ROOTS = {"rss", "RDF", "feed", "entry", "deleted-entry"}
-ENVELOPES = ("articles", "items", "item", "data", "results", "entries", "posts", "news", "response")
+ENVELOPES = ("articles", "items", "item", "data", "results", "entries", "posts", "news", "response", "db")
 OTHER_ROOTS = {
     "html": "a web page, not a feed: use the address of the site's RSS or Atom feed",
     "opml": "an OPML list of feeds, not articles: import it as subscriptions",
@@ -48,12 +47,8 @@ def read_articles(
     `charset` is what an HTTP Content-Type declared. With `error_pages`, those count as articles too.
     Raises `Unreadable`, or its subclass `TooManyItems`.
     """
-    charset = known_charset(charset)
-    items, guids = (
-        _xml_items(data, max_items, charset)
-        if is_xml(data)
-        else _text_items(decode(data, charset), max_items)
-    )
+    text = decode(unpacked(data), charset)
+    items, guids = _xml_items(text, max_items) if is_xml(text) else _text_items(text, max_items)
     drafts = [item for _, item in items if isinstance(item, Draft)]
     if guids:
         identify(drafts)
@@ -61,27 +56,11 @@ def read_articles(
     return replace(finish(items, day_first=day_comes_first(dates), error_pages=error_pages), guids=guids)
 
 
-def read_opml(data: bytes) -> list[str]:
-    """The web addresses of the feeds in an OPML file, in order and once each. Raises `Unreadable`."""
-    root, fault = parse_tree(data)
-    if local_name(root) != "opml":
-        raise Unreadable("not an OPML file")
-    if fault:  # Recovery drops a bare & and what follows it, which would give another address.
-        raise Unreadable(fault)
-    urls = (
-        url.strip()
-        for outline in root.iter("{*}outline")
-        for name, url in outline.items()
-        if name.lower() == "xmlurl"
-    )
-    return list(dict.fromkeys(url for url in urls if url.lower().startswith(("http://", "https://"))))
-
-
-def _xml_items(data: bytes, max_items: int | None, charset: str | None) -> Items:
-    root, fault = parse_tree(data, charset)
+def _xml_items(text: str, max_items: int | None) -> Items:
+    root, fault = parse_tree(text)
     name = local_name(root)
     if name in FEED_ROOTS:
-        return _feed_items(data, root, max_items, charset), True
+        return _feed_items(text, root, max_items), True
     if name not in ("urlset", "newsMessage", *ITEMS):
         raise Unreadable(
             OTHER_ROOTS.get(name, f"<{name[:40]}> does not begin a feed, a sitemap or a NewsML-G2 item")
@@ -96,11 +75,11 @@ def _xml_items(data: bytes, max_items: int | None, charset: str | None) -> Items
     )
 
 
-def _feed_items(data: bytes, root: Element, max_items: int | None, charset: str | None) -> list[Placed]:
+def _feed_items(text: str, root: Element, max_items: int | None) -> list[Placed]:
     check_count(sum(1 for _ in root.iter("{*}item", "{*}entry", "{*}deleted-entry")), max_items)
-    data = mend(data, charset)
+    data = repaired(text)
     if b"deleted-entry" in data:  # The first tree may have lost some to a fault that is now mended.
-        root, _ = parse_tree(data)
+        root, _ = parse_tree(data.decode())
     feed, entries = parse_feed(data)
     check_count(len(entries), max_items)
     items = _drafts(((None, entry) for entry in entries), partial(entry_draft, feed=feed))
@@ -129,7 +108,7 @@ def _text_items(text: str, max_items: int | None) -> Items:
     return _drafts(_objects(records), _record_draft), False
 
 
-def _listed(document: dict[str, Any], depth: int = 2) -> list[Any] | None:
+def _listed(document: dict[str, Any], depth: int = 3) -> list[Any] | None:
     """The items inside an API's envelope, or None if the object is itself the item."""
     fields = _fields(document)
     if "body" in fields or is_ninjs(document):
@@ -137,6 +116,8 @@ def _listed(document: dict[str, Any], depth: int = 2) -> list[Any] | None:
     folded = fold_keys(document)
     for name in ENVELOPES:
         inner = folded.get(name)
+        if name == "db" and isinstance(inner, list) and len(inner) == 1:  # Ghost's export.
+            inner = inner[0]
         if isinstance(inner, list):
             # The AP wraps each result again.
             items = [

@@ -21,9 +21,9 @@ from newsweave.schemas.intake import Problem
 
 DATES = ("published_at", "updated_at", "embargo_until", "expires_at")
 STATUSES = {
-    **dict.fromkeys(["usable", "published", "publish", "live", "active"], "usable"),
+    **dict.fromkeys(["usable", "published", "publish", "live", "active", "embargoed"], "usable"),
     **dict.fromkeys(["withheld", "draft", "pending", "private", "unpublished", "archived"], "withheld"),
-    **dict.fromkeys(["future", "scheduled", "auto-draft", "inherit"], "withheld"),
+    **dict.fromkeys(["future", "scheduled", "auto-draft", "inherit", "sent"], "withheld"),
     **dict.fromkeys(["canceled", "cancelled", "killed", "deleted", "retracted", "withdrawn"], "canceled"),
     **dict.fromkeys(["trash", "trashed", "removed"], "canceled"),
 }
@@ -120,6 +120,8 @@ def _article(draft: Draft, day_first: bool | None) -> Article:
     if fields["status"] != "canceled":  # The text of a cancellation is a note to editors.
         fields |= {"title": draft.title, "abstract": draft.abstract, "body": draft.body}
         _obey_notices(fields, day_first)
+        if draft.status.lower().endswith("embargoed") and not fields.get("embargo_until"):
+            fields["status"] = "withheld"
         _add_spans(fields)
     elif not draft.id:
         raise Refused("a cancellation needs the id of the article", "id")

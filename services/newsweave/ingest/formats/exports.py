@@ -5,34 +5,44 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from newsweave.ingest.formats.drafts import Draft
+from newsweave.ingest.formats.drafts import STATUSES, Draft
 from newsweave.ingest.formats.markup import NEEDS_READING, html_to_text
 from newsweave.ingest.formats.outcomes import Refused
 from newsweave.ingest.formats.paywalls import is_paywalled
-from newsweave.ingest.formats.records import EMPTY_CELLS, TRUTHS, fold
+from newsweave.ingest.formats.records import EMPTY_CELLS, TRUTHS, known_fields
 from newsweave.ingest.formats.structure import KINDS, stripped, with_spans, without
+from newsweave.ingest.formats.tables import id_in_cell
+from newsweave.ingest.formats.wordpress import reason_to_skip_post
 from newsweave.schemas.article import MAX_SPANS, Span, check_spans
 
 # Folded names for each field, best first.
 NAMES = {
     "id": "id articleid newsid guid uuid uid uri",
-    "title": "title headline heading",
-    "abstract": "abstract lead summary description standfirst teaser excerpt subtitle",
-    "body": "body text content bodytext fulltext articletext articlebody contenttext bodyhtml contenthtml",
+    "title": "title headline heading posttitle",
+    "abstract": "abstract lead summary description standfirst teaser customexcerpt excerpt subtitle "
+    "postexcerpt",
+    "body": "body text content bodytext fulltext articletext articlebody contenttext bodyhtml contenthtml "
+    "html plaintext",
     "url": "url link permalink weburl canonicalurl articleurl",
     "source": "source publisher publication outlet sourcename",
     "category": "category section categories sectionname",
     "language": "language lang",
-    "published_at": "publishedat published date pubdate publishdate publisheddate publicationdate "
-    "datepublished publishedtime publishedon datetime timestamp createdat created",
-    "updated_at": "updatedat updated modifiedat modified datemodified lastmodified lastupdated",
+    "published_at": "publishedat dategmt postdategmt published date pubdate publishdate publisheddate "
+    "publicationdate datepublished publishedtime publishedon datetime timestamp createdat created postdate",
+    "updated_at": "updatedat modifiedgmt postmodifiedgmt updated modifiedat modified datemodified "
+    "lastmodified lastupdated",
     "embargo_until": "embargountil embargoeduntil embargo embargoed",
     "expires_at": "expiresat expires expiry",
     "version": "version",
-    "status": "status pubstatus",
+    "status": "status pubstatus poststatus",
+    "draft": "draft isdraft",
+    "visibility": "visibility",
+    "password": "password postpassword",
+    "post_type": "posttype",
+    "post_content": "postcontent",
     "related_ids": "relatedids related",
     "genre": "genre genres",
-    "tags": "tags",
+    "tags": "tags articlesection",
     "opinion": "opinion isopinion",
     "deleted": "deleted isdeleted",
     "use": "use",
@@ -44,12 +54,14 @@ NOT_TEXT = re.compile(r"\x00|\r(?=\n)")
 
 
 def export_draft(record: dict[str, Any]) -> Draft:
-    given = _known_fields(record)
+    given = known_fields(record, COLUMNS)
     related = split_ids(given.pop("related_ids", []))
     genres = [*_labels(given.pop("genre", [])), *_labels(record.get("@type", []))]
     tags = [*_labels(given.pop("tags", [])), *_labels(given.get("category", []))]
     if isinstance(given.get("body"), str) and isinstance(record.get("spans"), list):
         given["body"] = _with_given_spans(given["body"], record["spans"])
+    hidden, post_type = _pop_hidden(given), str(given.pop("post_type", ""))
+    post = given.pop("post_content", None)
     texts = {field: _text(value, field) for field, value in given.items()}
     for field, text in texts.items():
         if field in ("abstract", "body"):
@@ -58,6 +70,10 @@ def export_draft(record: dict[str, Any]) -> Draft:
             texts[field] = ""
     if texts.get("embargo_until", "").lower() in ("false", "no", "0"):
         del texts["embargo_until"]
+    if isinstance(post, str) and "body" not in texts:
+        texts["body"] = html_to_text(post, blank_lines=True)
+    if hidden and STATUSES.get(texts.get("status", "").lower()) != "canceled":
+        texts["status"] = "withheld"
     if _pop_truth(texts, "deleted"):
         texts["status"] = "canceled"
     opinion, outside_llm = _pop_truth(texts, "opinion"), _pop_truth(texts, "outside_llm")
@@ -69,8 +85,19 @@ def export_draft(record: dict[str, Any]) -> Draft:
         paywalled=is_paywalled(record),
         opinion=opinion,
         outside_llm=outside_llm is not False,
+        skip=reason_to_skip_post(post_type),
         strict=True,
     )
+
+
+def _pop_hidden(given: dict[str, Any]) -> bool:
+    """Whether a post is a draft, is private or has a password, whatever its status says."""
+    draft, visibility, password = (
+        str(given.pop(name, "") or "").strip().lower() for name in ("draft", "visibility", "password")
+    )
+    is_protected = any(isinstance(value, dict) and value.get("protected") is True for value in given.values())
+    has_password = bool(password) and password not in EMPTY_CELLS
+    return TRUTHS.get(draft, False) or visibility in ("private", "password") or has_password or is_protected
 
 
 def _labels(value: Any) -> list[str]:
@@ -104,9 +131,8 @@ def _pop_truth(texts: dict[str, str], field: str) -> bool | None:
 def row_draft(row: dict[str, str]) -> Draft:
     """A table's row, whose numeric id a spreadsheet may have reformatted."""
     draft = export_draft(row)
-    if re.fullmatch(r"\d[.,]\d+E\+\d+", draft.id):
-        raise Refused(f"a spreadsheet rounded it to {draft.id[:40]}: format the column as text", "id")
-    draft.id = re.sub(r"^(\d+)\.0$", r"\1", draft.id)
+    draft.id = id_in_cell(draft.id, "id")
+    draft.related_ids = [id_in_cell(each, "related_ids") for each in draft.related_ids]
     return draft
 
 
@@ -115,15 +141,6 @@ def split_ids(value: Any) -> list[Any]:
     if isinstance(value, str):
         return re.findall(r"""[^\s,;|\[\]"']+""", value)
     return value if isinstance(value, list) else [value]
-
-
-def _known_fields(record: dict[str, Any]) -> dict[str, Any]:
-    found = [
-        (*COLUMNS[name], value)
-        for key, value in record.items()
-        if (name := fold(key[:100])) in COLUMNS and value not in (None, "", [], {})
-    ]
-    return {field: value for field, _, value in sorted(found, key=lambda entry: -entry[1])}
 
 
 def _text(value: Any, field: str) -> str:

@@ -70,8 +70,16 @@ def _bare(label: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", label).lower())
 
 
-def reason_to_skip(kind: str, labels: Iterable[str], title: str, *, has_body: bool, withdrawn: bool) -> str:
-    """Why a wire item of this type is not an article, or nothing if it is one."""
+def reason_to_skip(
+    kind: str,
+    labels: Iterable[str],
+    title: str,
+    *,
+    has_body: bool,
+    withdrawn: bool,
+    signals: list[str] | None,
+) -> str:
+    """Why a wire item of this type is not an article, or nothing if it is one. `signals` are the AP's."""
     kind = kind.lower() or "text"
     if kind == "text" and (
         ADVISORY_TITLE.match(title) or any(re.search(r"(?i)(^|[/:])advisory$", label) for label in labels)
@@ -83,5 +91,6 @@ def reason_to_skip(kind: str, labels: Iterable[str], title: str, *, has_body: bo
         or (kind == "composite" and has_body)
         or (kind in ("composite", "advisory") and withdrawn)
     ):
-        return ""
+        is_public = signals is None or any(each.lower().endswith("newscontent") for each in signals)
+        return "" if is_public or withdrawn else "not for publication: the AP gave it no newscontent signal"
     return f"not an article: its type is {'package' if kind == 'composite' else kind[:40]}"

@@ -30,10 +30,19 @@ def identify(drafts: list[Draft]) -> None:
         if not draft.skip:
             groups[draft.id].append(draft)
     for group in groups.values():
-        if not all(is_revision(one, other) for one, other in pairwise(group)):
+        if not all(_is_listed_again(one, other) for one, other in pairwise(group)):
             by_link = len(set(filter(None, map(own_page, group)))) == len(group)
             for draft in group:
                 draft.id = told_apart(draft, by_link=by_link)
+
+
+def _is_listed_again(one: Draft, other: Draft) -> bool:
+    """A feed that lists two headlines side by side means two articles, unless it dates one as an edit."""
+    is_edit = one.updated_at != other.updated_at and (
+        one.published_at == other.published_at
+        or (one.published_at, other.published_at) == (one.updated_at, other.updated_at)
+    )
+    return (one.title == other.title or is_edit) and is_revision(one, other)
 
 
 def _skip_repeats(items: list[Draft]) -> None:

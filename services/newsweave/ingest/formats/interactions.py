@@ -9,16 +9,27 @@ from typing import Any
 from pydantic import ValidationError
 
 from newsweave.ingest.formats.dates import day_comes_first, read_date
+from newsweave.ingest.formats.decoding import decode
 from newsweave.ingest.formats.exports import split_ids
 from newsweave.ingest.formats.outcomes import Refused, Unreadable
-from newsweave.ingest.formats.records import Record, csv_records, decode, fold, is_json, json_records
+from newsweave.ingest.formats.records import EMPTY_CELLS, Record, fold, is_json, json_records, known_fields
+from newsweave.ingest.formats.tables import csv_records, id_in_cell
 from newsweave.schemas.fields import first_problem
 from newsweave.schemas.intake import Problem
 from newsweave.schemas.interaction import Interaction
 
-COLUMNS = {fold(name): name for name in Interaction.model_fields} | {
-    "userid": "reader_id",
-    "timestamp": "time",
+FIELDS = set(Interaction.model_fields)
+# The names that other recommenders and analytics tools give the fields, folded, and best first.
+OTHER_NAMES = {
+    "type": "eventtype feedbacktype interactiontype eventname event action",
+    "reader_id": "userid visitorid reader user",
+    "article_id": "itemid newsid contentid postid article item",
+    "time": "timestamp eventtime datetime createdat date",
+}
+COLUMNS = {
+    name: (field, rank)
+    for field in FIELDS
+    for rank, name in enumerate([fold(field), *OTHER_NAMES.get(field, "").split()])
 }
 
 
@@ -71,9 +82,13 @@ def _records(text: str, max_items: int | None) -> tuple[list[Record], bool | Non
 def _interaction(record: Any, day_first: bool | None) -> Interaction:
     if not isinstance(record, dict):
         raise record if isinstance(record, Refused) else Refused("must be a JSON object")
+    if not record.keys() <= FIELDS:
+        record = _known_fields(record)
+    if isinstance(kind := record.get("type"), str):
+        record["type"] = kind.strip().lower()
     if isinstance(time := record.get("time"), str):
         try:
-            record["time"] = read_date(time, day_first=day_first) if time else None
+            record["time"] = read_date(time.strip(), day_first=day_first) if time else None
         except ValueError as error:
             raise Refused(str(error), "time") from None
     try:
@@ -83,13 +98,22 @@ def _interaction(record: Any, day_first: bool | None) -> Interaction:
         raise Refused(message, field) from None
 
 
-def _from_row(row: dict[str, str]) -> dict[str, Any]:
-    record: dict[str, Any] = {
-        COLUMNS[name]: cell.strip()
-        for key, cell in row.items()
-        if (name := fold(key)) in COLUMNS and cell.strip()
-    }
-    return record | {
-        "type": record.get("type", "").lower(),
-        "article_ids": split_ids(record.get("article_ids", "")),
-    }
+def _known_fields(record: dict[str, Any]) -> dict[str, Any]:
+    fields = known_fields(record, COLUMNS)
+    if fields.get("article_ids") and not any(fold(key[:100]) == "articleid" for key in record):
+        fields.pop("article_id", None)  # Then a field such as `item` is something else.
+    return fields
+
+
+def _from_row(row: dict[str, str]) -> dict[str, Any] | Refused:
+    record = _known_fields({key: cell.strip() for key, cell in row.items()})
+    try:
+        ids = [id_in_cell(each, "article_ids") for each in split_ids(record.pop("article_ids", ""))]
+        cells = {
+            name: id_in_cell(cell, name) if name.endswith("id") else cell
+            for name, cell in record.items()
+            if name.endswith("id") or cell.lower() not in EMPTY_CELLS
+        }
+    except Refused as error:
+        return error
+    return {"type": "", **cells, "article_ids": ids}

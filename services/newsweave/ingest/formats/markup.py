@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborHTMLParser
 from newsweave.ingest.formats.outcomes import Refused, check_decoded
 from newsweave.ingest.formats.structure import PLAIN, joined, marked
 from newsweave.ingest.formats.superscripts import END, SUB, SUP, with_superscripts
+from newsweave.ingest.formats.wordpress import without_shortcodes
 
 MAX_TAGS = 20_000  # Parsing takes quadratic time in the depth of nesting.
 BLOCKS = (
@@ -20,9 +21,9 @@ NOT_TEXT = (
     # Notes to editors, as dpa and NITF mark them.
     ".notepad, .np-nonpublic, .ednote, ed-msg, note, "
     # What is struck out, and the marks of footnotes.
-    "del, s, strike, [style*='line-through' i], [role=doc-noteref], [role=doc-backlink], .footnote-ref, "
-    ".footnote-anchor, sup.footnote, sup.reference, sup.fn, sup:has(a[href*='#']), a[href*='#'] > sup, "
-    "a[href^='#footnote'], a[href^='#fn'], a[href^='#_ftn'], a[href^='#_edn']"
+    "del, x-s, x-strike, [style*='line-through' i], [role=doc-noteref], [role=doc-backlink], .footnote-ref, "
+    ".footnote-anchor, sup.footnote, sup.reference, sup.fn, sup:has(> x-a[href*='#']), x-a[href*='#'] > sup, "
+    "x-a[href^='#footnote'], x-a[href^='#fn'], x-a[href^='#_ftn'], x-a[href^='#_edn']"
 )
 # Noncharacters, set before an element of each kind. CLOSE follows it.
 QUOTATION, CAPTION, HEADING, LIST_ITEM, CLOSE = "\ufdd3\ufdd4\ufdd5\ufdd6\ufdd7"
@@ -39,6 +40,9 @@ BOUNDS = (
     ("li", LIST_ITEM, CLOSE),
 )
 BOUNDARY = re.compile(f"([{PARAGRAPH}{QUOTATION}-{CLOSE}])")
+# HTML opens each of these again in every paragraph until it is closed, which takes quadratic memory.
+# So the parser gets them under other names: x-a, x-b and so on.
+FORMATTING = re.compile(r"(?i)<(/?)(?=(?:[abisu]|big|code|em|font|nobr|small|strike|strong|tt)[\s/>])")
 STRUCTURE = r"</(p|div|li|h[1-6]|blockquote|table)>|<br\s*/?>|<(a|img)\s[^<>]*=|^<p[\s>]"
 INLINE = "a|b|i|u|em|strong|span|su[bp]|code|cite|font|small|abbr|ins|del|s|strike"
 PLAINLY_HTML = re.compile(rf"(?i){STRUCTURE}")
@@ -54,7 +58,8 @@ ENTITY = re.compile(r"&(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,30}
 INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u200b\ufeff\xad]")
 
 
-def html_to_text(markup: str) -> str:
+def html_to_text(markup: str, *, blank_lines: bool = False) -> str:
+    """With `blank_lines`, those part paragraphs even among tags, as in what WordPress stores."""
     if (markup.count("<") or markup.count("&lt;")) > MAX_TAGS:
         raise Refused(f"has more than {MAX_TAGS} tags", "body")
     check_decoded(markup, "body")  # The parser would drop such bytes in silence.
@@ -63,9 +68,11 @@ def html_to_text(markup: str) -> str:
             return html_to_text(html.unescape(markup) + "<p>")
         for _ in range(3):  # Pairs nest.
             markup = ESCAPED_PAIR.sub(r"<\1>\2</\1>", markup)
-    if not PLAINLY_HTML.search(markup):  # Without block tags, blank lines are all that marks paragraphs.
+    markup = without_shortcodes(markup)
+    # Without block tags, blank lines are all that marks paragraphs.
+    if blank_lines or not PLAINLY_HTML.search(markup):
         markup = re.sub(r"\n[ \t\r]*\n", "<p>", markup)
-    tree = LexborHTMLParser(markup)
+    tree = LexborHTMLParser(FORMATTING.sub(r"<\1x-", markup))
     # Innermost first, so that no node is touched after its parent has gone.
     for node in reversed(tree.css(NOT_TEXT)):
         node.decompose(recursive=False)
@@ -94,6 +101,7 @@ def plain_to_text(text: str) -> str:
     """Text that a feed calls plain, which is often hard-wrapped and sometimes HTML after all."""
     if NEEDS_READING.search(text.lstrip()):
         return html_to_text(text)
+    text = without_shortcodes(text)
     lines = text.strip().splitlines()
     if max(map(len, lines), default=0) > 100:
         return _paragraphs(lines)

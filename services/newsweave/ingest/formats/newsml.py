@@ -42,7 +42,8 @@ def newsml_draft(item: Element) -> Draft:
     # By the standard, an empty <embargoed/> holds the item until further notice.
     if find_all(item, "itemMeta/embargoed") and not text_at(item, "itemMeta/embargoed"):
         status = status if status.endswith(("canceled", "cancelled")) else "withheld"
-    withdrawn = bool(status) and not status.endswith("usable")
+    withdrawn = bool(status) and not status.endswith(("usable", "embargoed"))
+    signals = [signal.get("qcode", "") for signal in find_all(item, "itemMeta/signal")]
     return Draft(
         id=item.get("guid", "").strip(),
         title=without_marks(title),
@@ -61,7 +62,12 @@ def newsml_draft(item: Element) -> Draft:
         status=status,
         genres=genres,
         skip=reason_to_skip(
-            ITEMS[local_name(item)] or kind, genres, title, has_body=bool(body), withdrawn=withdrawn
+            ITEMS[local_name(item)] or kind,
+            genres,
+            title,
+            has_body=bool(body),
+            withdrawn=withdrawn,
+            signals=signals if item.get("guid", "").startswith("tag:ap.org,") else None,
         ),
     )
 

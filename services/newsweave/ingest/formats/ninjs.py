@@ -67,8 +67,16 @@ def ninjs_draft(record: dict[str, Any]) -> Draft:
             title,
             has_body=bool(body),
             withdrawn=STATUSES.get(status.lower(), "usable") != "usable",
+            signals=_signals(item, uri),
         ),
     )
+
+
+def _signals(item: dict[str, Any], uri: str) -> list[str] | None:
+    """None unless the item is the AP's, which alone has this field."""
+    if isinstance(signals := item.get("signals"), list):
+        return [each for each in signals if isinstance(each, str)]
+    return [] if re.match(r"https?://api\.ap\.org/", uri) else None
 
 
 def _text(item: dict[str, Any], plural: str, singular: str) -> str:

@@ -1,10 +1,9 @@
-"""Split JSON, JSON Lines and CSV into records, whatever they describe."""
+"""Split JSON and JSON Lines into records, whatever they describe."""
 
-import csv
 import io
 import json
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Mapping
 from functools import lru_cache
 from itertools import islice
 from typing import Any
@@ -14,8 +13,6 @@ from newsweave.ingest.formats.outcomes import Refused, Unreadable, check_count
 # A record's line, where it has one, and its value or the reason why it has none.
 Record = tuple[int | None, Any]
 
-HEADER_WITHIN = 30
-MAX_BROKEN_ROWS = 100  # Each may cost a scan to the end of the file.
 OBJECT_LINE = re.compile(r'(?m)^\{\s*".*\}[ \t\r]*$')
 # With the words that spreadsheets write in other languages.
 TRUTHS = {
@@ -24,25 +21,6 @@ TRUTHS = {
 }
 EMPTY_CELLS = {"null", "none", "nan", "nat", "n/a", "#n/a", "na", "-", "\\n"}
 DECODER = json.JSONDecoder(strict=False)
-
-csv.field_size_limit(2**31 - 1)  # So that a long cell fails its own row, by name, and not the file.
-
-
-def decode(data: bytes, charset: str | None = None) -> str:
-    """Invalid bytes survive as surrogates, which fail only the record that holds them."""
-    try:
-        return data.decode(charset or json.detect_encoding(data), "surrogateescape").lstrip("\ufeff")
-    except (LookupError, ValueError):
-        raise Unreadable(f"the text is not in {charset or 'Unicode'}: save it as UTF-8") from None
-
-
-def known_charset(name: str | None) -> str | None:
-    """A declared charset, unless it names no encoding, as MySQL's utf8mb4 does not."""
-    try:
-        b"a".decode(name or "", "ignore")
-    except (LookupError, ValueError):
-        return None
-    return name
 
 
 @lru_cache(maxsize=1024)
@@ -53,6 +31,16 @@ def fold(name: str) -> str:
 
 def fold_keys(record: dict[str, Any]) -> dict[str, Any]:
     return {fold(key[:100]): value for key, value in record.items()}
+
+
+def known_fields(record: dict[str, Any], columns: Mapping[str, tuple[str, int]]) -> dict[str, Any]:
+    """Each field's value under the best of its names. `columns` gives a folded name's field and rank."""
+    found = [
+        (*columns[name], value)
+        for key, value in record.items()
+        if (name := fold(key[:100])) in columns and value not in (None, "", [], {})
+    ]
+    return {field: value for field, _, value in sorted(found, key=lambda entry: -entry[1])}
 
 
 def first_text(record: dict[str, Any], *names: str) -> str:
@@ -100,57 +88,3 @@ def _json_fault(error: Exception) -> str:
     if isinstance(error, json.JSONDecodeError):
         return f"not valid JSON: {error.msg} (column {error.colno})"
     return "the JSON is nested too deeply" if isinstance(error, RecursionError) else "a number is too long"
-
-
-def csv_records(text: str, columns: Container[str], max_items: int | None) -> list[Record] | None:
-    """The rows under the header, or None if no line names one of the folded `columns`."""
-    lines = io.StringIO(text.replace("\x00", ""), newline=None).readlines()
-    best, start, delimiter = 0, 0, ","
-    header: list[str] = []
-    for number, line in enumerate(lines[:HEADER_WITHIN], 1):
-        for candidate in ",;\t|":
-            cells = next(csv.reader([line[:10_000]], delimiter=candidate, skipinitialspace=True), [])
-            known = len({name for name in map(fold, cells) if name in columns})
-            if known > best:
-                best, start, delimiter, header = known, number, candidate, cells
-    if not best:
-        return None
-    records = list(
-        islice(_rows(lines, start, delimiter, header), None if max_items is None else max_items + 1)
-    )
-    check_count(len(records), max_items)
-    return records
-
-
-def _rows(lines: list[str], start: int, delimiter: str, header: list[str]) -> Iterator[Record]:
-    for _ in range(MAX_BROKEN_ROWS):
-        reader = csv.reader(
-            islice(lines, start, None), delimiter=delimiter, skipinitialspace=True, strict=True
-        )
-        line = start + 1
-        try:
-            for cells in reader:
-                if any(cell.strip() for cell in cells) and cells != header:
-                    yield line, _row(cells, header, delimiter)
-                line = start + reader.line_num + 1
-            return
-        except csv.Error:
-            # An open quote swallows the rows below it, so go back for them.
-            yield (
-                line,
-                Refused("a quote is not closed: put the cell in quotes and double the quotes inside it"),
-            )
-            start = line
-    raise Unreadable(
-        f"{MAX_BROKEN_ROWS} rows up to line {start} have unbalanced quotes: export the file again"
-    )
-
-
-def _row(cells: list[str], header: list[str], delimiter: str) -> dict[str, str] | Refused:
-    if any(cell.strip() for cell in cells[len(header) :]):
-        return Refused(
-            f"has {len(cells)} cells for {len(header)} columns: quote cells that hold {delimiter!r}"
-        )
-    if len(cells) == 1 and sum(map(bool, header)) > 1:
-        return Refused(f"has one cell for {len(header)} columns: remove the line if it is a note")
-    return dict(zip(header, cells, strict=False))

@@ -14,8 +14,11 @@ from newsweave.ingest.formats.markup import html_to_text, one_line, plain_to_tex
 from newsweave.ingest.formats.outcomes import Unreadable
 from newsweave.ingest.formats.paywalls import is_paywalled
 from newsweave.ingest.formats.trees import Element
+from newsweave.ingest.formats.wordpress import PROTECTED, reason_to_skip_post
 from newsweave.schemas.fields import MAX_ABSTRACT
 
+# feedparser's patterns take quadratic time over what comes before the root, and it needs none of that.
+PROLOG = re.compile(rb"(?s)(?:[^<]++|<\?.*?\?>|<!--.*?-->)*+.*?(?=<\w|\Z)")
 ITEM_START = re.compile(rb"<(?:\w+:)?(?:item|entry)[\s>]")
 ITEM_END = re.compile(rb"</(?:\w+:)?(?:item|entry)\s*>")
 
@@ -25,7 +28,7 @@ def parse_feed(data: bytes) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     try:
         # A stream, because feedparser would take anything else for a path or a URL to open.
         parsed = feedparser.parse(
-            io.BytesIO(data),
+            io.BytesIO(b'<?xml version="1.0"?>\n' + PROLOG.sub(b"", data, count=1)),
             sanitize_html=False,
             resolve_relative_uris=False,
         )
@@ -48,14 +51,16 @@ def ends_inside_item(data: bytes) -> bool:
 
 def entry_draft(entry: dict[str, Any], feed: dict[str, Any]) -> Draft:
     summary = _text(entry.get("summary_detail") or {"type": "html", "value": entry.get("summary", "")})
-    body = max(map(_text, entry.get("content", [])), key=len, default="")
+    exported = "wp_post_type" in entry or "wp_status" in entry
+    body = max((_text(each, blank_lines=exported) for each in entry.get("content", [])), key=len, default="")
+    summary = summary or _text({"type": "html", "value": _field(entry, "excerpt_encoded")})
     if not (summary or body) and _is_recording(entry):
         summary = _text({"type": "html", "value": entry.get("mediacaption", "")})
     title = without_marks(one_line(_title(entry)))
     summary, body = _without_repeats(title, summary, body)
     tags = [one_line(tag.get("label") or tag.get("term") or "") for tag in entry.get("tags", [])]
-    start, end = _validity(entry.get("validity") or entry.get("dcterms_valid", ""))
-    available = entry.get("dcterms_available", "")
+    start, end = _validity(_field(entry, "validity") or _field(entry, "dcterms_valid"))
+    available = _field(entry, "dcterms_available")
     return Draft(
         id=entry.get("id", "").strip(),
         title=title,
@@ -65,12 +70,16 @@ def entry_draft(entry: dict[str, Any], feed: dict[str, Any]) -> Draft:
         source=one_line(entry.get("source", {}).get("title") or feed.get("title", "")),
         category=next(filter(None, tags), ""),
         language=entry.get("language") or feed.get("language") or "",
-        published_at=entry.get("published") or entry.get("created") or entry.get("updated", ""),
+        published_at=entry.get("published")
+        or entry.get("created")
+        or entry.get("updated")
+        or _field(entry, "wp_post_date_gmt"),
         updated_at=entry.get("updated", ""),
         embargo_until=start or _validity(available)[0] or available,
         expires_at=entry.get("expired") or end,
-        status="withheld" if entry.get("app_draft") == "yes" else "",
-        genres=[entry.get(name, "") for name in ("genre", "prism_genre", "dc_type")],
+        status="withheld" if _is_unpublished(entry) or PROTECTED in (summary, body) else "",
+        skip=reason_to_skip_post(_field(entry, "wp_post_type")),
+        genres=[_field(entry, name) for name in ("genre", "prism_genre", "dc_type")],
         tags=tags,
         paywalled=is_paywalled(entry),
     )
@@ -83,6 +92,16 @@ def tombstones(root: Element) -> Iterator[tuple[int | None, Draft]]:
             deleted.sourceline,
             Draft(id=deleted.get("ref", "").strip(), updated_at=deleted.get("when", ""), status="canceled"),
         )
+
+
+def _field(entry: dict[str, Any], name: str) -> str:
+    """The text of an element that feedparser does not know. Of one with attributes, it keeps only those."""
+    return value.strip() if isinstance(value := entry.get(name), str) else ""
+
+
+def _is_unpublished(entry: dict[str, Any]) -> bool:
+    is_draft = _field(entry, "app_draft") == "yes" or _field(entry, "wp_status") not in ("", "publish")
+    return is_draft or bool(_field(entry, "wp_post_password"))
 
 
 def _validity(period: str) -> tuple[str, str]:
@@ -121,8 +140,8 @@ def _link(entry: dict[str, Any]) -> str:
     return "" if entry.get("guidislink") and not entry.get("links") and "://" not in link else link
 
 
-def _text(content: dict[str, Any]) -> str:
+def _text(content: dict[str, Any], *, blank_lines: bool = False) -> str:
     kind, value = content.get("type", ""), content.get("value", "")
     if "html" in kind:
-        return feed_text(html_to_text(value))
+        return feed_text(html_to_text(value, blank_lines=blank_lines))
     return feed_text(plain_to_text(value)) if kind.startswith("text") else ""

@@ -5,34 +5,31 @@ import re
 from lxml import etree
 
 from newsweave.ingest.formats.outcomes import Unreadable
-from newsweave.ingest.formats.records import decode
 
 Element = etree._Element
 XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 MAX_DEPTH = 256  # libxml2's own limit.
 
 
-def is_xml(data: bytes) -> bool:
-    return bool(re.match(rb"[\s\x00\xef\xbb\xbf\xfe\xff]*<", data))
+def is_xml(text: str) -> bool:
+    return bool(re.match(r"[\s\x00]*+<", text))
 
 
-def parse_tree(data: bytes, charset: str | None = None) -> tuple[Element, str | None]:
+def parse_tree(text: str) -> tuple[Element, str | None]:
     """The root, as far as it can be recovered, and the first fault in the XML if there is one."""
-    head = re.split(rb"<\w", data[:1_000_000].replace(b"\x00", b""), maxsplit=1)[0]
     refusal = Unreadable("the XML declares entities, which are not accepted: remove its DOCTYPE")
-    if b"<!ENTITY" in head:
+    if "<!ENTITY" in re.split(r"<\w", text[:1_000_000], maxsplit=1)[0]:
         raise refusal
-    if charset:  # Python knows more names for encodings than libxml2 does.
-        data = decode(data, charset).encode(errors="surrogateescape")
+    data = text.lstrip().encode(errors="surrogatepass")
     try:
         parser = etree.XMLParser(
             recover=True,
             resolve_entities=False,
             remove_comments=True,
             remove_pis=True,
-            encoding=charset and "utf-8",
+            encoding="utf-8",
         )
-        root: Element | None = etree.fromstring(data.lstrip(), parser)
+        root: Element | None = etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:
         raise Unreadable(f"not valid XML: {error}") from None
     faults = list(parser.error_log.filter_from_fatals())
