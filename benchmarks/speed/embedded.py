@@ -20,11 +20,13 @@ ACCEPTED = (200, 202, 204)
 class Client:
     """One connection, kept alive."""
 
-    def __init__(self, port: int) -> None:
+    def __init__(self, port: int, credential: str = "") -> None:
+        self._headers = {"Authorization": f"Bearer {credential}"} if credential else {}
         self._connection = HTTPConnection("127.0.0.1", port, timeout=600)
 
     def send(self, method: str, path: str, body: bytes | None = None) -> tuple[int, bytes]:
-        self._connection.request(method, path, body, {"Content-Type": "application/json"} if body else {})
+        headers = self._headers | ({"Content-Type": "application/json"} if body else {})
+        self._connection.request(method, path, body, headers)
         reply = self._connection.getresponse()
         return reply.status, reply.read()
 
@@ -62,12 +64,12 @@ def data_folder(name: str) -> Iterator[Path]:
         yield folder
 
 
-def wait_until_idle(server: Process) -> None:
+def wait_until_idle(server: Process, seconds: float = 3) -> None:
     """Until it has rendered its cards, and so uses next to no CPU."""
     spent = -1.0
-    while (now := cpu_seconds(server)) - spent > 0.3:
+    while (now := cpu_seconds(server)) - spent > seconds / 10:
         spent = now
-        time.sleep(3)
+        time.sleep(seconds)
 
 
 def megabytes(server: Process, field: str = "VmRSS") -> float:

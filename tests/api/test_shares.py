@@ -131,3 +131,22 @@ def test_a_callers_requests_wait_for_each_other_and_for_no_other_callers(lane, c
         assert len(started) == len(callers)
 
     asyncio.run(run())
+
+
+@pytest.mark.parametrize(("grace", "rests"), [(0, True), (10**9, False)])
+def test_a_caller_that_has_used_its_share_of_the_time_rests_and_no_other_does(grace, rests):
+    async def run():
+        turns, lane = Turns(), Lane(1, rest=10**6, grace=grace)
+
+        async def request(caller):
+            async with turns.turn(caller, lane):
+                await asyncio.sleep(0.001)
+
+        await request("other")
+        await request("busy")
+        again = asyncio.create_task(request("busy"))
+        for newcomer in "abc":
+            await request(newcomer)
+        assert again.done() != rests
+
+    asyncio.run(run())

@@ -3,6 +3,7 @@ import pytest
 from newsweave.config.settings import Settings
 from newsweave.ingest import intake, slices
 from newsweave.ingest.store import load_stored
+from newsweave.runtime.lull import Lull
 from newsweave.schemas.article import Article
 
 
@@ -41,3 +42,12 @@ def test_a_withdrawal_that_comes_while_a_slice_is_being_decided_holds(any_databa
         forms = intake.identify_articles(tx, Settings(), delivery).forms
         assert intake.apply_articles(tx, delivery, forms).errors
         assert load_stored(tx)["a"].article.status == "canceled"
+
+
+@pytest.mark.usefixtures("thin_slices")
+def test_while_feeds_are_served_the_smaller_batches_lose_nothing(start_system, monkeypatch):
+    monkeypatch.setattr(Lull, "is_recent", lambda _: True)
+    system, ids = start_system(), [str(n) for n in range(1_000)]
+    system.publish(*({"id": each, "title": f"Story {each}"} for each in ids[:20]))
+    system.post("/v1/events", [{"type": "click", "reader_id": "ada", "article_ids": ids}] * 8)
+    assert (system.get("/v1/status")["articles"], system.profile("ada")["clicks"]) == (20, 8_000)

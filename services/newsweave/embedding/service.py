@@ -17,7 +17,15 @@ from newsweave.storage.vectors import to_bytes
 def build(context: Context) -> Service:
     return Service(
         consumers=[
-            Consumer("embedding", THEMED, partial(embed, context), batch_size=64, parallel=True, synced=False)
+            Consumer(
+                "embedding",
+                THEMED,
+                partial(embed, context),
+                batch_size=64,
+                yields=True,
+                parallel=True,
+                synced=False,
+            )
         ],
         chores=[Chore(3_600, expire_staged)],
         prepare=lambda: context.encoder.dimensions,

@@ -25,7 +25,10 @@ Result = TypeVar("Result")
 SLICE_CHARACTERS = 400_000
 ARTICLE_CHARACTERS = 5_000
 INTERACTION_CHARACTERS = 300
-ID_CHARACTERS = 20
+ID_CHARACTERS = 100
+# While feeds are being served, slices are this many times thinner, with pauses this many times as long.
+BUSY_FACTOR = 4
+LONGEST_PAUSE_SECONDS = 0.1
 
 
 def store_articles(context: Context, delivery: Delivery) -> Receipt:
@@ -39,7 +42,7 @@ def store_articles(context: Context, delivery: Delivery) -> Receipt:
             return accept_articles(tx, context.settings, **vars(delivery))
     with context.database.transaction() as tx:
         found = identify_articles(tx, context.settings, delivery)
-    slices = _sliced(found.forms, lambda own: sum(weights[each.match.place] for each in own))
+    slices = _sliced(context, found.forms, lambda own: sum(weights[each.match.place] for each in own))
     total = Receipt(ids=found.ids)
     for receipt in _write(context, slices, lambda tx, part: apply_articles(tx, delivery, part)):
         total.add(receipt)
@@ -53,14 +56,21 @@ def store_interactions(context: Context, interactions: Sequence[Interaction], pu
         ids = interaction.article_ids
         return INTERACTION_CHARACTERS + ID_CHARACTERS * len(ids) + sum(map(len, ids))
 
-    _write(context, _sliced(interactions, weight), partial(accept_interactions, publisher=publisher))
+    slices = _sliced(context, interactions, weight)
+    # Others' clicks would queue behind all of these, and their feeds wait for their clicks.
+    _write(
+        context,
+        slices,
+        partial(accept_interactions, publisher=publisher),
+        lambda part: context.await_clicks(part[-1].reader_id),
+    )
 
 
-def _sliced(items: Iterable[Item], weigh: Callable[[Item], int]) -> list[list[Item]]:
+def _sliced(context: Context, items: Iterable[Item], weigh: Callable[[Item], int]) -> list[list[Item]]:
     slices: list[list[Item]] = [[]]
-    size = 0
+    size, most = 0, SLICE_CHARACTERS / (BUSY_FACTOR if context.lull.is_recent() else 1)
     for item in items:
-        if size >= SLICE_CHARACTERS:
+        if size >= most:
             slices.append([])
             size = 0
         slices[-1].append(item)
@@ -69,7 +79,10 @@ def _sliced(items: Iterable[Item], weigh: Callable[[Item], int]) -> list[list[It
 
 
 def _write(
-    context: Context, slices: Sequence[list[Item]], write: Callable[[Transaction, list[Item]], Result]
+    context: Context,
+    slices: Sequence[list[Item]],
+    write: Callable[[Transaction, list[Item]], Result],
+    await_handling: Callable[[list[Item]], object] = lambda _: None,
 ) -> list[Result]:
     database, results = context.database, list[Result]()
     try:
@@ -79,7 +92,8 @@ def _write(
                 result = write(tx, part)
             results.append(result)
             if context.lull.is_recent():
-                time.sleep(time.monotonic() - start)
+                await_handling(part)
+                time.sleep(min(BUSY_FACTOR * (time.monotonic() - start), LONGEST_PAUSE_SECONDS))
                 context.lull.wait()
         # Waiting for the last makes the earlier ones durable too.
         with database.acceptance() as tx:

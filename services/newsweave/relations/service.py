@@ -30,7 +30,7 @@ def build(context: Context) -> Service:
     router = routes(context)
     router.include_router(editing.routes(context))
     return Service(
-        consumers=[Consumer(WRITER, EMBEDDED, partial(relate, context, models), batch_size=64)],
+        consumers=[Consumer(WRITER, EMBEDDED, partial(relate, context, models), batch_size=64, yields=True)],
         chores=[Chore(context.settings.sweep_seconds, each.expire) for each in (membership, origins)],
         routes=router,
     )

@@ -15,7 +15,15 @@ FRESH_SECONDS = 48 * 3600
 def build(context: Context) -> Service:
     return Service(
         consumers=[
-            Consumer("themes", ARTICLES, partial(tag, context), batch_size=64, parallel=True, synced=False)
+            Consumer(
+                "themes",
+                ARTICLES,
+                partial(tag, context),
+                batch_size=64,
+                yields=True,
+                parallel=True,
+                synced=False,
+            )
         ],
         jobs=[JobKind(Kind.THEMES, partial(write_themes, context.settings))],
     )

@@ -24,7 +24,9 @@ READERS_EVENTS = BodyLimit(2**18, 10_000)
 OTHER_BODIES = BodyLimit(2**20, 10_000)
 
 COSTLY = Lane(1, rest=3)
-TOKENS = Lane(2, lease=1)
+TOKENS = Lane(2, lease=1, rest=10, grace=2)
+# An article costs the pipeline several times what it costs its request.
+SMALL_DELIVERIES = Lane(2, lease=1, rest=10, grace=2, always=False)
 # A key may speak for many readers, of whom a slow one must not hold up the rest.
 KEYS = Lane(2, lease=0.25, always=False)
 # These wait for the disk together.
@@ -77,4 +79,4 @@ class Callers:
 def _lane(caller: Caller, method: str, path: str, is_large: bool) -> Lane:
     if (is_large and path in (ARTICLES, EVENTS)) or (method == "PUT" and path.endswith("/interests")):
         return COSTLY
-    return TOKENS if caller.reader_id else SMALL_REPORTS if path == EVENTS else KEYS
+    return TOKENS if caller.reader_id else {ARTICLES: SMALL_DELIVERIES, EVENTS: SMALL_REPORTS}.get(path, KEYS)

@@ -7,8 +7,11 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
+from cachetools import LRUCache
+
 COMPANY_SECONDS = 5
 LONGEST_REST_SECONDS = 5
+CALLERS_TRACKED = 100_000
 
 
 @dataclass(frozen=True)
@@ -16,13 +19,14 @@ class Lane:
     """How many of one caller's requests of a kind run at once.
 
     After its `lease`, a request that goes on, such as a stream, no longer counts. While other callers are
-    about, a request's place stays empty after it for `rest` times as long as it took. A lane that is not
-    `always` kept is kept only then.
+    about, each request earns a pause `rest` times as long as it took, and the caller waits out all but
+    `grace` seconds of those. A lane that is not `always` kept is kept only then.
     """
 
     width: int
     lease: float | None = None
     rest: float = 0
+    grace: float = 0
     always: bool = True
 
 
@@ -31,6 +35,7 @@ class Turns:
 
     def __init__(self) -> None:
         self._places: WeakValueDictionary[Hashable, asyncio.Semaphore] = WeakValueDictionary()
+        self._rested_at: LRUCache[Hashable, float] = LRUCache(CALLERS_TRACKED)
         # The two callers who came last, the latest last, and when.
         self._seen: dict[Hashable, float] = {}
 
@@ -59,7 +64,16 @@ class Turns:
         finally:
             if lease:
                 lease.cancel()
-            if lane.rest and self.has_company(caller):
-                loop.call_later(min((time.monotonic() - start) * lane.rest, LONGEST_REST_SECONDS), leave)
+            if held and (pause := self._pause(caller, lane, start)) > 0:
+                loop.call_later(pause, leave)
             else:
                 leave()
+
+    def _pause(self, caller: Hashable, lane: Lane, start: float) -> float:
+        if not (lane.rest and self.has_company(caller)):
+            return 0
+        now = time.monotonic()
+        owed = max(self._rested_at.get((caller, lane), now) - now, 0) + (now - start) * lane.rest
+        pause = min(owed - lane.grace, lane.lease or LONGEST_REST_SECONDS)
+        self._rested_at[caller, lane] = now + pause + lane.grace
+        return pause

@@ -6,6 +6,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from itertools import accumulate
+from time import monotonic
 from typing import Any
 
 from sqlalchemy import bindparam, func, select
@@ -171,6 +172,7 @@ class EmbeddedRunner:
             self._asked_at.pop(name, None)
             end = self._ends[consumer.topic.name]
         self._before_batch(name)
+        start = monotonic()
         divisor = BUSY_DIVISOR if self._is_busy() else 1
         with self._database.transaction() as tx:
             after = committed(tx, name, PARTITION)
@@ -191,3 +193,5 @@ class EmbeddedRunner:
             while waiting and waiting[0].end <= reached:
                 waiting.popleft()
             self._progress.notify_all()
+        if consumer.yields and divisor > 1 and len(rows) == count:
+            self.stopping.wait(monotonic() - start)

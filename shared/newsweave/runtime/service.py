@@ -63,7 +63,8 @@ class Consumer(Generic[E]):
     One that makes the same of its events every time need not be `synced`; see `Database.transaction`.
     In one process, it lets events gather for `linger` seconds, unless its batch is full or a caller waits.
     Nor does the batch after one that a caller asked for. There, too, its events hold at most `batch_values`
-    JSON values together, since other writers wait for a batch.
+    JSON values together, since other writers wait for a batch. One that `yields` rests after a full batch
+    for as long as it took, while requests are coming.
     """
 
     name: str
@@ -74,6 +75,7 @@ class Consumer(Generic[E]):
     synced: bool = True
     linger: float = 0
     batch_values: int | None = None
+    yields: bool = False
     failures: FailureLimit = field(default_factory=FailureLimit, init=False, compare=False)
 
 

@@ -1,0 +1,1 @@
+"""What others' feeds and withdrawals take while one token and one key do their worst."""
