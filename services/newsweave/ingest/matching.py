@@ -51,7 +51,7 @@ def _through_former_feeds(
         namesakes[each.site_guid].append(each)
     if not namesakes:
         return matches
-    addresses = {row.id: _address(row.url) for row in tx.rows(select(subscriptions.c["id", "url"]))}
+    addresses = {row.id: _address(row.url) for row in tx.rows(select(*subscriptions.c["id", "url"]))}
 
     def followed(match: Match) -> Match:
         own = identity.feed_of(match.article_id)
