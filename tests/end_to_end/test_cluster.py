@@ -83,6 +83,7 @@ def test_the_gateway_gives_each_route_to_its_owner(api):
     assert {"/v1/rank", "/v1/events", "/v1/status"} <= api.get("/openapi.json")["paths"].keys()
     with api.http.stream("GET", "/v1/readers/reader-0/stream") as stream:
         assert "connected" in next(stream.iter_text())
+        assert stream.headers["X-Accel-Buffering"] == "no"
     asked = [("GET", "/"), ("GET", "/metrics"), ("GET", "/absent"), ("PATCH", "/v1/rank")]
     assert [api.http.request(*each).status_code for each in asked] == [200, 404, 404, 405]
     assert api.http.get("/v1/status", headers={"Authorization": "Bearer wrong"}).status_code == 401

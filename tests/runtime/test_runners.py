@@ -15,7 +15,7 @@ from newsweave.config.errors import SetupError, Unavailable
 from newsweave.events.articles import ARTICLES, THEMED
 from newsweave.events.topic import InputTopic, RawMessage
 from newsweave.runtime import dead_letters
-from newsweave.runtime.kafka import shipments
+from newsweave.runtime.kafka import protocol, shipments
 from newsweave.runtime.kafka.runner import KafkaRunner
 from newsweave.runtime.service import Consumer
 from newsweave.storage.tables.runtime import offsets, sequences
@@ -379,13 +379,20 @@ def test_what_kafka_loses_unread_comes_from_the_database_once_and_in_order(rig, 
 
 
 @on_kafka
-def test_every_compression_is_read(rig):
+def test_every_compression_is_read_as_a_python_client_and_as_java_write_it(rig):
+    async def compress_in_the_broker(codec):
+        async with rig.broker.admin() as admin:
+            await protocol.configure(admin, rig.broker.named(INPUT.name), "compression.type", codec)
+
     codecs = ["gzip", "snappy", "lz4", "zstd"]
     rig.start(noting(texts := []))
     for codec in codecs:
         rig.produce(INPUT, codec.encode() * 100, compression=codec, partition=0)
+    for codec in codecs:
+        asyncio.run(compress_in_the_broker(codec))
+        rig.produce(INPUT, codec.encode() * 100, partition=0)
     rig.settle()
-    assert texts == [codec * 100 for codec in codecs]
+    assert texts == [codec * 100 for codec in codecs] * 2
 
 
 @on_kafka

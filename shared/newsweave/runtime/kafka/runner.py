@@ -160,9 +160,15 @@ class _Member(ConsumerRebalanceListener):  # type: ignore[misc]
         if sent.keys() - topic.partitions.keys():
             await asyncio.to_thread(recover_misplaced, self._database, self._consumer, topic.partitions)
         for each, after in list(self._positions.items()):
-            if after.topic_id != topic.id or (each.partition in sent and each not in self._active):
+            if after.topic_id != topic.id or (each.partition in sent and self._is_idle(each, after)):
                 del self._positions[each]
         self._swept, self._active = time.monotonic(), set()
+
+    def _is_idle(self, partition: TopicPartition, after: Progress) -> bool:
+        """Nothing has come since the last sweep, and nothing waits for its turn."""
+        if partition in self._active or partition not in self._client.assignment():
+            return False
+        return after.position + 1 >= (self._client.highwater(partition) or 0)
 
     async def _report(self, partitions: Collection[TopicPartition]) -> None:
         reached = {each: self._positions[each].position + 1 for each in partitions if each in self._positions}
