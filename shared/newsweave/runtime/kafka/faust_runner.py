@@ -8,6 +8,7 @@ import asyncio
 import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import faust
@@ -16,6 +17,7 @@ from aiokafka import AIOKafkaConsumer, TopicPartition
 from newsweave.config.errors import Unavailable
 from newsweave.events.topic import InputTopic
 from newsweave.runtime.commit import Fenced
+from newsweave.runtime.kafka import protocol
 from newsweave.runtime.kafka.broker import CLOSE_SECONDS
 from newsweave.runtime.kafka.messages import Message, apply
 from newsweave.runtime.kafka.positions import SWEEP_SECONDS, check_topic, resume, stored_progress
@@ -29,7 +31,8 @@ BATCH_SECONDS = 0.1
 class FaustRunner(KafkaRunner):
     async def consume(self, consumer: Consumer[Any]) -> None:
         app = self._app(consumer)
-        topic = app.topic(self.broker.named(consumer.topic.name), key_type=bytes, value_type=bytes)
+        name = self.broker.named(consumer.topic.name)
+        topic = app.topic(name, key_type=bytes, value_type=bytes)
         busy = asyncio.Lock()
 
         async with self.broker.consumer() as reader:
@@ -48,12 +51,22 @@ class FaustRunner(KafkaRunner):
                             for event in batch:
                                 await stream.ack(event)
 
+            async def identify() -> tuple[str, int] | None:
+                with suppress(protocol.KafkaUnavailable):
+                    found = (await protocol.metadata(reader, [name])).topic(name)
+                    return found.id, len(found.partitions)
+                return None
+
+            joined = await identify()
             app.agent(topic, name=consumer.name, concurrency=1)(agent)
             starting = asyncio.ensure_future(app.start())
             try:
                 while not await asyncio.to_thread(self.stopping.wait, SWEEP_SECONDS):
                     if app.crash_reason or (starting.done() and starting.exception()):
                         raise Unavailable(f"Faust stopped: {app.crash_reason or starting.exception()!r}")
+                    if await identify() not in (None, joined):
+                        # Faust would keep the old topic's partitions and offsets, so it is started afresh.
+                        return
                     for partition in app.consumer.assignment() if starting.done() else ():
                         await settle(TopicPartition(*partition), [])
             finally:

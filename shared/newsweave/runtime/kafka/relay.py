@@ -130,7 +130,7 @@ class Relay:
                     self._created.discard(topic)
                     self._refused.add(topic)
                     self._report(topic)
-                    await asyncio.sleep(backoff.after(Unavailable(repr(error))))
+                    await asyncio.sleep(backoff.after(Unavailable(str(error) or repr(error))))
         finally:
             self._refused.discard(topic)
             self._report(topic)

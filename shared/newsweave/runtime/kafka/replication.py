@@ -47,6 +47,8 @@ async def add_replicas(admin: Any, found: Metadata, replicas: int | None) -> Non
                 # Any sooner, and writes would fail until the new replicas had caught up.
                 await _require_in_sync(admin, name, min_in_sync(wanted))
         except KafkaError as error:
+            if error.retriable:
+                raise
             log.warning("Kafka will not give %s its %d replicas: %r", name, wanted, error)
 
 

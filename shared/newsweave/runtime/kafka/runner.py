@@ -57,7 +57,7 @@ class KafkaRunner:
             thread.join(deadline - time.monotonic())
 
     async def consume(self, consumer: Consumer[Any]) -> None:
-        """Returns once stopped."""
+        """Returns once stopped, or to be started again."""
         async with self.broker.consumer(
             group_id=self.broker.named(consumer.name),
             session_timeout_ms=int(self.broker.settings.kafka_session_seconds * 1000),
