@@ -184,3 +184,21 @@ def test_a_faulty_opml_file_gives_its_feeds_unless_it_is_cut_off(title):
     assert read_opml(opml.encode()) == [url]
     with pytest.raises(Unreadable):
         read_opml(opml[:-20].encode())
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('// Exported today\n[\n {"title": "A"}\n]', "line 1: .* remove the comment"),
+        ('```json\n[\n {"title": "A"}\n]\n```', "line 1: .* Markdown fence"),
+        ('[\n {"title": "A"},\n]', "line 3: .* remove the comma"),
+    ],
+)
+def test_edited_json_is_refused_with_the_fix(text, message):
+    with pytest.raises(Unreadable, match=message):
+        read(text)
+
+
+def test_decomposed_accents_are_composed():
+    article = only({"title": "Cafe\u0301", "text": "<p>E\u0301te\u0301</p><blockquote>La\u0300</blockquote>"})
+    assert (article.title, article.body, article.spans[0].start) == ("Café", "Été\n\nLà", 5)

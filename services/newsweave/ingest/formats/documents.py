@@ -11,6 +11,7 @@ from newsweave.ingest.formats.drafts import DATES, Draft, Placed, finish
 from newsweave.ingest.formats.exports import COLUMNS, export_draft, row_draft
 from newsweave.ingest.formats.identity import identify
 from newsweave.ingest.formats.jsonfeed import is_json_feed, json_feed_draft
+from newsweave.ingest.formats.limits import check_feed
 from newsweave.ingest.formats.newsml import ITEMS, newsml_draft, newsml_items
 from newsweave.ingest.formats.ninjs import is_ninjs, ninjs_draft
 from newsweave.ingest.formats.outcomes import Reading, Refused, Unreadable, check_count
@@ -25,6 +26,7 @@ from newsweave.ingest.formats.sitemaps import sitemap_draft
 from newsweave.ingest.formats.syndication import ends_inside_item, entry_draft, parse_feed, tombstones
 from newsweave.ingest.formats.tables import csv_records
 from newsweave.ingest.formats.trees import Element, find_all, is_xml, local_name, parse_tree
+from newsweave.schemas.fields import MAX_TITLE
 
 # A document's items, and whether their ids are a feed's GUIDs.
 Items = tuple[list[Placed], bool]
@@ -77,15 +79,21 @@ def _xml_items(text: str, max_items: int | None) -> Items:
 
 def _feed_items(text: str, root: Element, max_items: int | None) -> list[Placed]:
     check_count(sum(1 for _ in root.iter("{*}item", "{*}entry", "{*}deleted-entry")), max_items)
+    check_feed(text)
     data = repaired(text)
     if b"deleted-entry" in data:  # The first tree may have lost some to a fault that is now mended.
         root, _ = parse_tree(data.decode())
     feed, entries = parse_feed(data)
     check_count(len(entries), max_items)
-    items = _drafts(((None, entry) for entry in entries), partial(entry_draft, feed=feed))
+    items = _drafts(((None, entry) for entry in entries), partial(entry_draft, feed=_shortened(feed)))
     if ends_inside_item(data):
         items[-1:] = [(None, Refused("the feed is cut off inside this item"))]
     return [*items, *tombstones(root)]
+
+
+def _shortened(feed: dict[str, Any]) -> dict[str, str]:
+    """A feed's own fields are read again for each of its items."""
+    return {name: value[:MAX_TITLE] for name, value in feed.items() if isinstance(value, str)}
 
 
 def _text_items(text: str, max_items: int | None) -> Items:
@@ -104,7 +112,9 @@ def _text_items(text: str, max_items: int | None) -> Items:
         check_count(len(listed), max_items)
         records = [(None, item) for item in listed]
     if is_json_feed(document):
-        return _drafts(_objects(records if listed else []), partial(json_feed_draft, feed=document)), True
+        return _drafts(
+            _objects(records if listed else []), partial(json_feed_draft, feed=_shortened(document))
+        ), True
     return _drafts(_objects(records), _record_draft), False
 
 

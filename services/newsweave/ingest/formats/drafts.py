@@ -14,7 +14,7 @@ from newsweave.ingest.formats.error_pages import is_error_page
 from newsweave.ingest.formats.genres import declared_genre
 from newsweave.ingest.formats.links import clean_url
 from newsweave.ingest.formats.outcomes import UNDECODED, Reading, Refused, check_decoded
-from newsweave.ingest.formats.structure import spans_of
+from newsweave.ingest.formats.structure import composed, spans_of
 from newsweave.schemas.article import Article
 from newsweave.schemas.fields import MAX_LABEL, digest, first_problem
 from newsweave.schemas.intake import Problem
@@ -118,7 +118,7 @@ def _article(draft: Draft, day_first: bool | None) -> Article:
             elif draft.strict:
                 raise Refused(str(error), name) from None
     if fields["status"] != "canceled":  # The text of a cancellation is a note to editors.
-        fields |= {"title": draft.title, "abstract": draft.abstract, "body": draft.body}
+        fields |= {name: composed(getattr(draft, name)) for name in ("title", "abstract", "body")}
         _obey_notices(fields, day_first)
         if draft.status.lower().endswith("embargoed") and not fields.get("embargo_until"):
             fields["status"] = "withheld"

@@ -4,14 +4,16 @@ import re
 from typing import TypeVar
 from urllib.parse import urlsplit
 
+from stop_words import get_stop_words
+
 from newsweave.ingest.formats.drafts import Draft
 from newsweave.ingest.formats.links import is_home_page
 from newsweave.schemas.article import Article
 from newsweave.schemas.fields import MAX_ID, digest
-from newsweave.text.words import FUNCTION_WORDS
 
 Item = TypeVar("Item", Draft, Article)
 MARK_BYTES = 8
+STOP_WORDS = frozenset(get_stop_words("en"))
 # Shares of words in common. A feed that dates its edits needs less to be believed.
 EDITED = 0.4
 EDITED_AND_STAMPED = 0.2
@@ -47,7 +49,8 @@ def guid_of(article_id: str) -> str:
 
 def _shared_words(first: Item, second: Item) -> float:
     one, other = (
-        set(re.findall(r"\w+", f"{each.title} {each.abstract} {each.body}".lower())) - FUNCTION_WORDS
+        set(re.findall(r"\w+", f"{each.title} {each.abstract} {each.body}".lower()))
         for each in (first, second)
     )
-    return len(one & other) / len(one | other) if one or other else 1
+    either = (one | other) - STOP_WORDS or one | other
+    return len(one & other & either) / len(either) if either else 1

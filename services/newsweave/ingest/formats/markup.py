@@ -5,6 +5,7 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser
 
+from newsweave.ingest.formats.limits import MAX_ATTRIBUTES, has_too_many_attributes
 from newsweave.ingest.formats.outcomes import Refused, check_decoded
 from newsweave.ingest.formats.structure import PLAIN, joined, marked
 from newsweave.ingest.formats.superscripts import END, SUB, SUP, with_superscripts
@@ -17,7 +18,8 @@ BLOCKS = (
 )
 NOT_TEXT = (
     "head, title, script, style, noscript, template, iframe, object, svg, video, audio, button, select, nav, "
-    "figcaption, figure:has(img), hedline, byline, media, .byline, .dat, .feedflare, "
+    "figcaption, figure:has(> img, > * > img, > * > * > img, > * > * > * > img), "
+    "hedline, byline, media, .byline, .dat, .feedflare, "
     # Notes to editors, as dpa and NITF mark them.
     ".notepad, .np-nonpublic, .ednote, ed-msg, note, "
     # What is struck out, and the marks of footnotes.
@@ -62,6 +64,8 @@ def html_to_text(markup: str, *, blank_lines: bool = False) -> str:
     """With `blank_lines`, those part paragraphs even among tags, as in what WordPress stores."""
     if (markup.count("<") or markup.count("&lt;")) > MAX_TAGS:
         raise Refused(f"has more than {MAX_TAGS} tags", "body")
+    if has_too_many_attributes(markup):
+        raise Refused(f"has a tag with more than {MAX_ATTRIBUTES} attributes", "body")
     check_decoded(markup, "body")  # The parser would drop such bytes in silence.
     if "<" not in markup:  # Beside real tags, escaped ones are quoted. Without, all was escaped twice.
         if ESCAPED_HTML.search(markup):

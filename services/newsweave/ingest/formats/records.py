@@ -13,6 +13,7 @@ from newsweave.ingest.formats.outcomes import Refused, Unreadable, check_count
 # A record's line, where it has one, and its value or the reason why it has none.
 Record = tuple[int | None, Any]
 
+NOTES = re.compile(r"(?:\s*+(?://|/\*|#|```).*+\n)++")
 OBJECT_LINE = re.compile(r'(?m)^\{\s*".*\}[ \t\r]*$')
 # With the words that spreadsheets write in other languages.
 TRUTHS = {
@@ -51,6 +52,7 @@ def first_text(record: dict[str, Any], *names: str) -> str:
 
 def is_json(text: str) -> bool:
     # The second test keeps JSON Lines whose first line is damaged.
+    text = text[notes.end() :] if (notes := NOTES.match(text)) else text
     second_line = text.find("\n") + 1
     return bool(
         re.match(r'\s*(\{|\[\s*([\[\]{"\d]|null|true|false|$))', text) or OBJECT_LINE.match(text, second_line)
@@ -86,5 +88,11 @@ def _json_line(line: str) -> Any:
 
 def _json_fault(error: Exception) -> str:
     if isinstance(error, json.JSONDecodeError):
-        return f"not valid JSON: {error.msg} (column {error.colno})"
+        rest, before = error.doc[error.pos : error.pos + 3], error.doc[: error.pos].rstrip()
+        fault = error.msg
+        if rest.startswith(("//", "/*", "#", "```")):
+            fault = "remove the comment or the Markdown fence"
+        elif rest.startswith(("]", "}")) and before.endswith(","):
+            fault = "remove the comma before this bracket"
+        return f"not valid JSON: {fault} (column {error.colno})"
     return "the JSON is nested too deeply" if isinstance(error, RecursionError) else "a number is too long"

@@ -10,6 +10,8 @@ OPEN_CDATA = b"<![CDATA["
 START_TAG = re.compile(rb"<([\w:]++)[^<>]*+>[^<]*+\Z")
 # Outside CDATA, an & that starts no reference, or one whose number may be no character.
 BARE_AMPERSAND = re.compile(rb"(?s)" + CDATA + rb"|&(?!\w+;|#\d{1,4};|#x[0-9a-fA-F]{1,3};)")
+# Outside CDATA, a < that no > closes. feedparser would search the rest of the feed from each.
+BARE_BRACKET = re.compile(rb"(?s)" + CDATA + rb"""|<(?!!--|[^<>]*+>)""")
 MEDIA_PREFIX = re.compile(rb"""xmlns:(\w{1,40}+)\s*+=\s*+["']https?://search\.yahoo\.com/mrss""")
 PICTURES = rb"image|photo|picture|thumbnail|enclosure|video|(?:%s|itunes):(?:content|thumbnail|image)"
 
@@ -18,7 +20,8 @@ def repaired(text: str) -> bytes:
     """The feed in UTF-8, with each `media:description` renamed `mediacaption`."""
     data = _with_cdata_closed(UNDECODED.sub("\ufffd", text).encode())
     # feedparser would mend "R&D" to "R&D;", and give up the whole feed over half an emoji.
-    return _with_captions_renamed(BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", data))
+    data = BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", data)
+    return _with_captions_renamed(BARE_BRACKET.sub(lambda found: found[1] or b"&lt;", data))
 
 
 def _with_captions_renamed(data: bytes) -> bytes:

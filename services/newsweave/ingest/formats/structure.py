@@ -1,6 +1,7 @@
 """Plain text that remembers which of its paragraphs were quotations, captions, headings and list items."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import get_args
@@ -9,6 +10,8 @@ from newsweave.schemas.article import MAX_SPANS, Span, SpanKind
 
 KINDS: dict[str, SpanKind] = {kind[0]: kind for kind in get_args(SpanKind)}
 PLAIN = " "
+# No script piles up so many accents, and sorting them takes quadratic time.
+PILE = re.compile(r"[^\w\x00-\x7f]{100}")
 
 
 class Marked(str):
@@ -62,6 +65,18 @@ def without(pattern: re.Pattern[str], text: str) -> str:
 
 def paragraphs(text: str) -> list[str]:
     return [part(text, start, end) for start, end in _bounds(text)]
+
+
+def composed(text: str) -> str:
+    """With each letter and its accent as one character, as readers type them and the models know them."""
+    if unicodedata.is_normalized("NFC", text) or PILE.search(text):
+        return text
+    if not isinstance(text, Marked):
+        return unicodedata.normalize("NFC", text)
+    parts = (
+        (unicodedata.normalize("NFC", text[start:end]), text.marks[start]) for start, end in _bounds(text)
+    )
+    return joined([marked(each, mark * len(each)) for each, mark in parts])
 
 
 def spans_of(text: str) -> tuple[Span, ...]:

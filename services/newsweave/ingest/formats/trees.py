@@ -4,6 +4,7 @@ import re
 
 from lxml import etree
 
+from newsweave.ingest.formats.limits import check_xml
 from newsweave.ingest.formats.outcomes import Unreadable
 
 Element = etree._Element
@@ -20,6 +21,7 @@ def parse_tree(text: str) -> tuple[Element, str | None]:
     refusal = Unreadable("the XML declares entities, which are not accepted: remove its DOCTYPE")
     if "<!ENTITY" in re.split(r"<\w", text[:1_000_000], maxsplit=1)[0]:
         raise refusal
+    check_xml(text)
     data = text.lstrip().encode(errors="surrogatepass")
     try:
         parser = etree.XMLParser(
