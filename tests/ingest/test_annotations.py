@@ -1,10 +1,13 @@
 """The released version stored no genre, paywall or spans."""
 
+import json
 from dataclasses import replace
 
 import pytest
 
+from newsweave.ingest.formats import read_articles
 from newsweave.ingest.replays import Form, Origin, apply_forms
+from newsweave.ingest.store import load_by
 from newsweave.ingest.versions import NotApplied, fingerprint, supersede
 from newsweave.schemas.article import Article, Span
 
@@ -54,3 +57,14 @@ def test_a_paywall_that_the_release_missed_is_applied():
 def test_a_file_that_describes_its_text_anew_is_a_correction(change):
     stored, outcome = read(read(None, body=TEXT)[0], **{"body": TEXT} | change)
     assert (outcome, stored.revision) == ("updated", 2)
+
+
+def test_what_the_command_line_read_arrives_whole(system):
+    html = f"<p>A post read:</p><blockquote>{TEXT}</blockquote>"
+    record = {"id": "a", "title": "Satire: Pier", "body": html, "isAccessibleForFree": False}
+    [article] = read_articles(json.dumps(record).encode()).articles
+    system.http.post("/v1/articles?exact=true", content=article.model_dump_json()).raise_for_status()
+    with system.context.database.transaction() as tx:
+        stored = load_by(tx, id=["a"])["a"].article
+    assert (stored.genre, stored.paywalled) == ("satire", True)
+    assert [(span.kind, stored.body[span.start : span.end]) for span in stored.spans] == [("quotation", TEXT)]
