@@ -14,8 +14,8 @@ spec:
         - name: newsweave
           args: [run, narratives]
           resources:
-            requests: {cpu: "1", memory: 4Gi}
-            limits: {memory: 6Gi}
+            requests: {cpu: "1", memory: 6Gi}
+            limits: {memory: 8Gi}
 ---
 apiVersion: v1
 kind: Service

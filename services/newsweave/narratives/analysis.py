@@ -1,4 +1,4 @@
-"""Analyses each article's text once, in the background: those that readers were shown first, then the newest."""
+"""Analyses each text once, in the background: first what readers were shown, then the newest."""
 
 import logging
 from collections.abc import Mapping, Sequence

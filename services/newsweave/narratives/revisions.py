@@ -129,7 +129,7 @@ def save(tx: Transaction, catalog: Catalog, current: Current, cause: Cause) -> N
 def _is_news(
     tx: Transaction, catalog: Catalog, current: Current, before: Narrative | None, cause: Cause
 ) -> bool:
-    """A headline that waits for its analysis is no news yet, so what follows is compared with the last full text."""
+    """A bare headline is no news yet, and what follows it is compared with the last full text."""
     focal = current.references[0]
     if not focal.analysis:
         return False

@@ -28,7 +28,8 @@ class Story:
     def of(cls, members: Iterable[Member], valid_until: float = inf) -> "Story":
         kept = tuple(members)
         focals = {each.angle: each for each in focal_articles(kept).values()}
-        return cls(kept, focals, len(distinct_reports(kept)), valid_until)
+        # What is no news heads no card, so a story of nothing else has no report.
+        return cls(kept, focals, len(distinct_reports(kept)) if focals else 0, valid_until)
 
     def entries(self, lookup: Lookup) -> list[Entry]:
         """Without any that has been withdrawn or moved since the roster was read."""

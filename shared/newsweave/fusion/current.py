@@ -1,7 +1,7 @@
 """The narrative that holds now. Every path that serves one comes through here.
 
-A stored narrative is served only while its reference set, and each source's revision and analysis, is the one that
-it was written from. Otherwise the reader gets fresh extracts, whatever the LLM's queue looks like.
+A stored narrative is served only while its sources, with their revisions and analyses, are those that it
+was written from. Otherwise the reader gets fresh extracts, whatever the LLM's queue looks like.
 """
 
 from collections.abc import Collection, Container, Iterable

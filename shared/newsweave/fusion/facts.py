@@ -8,9 +8,9 @@ from newsweave.nlp.figures import figures
 from newsweave.nlp.words import share_found
 
 # Each is a blend of the vectors' cosine and the share of words found; see `_likeness`.
-SAME_FACT = 0.66
-REPEATED = 0.53
-SAME_SUBJECT = 0.55
+SAME_FACT = 0.59
+KNOWN = 0.5
+REPEATED = 0.43
 WORDS_WEIGHT = 0.4
 # "Some 200" and "210", or "over a million" and "1.2 million", are no dispute.
 ROUNDING = 0.2
@@ -23,27 +23,28 @@ def confirms(other: Passage, passage: Passage, title: Passage | None = None) -> 
     return (
         _likeness(passage, other, _stems(read)) >= SAME_FACT
         and not new_numbers(passage, read)
-        # A claim and its denial share nearly all of their words.
-        and abs(passage.chance("response", "verdict") - other.chance("response", "verdict")) < 0.5
+        # A claim and its denial share nearly all of their words, as do a result and its preview.
+        and abs(passage.answers - other.answers) < 0.5
+        and other.provisional - passage.provisional < 0.5
     )
 
 
-def repeats(passage: Passage, told: Sequence[Passage]) -> bool:
-    """Whether most of it has been said, in any words."""
+def repeats(passage: Passage, told: Sequence[Passage], least: float = REPEATED) -> bool:
+    """Whether much of it has been said, in any words."""
     stems = _stems(told)
-    return any(_likeness(passage, each, stems) >= REPEATED for each in told)
+    return any(_likeness(passage, each, stems) >= least for each in told)
 
 
 def is_new(passage: Passage, known: Sequence[Passage]) -> bool:
     """A new figure, denial or verdict is news, however familiar the words around it."""
-    if _is_answer(passage):
-        known = [each for each in known if _is_answer(each)]
-    return bool(new_numbers(passage, known)) or not repeats(passage, known)
+    if passage.answers >= 0.5:
+        known = [each for each in known if each.answers >= 0.5]
+    return bool(new_numbers(passage, known)) or not repeats(passage, known, KNOWN)
 
 
 def disputes(one: Passage, other: Passage) -> bool:
     """Whether they give different figures for the same thing."""
-    if not (one.numbers and other.numbers) or one.vector @ other.vector < SAME_SUBJECT:
+    if not (one.numbers and other.numbers) or _likeness(one, other, other.stems) < SAME_FACT:
         return False
     units = [
         {each.unit for each in figures(own.text, own.language) if each.value in new_numbers(own, [rival])}
@@ -69,7 +70,3 @@ def _likeness(passage: Passage, other: Passage, known_stems: frozenset[str]) -> 
 
 def _stems(passages: Iterable[Passage]) -> frozenset[str]:
     return frozenset().union(*(each.stems for each in passages))
-
-
-def _is_answer(passage: Passage) -> bool:
-    return passage.chance("response", "verdict") >= 0.5

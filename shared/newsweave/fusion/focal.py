@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 
-from newsweave.config.durations import DAY, HOUR
+from newsweave.config.durations import HOUR
 from newsweave.fusion.facts import disputes, is_new
 from newsweave.nlp.analysis import Passage
 from newsweave.storage.entries import Entry
 
 # Reports that are closer than this tell of one state of affairs, though they may dispute it.
 SAME_MOMENT = HOUR
-ANOTHER_DAY = DAY / 2
+# A report that is this much later is the latest word, whatever it says.
+MUCH_LATER = 6 * HOUR
 # How much better another report must open to take the place of the one that was asked for.
 CLEARLY_BETTER = 0.4
-LATER_SENTENCE_COST = 0.025
+LATER_SENTENCE_COST = 0.04
 
 
 def lead_of(entry: Entry, known: Sequence[Passage] = ()) -> Passage | None:
@@ -29,7 +30,7 @@ def main_facts(entry: Entry) -> list[Passage]:
 
 
 def best_report(references: Sequence[Entry]) -> Entry:
-    """A fact check, or else the latest word. Of reports of one moment, the first unless another is much better."""
+    """A fact check, or else the latest word. Among equals, the first unless another is much better."""
     reports = [each for each in references if each.passages] or references[:1]
     reports = [each for each in reports if each.genre == "fact_check"] or reports
     standing = [each for each in reports if not any(overtakes(other, each) for other in reports)] or reports
@@ -43,7 +44,7 @@ def overtakes(later: Entry, earlier: Entry) -> bool:
     gap = later.published_at - earlier.published_at
     if not (new and old) or gap < 0 or later is earlier:
         return False
-    if gap >= ANOTHER_DAY:
+    if gap >= MUCH_LATER:
         return True
     is_result = old.provisional >= 0.5 > new.provisional
     follows_up = new.looks_back >= 0.5 > old.looks_back
@@ -52,14 +53,14 @@ def overtakes(later: Entry, earlier: Entry) -> bool:
             gap > 0 and bool(later.article.source) and later.article.source == earlier.article.source
         )
         return (is_result and follows_up) or (is_own_update and disputes(new, old))
-    is_answer = new.chance("response", "verdict") >= 0.5
+    is_answer = new.answers >= 0.5
     return (is_result and is_new(new, [old])) or follows_up or is_answer or disputes(new, old)
 
 
 def _opening_value(passage: Passage, entry: Entry) -> float:
     place = entry.passages.index(passage)
     # A denial or a verdict opens a report only where it is the news, and then its author put it first.
-    news = passage.chance("news") + (passage.chance("response", "verdict") if place == 0 else 0)
+    news = passage.chance("news") + (passage.answers if place == 0 else 0)
     own_value = news + 0.3 * passage.chance("detail")
     return own_value * (1 - 0.7 * passage.leans) - LATER_SENTENCE_COST * place
 
@@ -67,4 +68,5 @@ def _opening_value(passage: Passage, entry: Entry) -> float:
 def _quality(entry: Entry) -> float:
     lead, title = lead_of(entry), entry.title
     poor_title = max(title.teaser, title.bare_claim) if title else 0.5
-    return (_opening_value(lead, entry) - lead.bare_claim if lead else -1) - 0.5 * poor_title
+    opinion = entry.analysis.opinion if entry.analysis else 0
+    return (_opening_value(lead, entry) - lead.bare_claim if lead else -1) - 0.5 * poor_title - opinion

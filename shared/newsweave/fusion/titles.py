@@ -12,13 +12,14 @@ from newsweave.nlp.words import length_in_words
 from newsweave.schemas.narrative import SHORT_TEXT_CHARACTERS, Sentence
 from newsweave.storage.entries import Entry
 
-HEADLINE_CHARACTERS = 120
+HEADLINE_CHARACTERS = 130
 MIN_HEADLINE_WORDS = 7
 # A publisher's title gives way only when there is little doubt.
 MIN_TEASER = 0.7
 MIN_BARE_CLAIM = 0.5
 # Told whole, an untitled brief cannot mislead by omission.
 BRIEF_CHARACTERS = 400
+POINTER_NAMES = 3
 
 
 def headline(entry: Entry) -> str:
@@ -39,16 +40,19 @@ def headline(entry: Entry) -> str:
 
 
 def pointer(entry: Entry) -> str:
+    """Says who and where, and nothing of what happened."""
     phrases, source = phrases_in(entry.language), entry.article.source
-    return phrases.pointer.format(source=source) if source else phrases.unsigned_pointer
+    line = phrases.pointer.format(source=source) if source else phrases.unsigned_pointer
+    names = ", ".join(name.text for name in entry.analysis.names[:POINTER_NAMES]) if entry.analysis else ""
+    return phrases.labelled.format(label=line, text=names) if names else line
 
 
 def narrative_headline(plan: Plan) -> tuple[str, Entry]:
     """With the article that it comes from."""
     focal, title = plan.focal, plan.focal.title
     phrases, own = phrases_in(focal.language), headline(focal)
-    if focal.genre == "fact_check":
-        return (_as_checked(title, own) if title else own), focal
+    if focal.genre == "fact_check" and title:
+        return _as_checked(title, own), focal
     if focal.genre != "report":
         return _labelled(own, focal), focal
     if not (title and plan.facts) or _is_plain(title):
@@ -84,23 +88,24 @@ def _push_forms(plan: Plan, sentences: list[Sentence]) -> Iterator[str]:
     if plan.focal.genre == "report" and lead.frame != "claim" and not is_refuted:
         yield sentences[0].text
         if not lead.frame:
-            yield from (f"{lead.text[:cut]}." for cut in sorted(_cuts(lead.passage), reverse=True))
+            yield from (lead.passage.ending_as(each).text for each in _shortened(lead.passage))
 
 
 def _is_plain(title: Passage) -> bool:
     return title.teaser < MIN_TEASER and title.bare_claim < MIN_BARE_CLAIM
 
 
-def _cuts(passage: Passage) -> list[int]:
-    return [cut for cut in passage.cuts if length_in_words(passage.text[:cut]) >= MIN_HEADLINE_WORDS]
+def _shortened(passage: Passage) -> list[str]:
+    return [each for each in passage.shortened() if length_in_words(each) >= MIN_HEADLINE_WORDS]
 
 
 def _as_headline(passage: Passage) -> str:
     """A long headline is better than a misleading one."""
     text = passage.text
     whole = text if text[-2:-1].isupper() else text.removesuffix(".")  # As in "U.S."
-    forms = [whole, *(text[:cut] for cut in sorted(_cuts(passage), reverse=True))]
-    return next((each for each in forms if len(each) <= HEADLINE_CHARACTERS), forms[-1])
+    forms = [whole, *_shortened(passage)]
+    fitting = [each for each in forms if len(each) <= HEADLINE_CHARACTERS]
+    return fitting[0] if fitting else min(forms, key=len)
 
 
 def _as_checked(passage: Passage, line: str) -> str:

@@ -6,8 +6,9 @@ from typing import cast
 
 import numpy as np
 
-from newsweave.nlp.analysis import Analysis, Name, Passage
+from newsweave.nlp.analysis import TOLD_AS_FACT, Analysis, Name, Passage
 from newsweave.nlp.language import LANGUAGES, language_of
+from newsweave.nlp.sentences import QUOTATION_MARKS
 from newsweave.nlp.tagger import Tagged, Tagger
 from newsweave.schemas.article import Article, Genre
 from newsweave.storage.vectors import Encode
@@ -17,10 +18,10 @@ MAX_PASSAGE_CHARACTERS = 700
 OPENING_PASSAGES = 8
 MAX_PASSAGES = 20
 MAX_NAMES = 8
-# A report that is taken for no news loses its card, so that needs the most certainty.
-MIN_GENRE = {"not_news": 0.9, "fact_check": 0.5}
-MIN_OTHER_GENRE = 0.7
-_QUOTATION_MARKS = '"“”„«»'
+UNCUT_CHARACTERS = 120
+_STOPS = ".!?。！？؟।"
+MIN_NO_REPORT = 0.7
+MIN_DISCLOSED = 0.1
 
 
 class Analyser:
@@ -39,11 +40,12 @@ class Analyser:
         titles = [
             each for each, (start, _) in zip(tagged.passages, tagged.spans, strict=True) if start < len(title)
         ]
-        titles = [each.model_copy(update={"text": title, "cuts": {}}) for each in titles]
+        titles = [each.model_copy(update={"text": title, "cuts": ()}) for each in titles]
         kept = self._with_vectors([*titles, *_worth_keeping(list(_quotable(article, text, tagged)))])
         return Analysis(
             language=language,
-            genre=article.genre or _genre(tagged.genres),
+            genre=article.genre or _genre(tagged),
+            opinion=tagged.genres.get("opinion", 0),
             title=kept[0] if titles else None,
             passages=tuple(kept[len(titles) :]),
             names=_main_names(kept),
@@ -55,16 +57,26 @@ class Analyser:
             each.model_copy(
                 update={
                     "packed_vector": np.rint(127 * vector / np.abs(vector).max()).astype(np.int8).tobytes(),
-                    "cuts": each.cuts if each.language in LANGUAGES else {},
+                    "cuts": each.cuts if each.language in LANGUAGES else (),
                 }
             )
             for each, vector in zip(passages, vectors, strict=True)
         ]
 
 
-def _genre(chances: dict[str, float]) -> Genre:
-    best = max(chances, key=chances.__getitem__, default="not_news")
-    return cast(Genre, best if chances.get(best, 1) >= MIN_GENRE.get(best, MIN_OTHER_GENRE) else "report")
+def _genre(tagged: Tagged) -> Genre:
+    """Most texts are reports, so another genre needs a clear case, or a line that discloses it."""
+    chances = tagged.genres or {"not_news": 1}
+    if chances.get("fact_check", 0) >= 0.5:
+        return "fact_check"
+    others = {genre: chance for genre, chance in chances.items() if genre not in TOLD_AS_FACT}
+    is_disclosed = any(each.chance("disclosure") >= 0.5 for each in tagged.passages)
+    if sum(others.values()) < (MIN_DISCLOSED if is_disclosed else MIN_NO_REPORT):
+        return "report"
+    # A report that is taken for no news loses its card.
+    if any(each.chance("news") >= 0.5 for each in tagged.passages) and len(others) > 1:
+        del others["not_news"]
+    return cast(Genre, max(others, key=others.__getitem__))
 
 
 def _quotable(article: Article, text: str, tagged: Tagged) -> Iterator[Passage]:
@@ -76,17 +88,29 @@ def _quotable(article: Article, text: str, tagged: Tagged) -> Iterator[Passage]:
     inside, before = False, 0
     for passage, (start, end) in zip(tagged.passages, tagged.spans, strict=True):
         inside = inside and "\n" not in text[before:start]
-        is_torn = sum(map(passage.text.count, _QUOTATION_MARKS)) % 2 == 1
+        is_torn = sum(map(passage.text.count, QUOTATION_MARKS)) % 2 == 1
         is_own = start >= len(article.title) and not any(first <= start < last for first, last in set_aside)
         is_prose = 0 < len(passage.text) <= MAX_PASSAGE_CHARACTERS and passage.chance("boilerplate") < 0.5
         if is_own and is_prose and not (inside or is_torn):
-            yield passage
+            yield from _whole(passage)
         inside, before = inside != is_torn, end
+
+
+def _whole(passage: Passage) -> list[Passage]:
+    """A teaser that a feed has cut off ends at its last whole clause. A short one may only lack its stop."""
+    text = passage.text.rstrip(f"{QUOTATION_MARKS}'’)] ")
+    is_cut = text.endswith(("...", "…"))
+    if not is_cut and (
+        text.endswith(tuple(_STOPS)) or (len(text) < UNCUT_CHARACTERS and text[-1:].isalnum())
+    ):
+        return [passage]
+    forms = [each for each in passage.shortened()[:1] if passage.attribution is None]
+    return [passage.ending_as(each) for each in forms]
 
 
 def _worth_keeping(passages: Sequence[Passage]) -> list[Passage]:
     """The opening, and the best of the rest. A response or a verdict keeps the sentence that it answers."""
-    answers = [each.chance("response", "verdict") for each in passages]
+    answers = [each.answers for each in passages]
 
     def worth(at: int) -> float:
         own = passages[at].chance("news", "claim", "disclosure") + passages[at].chance("detail") / 2

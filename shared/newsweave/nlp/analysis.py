@@ -40,10 +40,10 @@ class Name(_Stored):
 class Passage(_Stored):
     """A sentence or a title. The scores are probabilities.
 
-    One that `leans` needs the sentence before it. A `bare_claim` reads as fact, though its article only reports
-    or refutes it. A later report would overtake one that is `provisional`. One that `looks_back` follows up
-    an event that was reported before. A `teaser` is a title that does not tell the news. `cuts` are the lengths
-    at which the text may end and still be a fair headline, each with its score.
+    One that `leans` needs the sentence before it. A `bare_claim` reads as fact, though its article only
+    reports or refutes it. A later report would overtake one that is `provisional`. One that `looks_back`
+    follows up an event that was reported before. A `teaser` is a title that does not tell the news.
+    `cuts` are the lengths at which it may end, and `attribution` is where its ", police said" begins.
     """
 
     text: str
@@ -55,13 +55,35 @@ class Passage(_Stored):
     provisional: float = 0
     looks_back: float = 0
     teaser: float = 0
-    cuts: dict[int, float] = {}
+    cuts: tuple[int, ...] = ()
+    attribution: int | None = None
     names: tuple[Name, ...] = ()
     # The multilingual sentence encoder's unit vector, in 8 bits.
     packed_vector: bytes = b""
 
     def chance(self, *roles: Role) -> float:
         return sum(self.roles.get(role, 0.0) for role in roles)
+
+    @cached_property
+    def answers(self) -> float:
+        """How likely it is a response to an accusation, or a verdict on a claim."""
+        return self.chance("response", "verdict")
+
+    def shortened(self) -> list[str]:
+        """Its beginnings that can stand alone, the longest first. Each still says who said it."""
+        start = len(self.text) if self.attribution is None else self.attribution
+        end = min((cut for cut in self.cuts if cut > start), default=len(self.text.removesuffix(".")))
+        forms = (
+            self.text[:cut] + (self.text[start:end] if cut <= start else "") for cut in reversed(self.cuts)
+        )
+        return [each for each in dict.fromkeys(forms) if len(each) < len(self.text) - 1]
+
+    def ending_as(self, form: str) -> "Passage":
+        """As a sentence, in one of its `shortened` forms."""
+        cuts = [cut for cut in self.cuts if cut < len(form) and self.attribution is None]
+        return Passage(
+            **self.model_dump() | {"text": f"{form.removesuffix('.')}.", "cuts": cuts, "attribution": None}
+        )
 
     @cached_property
     def vector(self) -> NDArray[np.float32]:
@@ -84,10 +106,12 @@ class Passage(_Stored):
 
 
 class Analysis(_Stored):
-    """`passages` are the sentences that may be told, in the article's order. `names` are the most used first."""
+    """`passages` are the sentences that may be told, in order. `names` are the most used first."""
 
     language: str
     genre: Genre
+    # How likely it is an opinion, though not enough to be labelled one.
+    opinion: float = 0
     title: Passage | None = None
     passages: tuple[Passage, ...] = ()
     names: tuple[Name, ...] = ()

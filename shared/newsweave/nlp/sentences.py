@@ -2,6 +2,8 @@
 
 import sentencex
 
+QUOTATION_MARKS = '"“”„«»'
+
 
 def sentence_spans(text: str, language: str = "en") -> list[tuple[int, int]]:
     """Where each starts and ends, without the space around it. None runs across a line break."""

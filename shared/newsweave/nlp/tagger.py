@@ -21,17 +21,20 @@ WEIGHTS = Path(__file__).with_name("tagger.safetensors")
 # The last layers have learned entailment alone, and do worse at these tasks.
 LAYERS = 10
 FLAGS = ("leans", "bare_claim", "provisional", "looks_back", "teaser")
-# The labels of each head. Those of `end`, `cut` and `flags` are independent, and the others exclusive.
+# The labels of each head. Unless they are exclusive, each has its own probability.
 HEADS: dict[str, tuple[str, ...]] = {
     "genre": get_args(Genre),
     "role": get_args(Role),
     "word": ("", "dateline", *get_args(NameKind)),
     "end": ("end",),
     "cut": ("cut",),
+    "attribution": ("attribution",),
     "flags": FLAGS,
 }
 EXCLUSIVE = ("genre", "role", "word")
-MIN_CUT = 0.5
+MIN_CUT = 0.6
+# To keep a clause too many costs little, and to lose a "police said" much.
+MIN_ATTRIBUTION = 0.2
 _AFTER_DATELINE = "-–—―:)|."
 
 
@@ -72,10 +75,11 @@ class Tagger:
         ends = predict("end", tokens.of_boundaries([end for _, end in tokens.sentences]))[:, 0]
         spans = _joined(text, tokens.sentences, ends.tolist(), title_length)
         tags = predict("word", tokens.of_words(tokens.words)).argmax(axis=1).tolist()
-        cuts = predict("cut", tokens.of_boundaries([end for _, end in tokens.words]))[:, 0].tolist()
+        after_words = tokens.of_boundaries([end for _, end in tokens.words])
+        cuts, attributions = (predict(head, after_words)[:, 0].tolist() for head in ("cut", "attribution"))
         words = [
-            _Word(*span, HEADS["word"][tag], cut)
-            for span, tag, cut in zip(tokens.words, tags, cuts, strict=True)
+            _Word(*span, HEADS["word"][tag], *chances)
+            for span, tag, *chances in zip(tokens.words, tags, cuts, attributions, strict=True)
         ]
         firsts = np.searchsorted([word.start for word in words], np.array(spans)).tolist()
         roles, flags = (predict(head, tokens.of_sentences(spans)) for head in ("role", "flags"))
@@ -98,6 +102,7 @@ class _Word(NamedTuple):
     end: int
     tag: str
     cut: float
+    attribution: float
 
 
 def _labelled(head: str, chances: Floats) -> dict[str, float]:
@@ -130,13 +135,17 @@ def _passage(
         (tag, list(run)) for tag, run in groupby(words, lambda word: word.tag) if tag in get_args(NameKind)
     )
     names = [(tag, text[run[0].start : run[-1].end].strip(",;:- ")) for tag, run in runs]
+    commas = [word for word in words if text[word.start] == ","]
     return Passage.model_validate(
         {
             "text": text[start:end],
             "language": language,
             "position": position,
             "roles": {role: chance for role, chance in roles.items() if chance},
-            "cuts": {word.end - start: round(word.cut, 3) for word in words[:-2] if word.cut >= MIN_CUT},
+            "cuts": [word.end - start for word in words[:-2] if word.cut >= MIN_CUT],
+            "attribution": next(
+                (each.start - start for each in commas if each.attribution >= MIN_ATTRIBUTION), None
+            ),
             "names": [Name(text=name, kind=kind) for kind, name in names if any(map(str.isalpha, name))],
             **flags,
         }

@@ -5,14 +5,7 @@ import { button, day, element, fill, linkButton, publisher, reporting, small } f
 
 const prose = (...children) => element("p", { className: "narrative", dir: "auto" }, ...children);
 
-// A sentence may begin with its source and date in brackets, which are not part of the passage.
-const DATELINE = /^\[[^\]]*\] /;
-const passage = (sentence) => sentence.evidence ?? sentence.text.replace(DATELINE, "");
-
-function worded(sentence) {
-  const dateline = sentence.text.match(DATELINE)?.[0] ?? "";
-  return [dateline && element("span", { className: "dateline" }, dateline), sentence.text.slice(dateline.length)];
-}
+const passage = (sentence, id) => sentence.passages?.[id] ?? sentence.evidence ?? sentence.text;
 
 function timeline(steps, open) {
   return element("ol", { className: "timeline" }, steps.map(({ text, citation }) =>
@@ -52,15 +45,15 @@ export function card({ article, reasons, narrative }, { open, mute, followed }) 
     const source = narrative.citations[place];
     return opener(`${place + 1}`, () => [
       small(publisher(source), day(source.published_at)),
-      element("blockquote", { dir: "auto" }, passage(sentence)),
+      element("blockquote", { dir: "auto" }, passage(sentence, id)),
       linkButton("Read this article", () => open(id)),
     ], { className: "cite", ariaLabel: `Source ${place + 1}` });
   });
 
-  // An untitled article's headline is its first sentence, which is then shown once.
+  // A headline that only begins the first sentence is not shown twice.
   const [first, ...rest] = narrative.sentences;
-  const untitled = first.text.replace(DATELINE, "").startsWith(narrative.headline.replace(/…$/, ""));
-  const title = element("a", { href: `?narrative=${encodeURIComponent(narrative.id)}` }, untitled ? worded(first) : narrative.headline);
+  const untitled = first.text.startsWith(narrative.headline);
+  const title = element("a", { href: `?narrative=${encodeURIComponent(narrative.id)}` }, untitled ? first.text : narrative.headline);
   title.onclick = (event) => {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
@@ -73,7 +66,7 @@ export function card({ article, reasons, narrative }, { open, mute, followed }) 
     narrative.whats_new && element("p", { className: "new" }, "What’s new since you read this"),
     small(article?.category, day(article?.published_at ?? narrative.citations[0].published_at)),
     element("h2", { className: untitled ? "lead" : "", dir: "auto" }, title, untitled && marks(first)),
-    body.length > 0 && prose(...body.map((sentence) => [...worded(sentence), ...marks(sentence), " "])),
+    body.length > 0 && prose(...body.map((sentence) => [sentence.text, ...marks(sentence), " "])),
     element("ol", { className: "sources small", ariaLabel: "Sources" }, narrative.citations.map((each) =>
       element("li", {}, linkButton(publisher(each) || "Article", () => open(each.id))))),
     panel,

@@ -23,7 +23,7 @@ ROLES: dict[str, Role] = {
 FLAGS = {"^": "leans", "!": "bare_claim", "~": "provisional", "<": "looks_back", "?": "teaser"}
 TAGS = {"P": "person", "L": "place", "O": "organisation", "M": "other", "X": "dateline"}
 _LINE = re.compile(r"([A-Z])([\^!~<?]*): (.+)")
-_MARK = re.compile(r"(\{[PLOMX] |\}|¦)")
+_MARK = re.compile(r"(\{[PLOMX] |\}|¦|‖)")
 
 
 @dataclass
@@ -46,6 +46,7 @@ class Labelled:
     lines: list[Line] = field(default_factory=list)
     tags: list[tuple[int, int, str]] = field(default_factory=list)
     cuts: list[int] = field(default_factory=list)
+    attributions: list[int] = field(default_factory=list)
 
 
 def read_labelled(folder: Path = ARTICLES) -> list[Labelled]:
@@ -78,6 +79,8 @@ def _append(article: Labelled, marked: str) -> None:
     for part in _MARK.split(marked):
         if part == "¦":
             article.cuts.append(len(article.text.rstrip()))
+        elif part == "‖":
+            article.attributions.append(len(article.text))
         elif part == "}":
             article.tags += [(start, len(article.text), tag) for start, tag in opened[-1:]]
             del opened[-1:]

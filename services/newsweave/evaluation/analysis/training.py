@@ -17,6 +17,7 @@ from newsweave.evaluation.analysis.corpus import Labelled
 from newsweave.models.device import DEVICE
 from newsweave.models.int8.checkpoint import Checkpoint
 from newsweave.models.precision import fastest_dtype
+from newsweave.nlp.sentences import QUOTATION_MARKS
 from newsweave.nlp.tagger import EXCLUSIVE, FLAGS, HEADS, LAYERS
 from newsweave.nlp.tokens import Ranges, Tokens, pooled
 from newsweave.registry.notes import with_notes
@@ -24,10 +25,10 @@ from newsweave.registry.weights import Tensors
 
 log = logging.getLogger(__name__)
 LORA = {"r": 8, "lora_alpha": 16}
-ADAPTED = r".*layer\.[5-9]\..*(query_proj|value_proj|dense)"
-RANGES = {"genre": 3, "role": 3, "word": 1, "end": 2, "cut": 2, "flags": 3}
+ADAPTED = r".*layer\.[4-9]\..*(query_proj|value_proj|dense)"
+RANGES = {"genre": 3, "role": 3, "word": 1, "end": 2, "cut": 2, "attribution": 2, "flags": 3}
 # Rare labels would otherwise count for little beside the roles.
-LOSS_WEIGHTS = {"genre": 0.4, "role": 1, "word": 1.5, "end": 1, "cut": 2, "flags": 6}
+LOSS_WEIGHTS = {"genre": 0.6, "role": 1, "word": 1.5, "end": 1, "cut": 2, "attribution": 1, "flags": 6}
 BATCH_TOKENS = 650
 LEARNING_RATE = 1.5e-3
 UNTITLED_SHARE = 0.2
@@ -89,6 +90,7 @@ def _varied(article: Labelled, chance: random.Random) -> Labelled:
         text=article.text[gone:],
         lines=[replace(line, start=line.start - gone, end=line.end - gone) for line in lines],
         tags=[(start - gone, end - gone, tag) for start, end, tag in article.tags if start >= gone],
+        attributions=[at - gone for at in article.attributions],
         cuts=[cut - gone for cut in article.cuts if cut > gone],
     )
 
@@ -100,16 +102,17 @@ def _example(article: Labelled, tokenizer: Tokenizer) -> Example:
         next((tag for start, end, tag in reversed(article.tags) if start <= at < end), "")
         for at, _ in tokens.words
     ]
+    unquoted = [line for line in sentences if not set(text[line.start : line.end]) & set(QUOTATION_MARKS)]
     stops = {end for _, end in tokens.sentences} | {
         end
-        for line in sentences
-        if not set(text[line.start : line.end]) & set('"“”«')
+        for line in unquoted
         for start, end in tokens.words
         if line.start < end <= line.end and text[start : end + 1] in (". ", "! ", "? ")
     }
     ends = sorted(stop for stop in stops if text[stop : stop + 1] not in ("", "\n"))
     leads = [line for line in sentences if any(line.start < cut < line.end for cut in article.cuts)]
     cuts = [end for _, end in tokens.words if any(line.start < end < line.end - 1 for line in leads)]
+    commas = [at for line in unquoted for at in range(line.start + 1, line.end) if text[at : at + 2] == ", "]
     return Example(
         tokens,
         {
@@ -124,6 +127,10 @@ def _example(article: Labelled, tokenizer: Tokenizer) -> Example:
                 [[any(line.end == at for line in article.lines)] for at in ends],
             ),
             "cut": (tokens.of_boundaries(cuts), [[at in article.cuts] for at in cuts]),
+            "attribution": (
+                tokens.of_boundaries([at + 1 for at in commas]),
+                [[at in article.attributions] for at in commas],
+            ),
             "flags": (
                 tokens.of_sentences([(line.start, line.end) for line in article.lines]),
                 [[flag in line.flags for flag in FLAGS] for line in article.lines],

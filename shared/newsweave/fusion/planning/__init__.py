@@ -1,0 +1,1 @@
+"""The steps of `fusion.plan`. Each adds facts to a draft."""
