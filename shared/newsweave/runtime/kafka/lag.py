@@ -87,9 +87,8 @@ class LagMonitor:
                     oldest = min(oldest, self._waiting_since(reader, following, end, tx.now))
             # What was sent is in both places, unless Kafka has lost it.
             sent = Counter({row.partition: row.events for row in kept[consumer.name] if row.sent})
-            events += (in_kafka | sent).total() + sum(
-                row.events for row in kept[consumer.name] if not row.sent
-            )
+            unsent = sum(row.events for row in kept[consumer.name] if not row.sent)
+            events += unsent + sum((in_kafka | sent).values())
             oldest = min([oldest, *(row.first / 1_000_000 for row in kept[consumer.name])])
             found[consumer.name] = Backlog(name, events, max(tx.now - oldest, 0))
         return found

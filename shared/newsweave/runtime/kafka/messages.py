@@ -54,7 +54,9 @@ def apply(
             kept = unread.numbers(tx, consumer.topic.name, partition, stored.sequence, max(numbers))
         if (stored.position, stored.topic_id) != (after.position, after.topic_id):
             raise Fenced(consumer.name)
-        lost = min(set(kept) - set(accumulate(numbers, max)), default=float("inf"))
+        # One that comes after a higher number would be dropped as a copy, so it counts as lost.
+        rising: list[int] = list(accumulate(numbers, max))
+        lost = min(set(kept).difference(rising), default=float("inf"))
         in_turn = next((at for at, number in enumerate(numbers) if number > lost), len(messages))
         if in_turn:
             after = _process(database, consumer, partition, stored, messages[:in_turn])
