@@ -77,7 +77,12 @@ def news_run(
 
 
 def fault_settings(llm: FlakyLlm) -> dict[str, object]:
-    return {"api_keys": API_KEYS, "llm_url": llm.url, "kafka_session_seconds": SESSION_SECONDS}
+    return {
+        "api_keys": API_KEYS,
+        "llm_url": llm.url,
+        "llm_themes": True,
+        "kafka_session_seconds": SESSION_SECONDS,
+    }
 
 
 def fault_run(

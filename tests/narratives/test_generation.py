@@ -174,7 +174,7 @@ def waiting(system):
 
 
 def test_no_job_waits_for_an_old_revision_or_for_what_is_gone(system, story):
-    assert waiting(system) == {("narrative", 1), ("themes", 1)}
+    assert waiting(system) == {("narrative", 1)}
     system.publish(RESCUE | {"body": RESCUE["body"].replace("310", "130")})
     system.feed()
     assert {each for each in waiting(system) if each[0] == "narrative"} == {("narrative", 2)}
@@ -188,7 +188,7 @@ def test_a_headline_is_queued_once_its_narrative_is_written(system, story, monke
     assert ("headline", 0) not in waiting(system)
     [writing] = [each for each in service.build(system.context).jobs if each.kind is Kind.NARRATIVE]
     system.run_jobs(ScriptedLlm(REPLY), writing)
-    assert waiting(system) == {("headline", 0), ("themes", 1)}
+    assert waiting(system) == {("headline", 0)}
 
 
 def test_with_the_llm_down_the_feed_works_and_the_job_waits(system, story):

@@ -89,6 +89,7 @@ def test_a_feed_is_filled_from_further_back_when_all_the_latest_news_is_muted(sy
         ("US", "BUS drivers tell us why they strike", False),
         ("art", "Party starts its campaign", False),
         ("地震", "東京で地震が発生しました", True),
+        ("Haus", "Die Stadt will in diesem Jahr neue Häuser für Familien bauen", True),
         ("ål", "Nyt mål for landsholdet", False),
     ],
 )

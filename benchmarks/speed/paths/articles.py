@@ -15,9 +15,8 @@ from benchmarks.speed.traffic.posted import posted_cost
 from benchmarks.speed.traffic.streamed import Cost
 from newsweave.config.settings import Settings
 from newsweave.ingest.formats import read_articles
-from newsweave.models.article_texts import article_texts
 from newsweave.models.download import model_folder
-from newsweave.themes.keyphrases import keyphrase_themes
+from newsweave.storage.entries import OPENING_CHARACTERS
 
 BATCH = 500
 WARM_UP = 10
@@ -48,9 +47,9 @@ def measure(news: Path) -> Iterator[Comparison]:
 
 
 def _encoding_cost(model: Any, items: Sequence[Item]) -> Cost:
-    """Of the very texts that Newsweave encodes: each article's opening, and its themes."""
+    """Of each article's opening alone, though Newsweave also encodes its themes."""
     articles = read_articles(as_lines(items)).articles
-    texts = [text for each in articles for text in article_texts(each, keyphrase_themes(each))]
+    texts = [each.opening(OPENING_CHARACTERS) for each in articles]
     began, spent = time.perf_counter(), time.process_time()
     model.encode(texts)
     return Cost(time.perf_counter() - began, time.process_time() - spent)

@@ -14,7 +14,7 @@ spec:
         - name: newsweave
           args: [run, embedding]
           resources:
-            requests: {cpu: "1", memory: 1536Mi}
+            requests: {cpu: "250m", memory: 1536Mi}
             limits: {memory: 3Gi}
 ---
 apiVersion: v1

@@ -14,8 +14,8 @@ spec:
         - name: newsweave
           args: [run, themes]
           resources:
-            requests: {cpu: "100m", memory: 256Mi}
-            limits: {memory: 1Gi}
+            requests: {cpu: "1", memory: 1536Mi}
+            limits: {memory: 3Gi}
 ---
 apiVersion: v1
 kind: Service

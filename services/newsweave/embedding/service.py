@@ -43,28 +43,19 @@ def embed(context: Context, tx: Transaction, batch: Batch[ArticleChanged]) -> No
     revisions = latest_revisions(batch.events)
     current, withdrawn = load_articles(tx, revisions)
     themed = {
-        row.article_id: row.themes
-        for row in tx.rows(select(themes).where(themes.c.article_id.in_(revisions)))
+        row.article_id: row for row in tx.rows(select(themes).where(themes.c.article_id.in_(revisions)))
     }
-    current = [article for article in current if article.id in themed]
-    # New themes leave the text as it was, so its vector is kept.
-    semantic = {
-        row.article_id: row.semantic
-        for row in tx.rows(select(vectors).where(vectors.c.article_id.in_(revisions)))
-        if row.revision == revisions[row.article_id]
+    views = {each.id: article_texts(each, themed[each.id].themes) for each in current if each.id in themed}
+    known = {
+        opening: row.semantic
+        for each, (opening, _) in views.items()
+        if (row := themed[each]).semantic and row.revision == revisions[each]
     }
-    views = {article.id: article_texts(article, themed[article.id]) for article in current}
-    texts = {each: opening for each, (opening, _) in views.items() if each not in semantic}
-    encoded = context.encoder.encode([theme for _, theme in views.values()] + list(texts.values()))
-    semantic.update(zip(texts, map(to_bytes, encoded[len(current) :]), strict=True))
+    missing = sorted({text for pair in views.values() for text in pair} - known.keys())
+    known.update(zip(missing, map(to_bytes, context.encoder.encode(missing)), strict=True))
     rows = [
-        {
-            "article_id": each.id,
-            "revision": revisions[each.id],
-            "semantic": semantic[each.id],
-            "theme": to_bytes(theme),
-        }
-        for each, theme in zip(current, encoded[: len(current)], strict=True)
+        {"article_id": each, "revision": revisions[each], "semantic": known[opening], "theme": known[theme]}
+        for each, (opening, theme) in views.items()
     ]
     tx.upsert(vectors, rows)
     tx.execute(vectors.delete().where(vectors.c.article_id.in_(withdrawn)))

@@ -15,6 +15,7 @@ from newsweave.storage.encoders import stored_encoder
 from newsweave.storage.entries import load_entries
 from newsweave.storage.tables.embedding import encoders, staged_vectors, vectors
 from newsweave.storage.tables.profiles import interests
+from newsweave.storage.tables.themes import themes
 from newsweave.storage.transaction import Transaction
 from newsweave.storage.vectors import to_bytes
 
@@ -62,6 +63,7 @@ def switch_encoder(database: Database, encoder: "Encoder") -> None:
             _replace_articles(tx, encoder, page)
         for page in _pages(reader_ids):
             _replace_interests(tx, encoder, page)
+        tx.execute(themes.update().values(semantic=None))
         tx.execute(staged_vectors.delete())
     log.info("Switched from %s to %s", used, encoder.name)
 
@@ -73,9 +75,9 @@ def expire_staged(tx: Transaction) -> None:
 def _replace_articles(tx: Transaction, encoder: "Encoder", article_ids: Sequence[str]) -> None:
     texts = _article_texts(tx, article_ids)
     found = _staged(tx, encoder, [each for pair in texts.values() for each in pair])
-    for article_id, (opening, themes) in texts.items():
+    for article_id, (opening, theme) in texts.items():
         row = vectors.update().filter_by(article_id=article_id)
-        tx.execute(row.values(semantic=found[opening], theme=found[themes]))
+        tx.execute(row.values(semantic=found[opening], theme=found[theme]))
     tx.execute(vectors.delete().where(vectors.c.article_id.in_(article_ids - texts.keys())))
 
 

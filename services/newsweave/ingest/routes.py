@@ -29,6 +29,7 @@ from newsweave.schemas.article import Article
 from newsweave.schemas.fields import MAX_IDS
 from newsweave.schemas.intake import Problem, Receipt
 from newsweave.schemas.interaction import Interaction
+from newsweave.storage.entries import load_entries
 from newsweave.storage.group_commit import GroupCommit
 from newsweave.storage.tables.ingest import articles
 from newsweave.storage.tables.profiles import counters
@@ -52,7 +53,7 @@ THREADS_BODY_BYTES = 2**18
 class ArticleDetail(Article):
     revision: int = Field(description="Rises with each accepted change.")
     themes: list[str]
-    themes_method: str | None = Field(description="`keyphrases` or `llm`.")
+    themes_method: str | None = Field(description="`taxonomy`, `llm`, or `keyphrases` just after an upgrade.")
     story_id: str | None
     clicks: int
     impressions: int
@@ -154,12 +155,13 @@ def routes(context: Context) -> APIRouter:
             themed = tx.rows(
                 select(themes).where(themes.c.article_id == article_id, themes.c.revision == stored.revision)
             )
+            entry = load_entries(tx, [article_id]).get(article_id)
             totals = select(func.sum(counters.c.clicks), func.sum(counters.c.impressions))
             [(clicks, impressions)] = tx.rows(totals.where(counters.c.article_id == article_id))
             return ArticleDetail(
                 **dict(stored.article.for_readers()),
                 revision=stored.revision,
-                themes=themed[0].themes if themed else [],
+                themes=entry.shown_themes if entry and themed else [],
                 themes_method=themed[0].method if themed else None,
                 story_id=tx.value(select(placements.c.story_id).where(placements.c.article_id == article_id)),
                 clicks=clicks or 0,

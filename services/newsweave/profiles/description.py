@@ -8,13 +8,13 @@ from newsweave.events.readers import Interacted
 from newsweave.fusion.titles import headline
 from newsweave.models.llm import Llm
 from newsweave.models.prompts import render_prompt
+from newsweave.nlp.grounding import grounded_topics
 from newsweave.profiles.histories import History
 from newsweave.runtime.jobs import Job, Kind, enqueue
 from newsweave.runtime.service import Context
 from newsweave.storage.mutes import load_mutes
 from newsweave.storage.readers import Interests, load_reader, save_interests
 from newsweave.storage.transaction import Transaction
-from newsweave.text.topics import grounded_topics
 
 MIN_CLICKS = 3
 CLICKS_DESCRIBED = 10
@@ -47,7 +47,7 @@ def write_description(context: Context, tx: Transaction, job: Job, llm: Llm) -> 
         load_reader(tx, job.subject).recent_ids, load_mutes(tx, job.subject)
     ).values()
     news = [
-        f"({entry.article.category or 'news'}): {headline(entry)} Topics: {', '.join(entry.themes)}"
+        f"({entry.article.category or 'news'}): {headline(entry)} Topics: {', '.join(entry.shown_themes)}"
         for entry in clicked
         if context.settings.llm_may_read(entry.article)
     ][:CLICKS_DESCRIBED]

@@ -78,10 +78,7 @@ def routes(context: Context) -> APIRouter:
         titles = {entry.id: headline(entry) for entry in clicked}
         stated, categories = reader.phrases("stated"), favourite_categories(clicked)
         interests = list(
-            {
-                phrase.lower(): phrase
-                for phrase in [*stated, *interests_in_words(clicked, context.encoder.encode)]
-            }.values()
+            {phrase.lower(): phrase for phrase in [*stated, *interests_in_words(clicked)]}.values()
         )
         return Profile(
             reader_id=reader_id,

@@ -17,11 +17,17 @@ class Eligibility:
     """It serves one request. `visits` has each candidate story that the reader has read."""
 
     def __init__(
-        self, situation: Situation, visibility: Visibility, shown: frozenset[bytes], news: News
+        self,
+        situation: Situation,
+        visibility: Visibility,
+        shown: frozenset[bytes],
+        news: News,
+        unread: frozenset[str],
     ) -> None:
         self.visits: dict[str, ReadStory] = {}
         self._lookup, self._news = situation.lookup, news
         self._visibility, self._shown = visibility, shown
+        self.unread = unread
         self._retracted = retracted_stories(situation.lookup.tx)
         self._click_times = situation.reader.click_times
         self._pins = {each for each in situation.rules.pins if each not in self._click_times}
@@ -44,6 +50,10 @@ class Eligibility:
         visit = self.visits.get(focal.story_id)
         return visit is None or focal.id in self._pins or self._news.is_news(focal, visit)
 
+    def has_readable(self, focals: Iterable[Member]) -> bool:
+        """A pin leads in any language, but does not count."""
+        return any(each.language not in self.unread and self.confirmed(each) for each in focals)
+
     def quotable(self, story: Story) -> Story:
         """Without its articles on muted themes."""
         muted = self._on_muted_themes(story.members)
@@ -65,19 +75,21 @@ class Eligibility:
         special |= self._clicked.keys() & stories.keys()
         found = {}
         for member in drawn:
-            if (story := stories.get(member.story_id)) and story.reports and member.story_id not in special:
-                found[story.focals.get(member.angle) or next(iter(story.focals.values()))] = story
+            story = None if member.story_id in special else stories.get(member.story_id)
+            if story and (heads := story.focals_without(self.unread)):
+                found[heads.get(member.angle) or next(iter(heads.values()))] = story
         for story_id in sorted(special & stories.keys()):
             found |= dict.fromkeys(self._pinned_or_later(story_id, stories[story_id]), stories[story_id])
         return {focal: story for focal, story in found.items() if focal.id not in self._click_times}
 
     def _pinned_or_later(self, story_id: str, story: Story) -> Iterable[Member]:
         pinned = [each for each in story.members if each.id in self._pins]
+        heads = story.focals_without(self.unread).values()
         if not (clicked := self._clicked.get(story_id)):
-            return pinned or story.focals.values()
+            return pinned or heads
         last_click = self._click_times[clicked[0].id]
         self.visits[story_id] = ReadStory(self.quotable(story), tuple(clicked), last_click, self._lookup)
-        return pinned or [each for each in story.focals.values() if came_after(each, clicked, last_click)]
+        return pinned or [each for each in heads if came_after(each, clicked, last_click)]
 
     def _on_muted_themes(self, members: Collection[Member]) -> set[Member]:
         if not self._visibility.mutes.themes:

@@ -9,6 +9,7 @@ from newsweave.ranking.appeal import appeal, coverage_of
 from newsweave.ranking.candidates import Candidates
 from newsweave.ranking.counters import Counters
 from newsweave.ranking.eligibility import Eligibility
+from newsweave.ranking.languages import unread_languages
 from newsweave.ranking.ordering import page
 from newsweave.ranking.readings import News
 from newsweave.ranking.reasons import interests_met, reasons
@@ -79,9 +80,9 @@ class Ranker:
         rules = self._context.catalog.rules(tx, marks)
         with index.roster(tx, marks) as roster:
             crowd = self._crowd = crowd_at(tx.now, self._crowd, activity, roster)
-            past = past_of(reader, roster)
+            past, languages = past_of(reader, roster), roster.languages
         lookup = Lookup(self._context.catalog, index, tx)
-        return Situation(tx.now, lookup, rules, activity, crowd, reader, past, *model)
+        return Situation(tx.now, lookup, rules, activity, crowd, reader, past, languages, *model)
 
     def rank(
         self, tx: Transaction, reader_id: str, article_ids: Sequence[str]
@@ -91,24 +92,38 @@ class Ranker:
         scores = situation.model.score(situation.evidence(ids)).tolist() if ids else []
         return dict(zip(ids, scores, strict=True)), situation.version
 
-    def feed(self, tx: Transaction, reader_id: str, limit: int, shown: frozenset[bytes]) -> Page:
-        """Cards from stories not yet shown."""
+    def feed(
+        self,
+        tx: Transaction,
+        reader_id: str,
+        limit: int,
+        shown: frozenset[bytes],
+        chosen_languages: Sequence[str] = (),
+        accepted_languages: Sequence[str] = (),
+    ) -> Page:
+        """Cards from stories not yet shown, in the reader's languages unless none is left."""
         situation = self.situation(tx, reader_id)
         now, rules = situation.now, situation.rules
         everyones, readers = (
             Visibility(now, rules.blocks),
             Visibility(now, rules.blocks, load_mutes(tx, reader_id)),
         )
-        eligibility = Eligibility(situation, readers, shown, self._news)
-        for each in DEPTHS:
-            depth = min(each * max(limit, SMALLEST_PAGE) + len(shown), DEEPEST)
-            with situation.roster() as roster:
-                drawn = self._candidates.draw(roster, situation, depth)
-                candidates = self._stories.now(roster, [each.story_id for each in drawn], everyones)
-                latest_news = self._candidates.latest_news(roster, now)
-                trends = self._trends = trends_at(now, self._trends, situation.activity, roster)
-            stories = eligibility.focals(drawn, candidates)
-            if has_more := eligibility.fills(stories, limit):
+        own = unread_languages(
+            situation.languages, chosen_languages, situation.past.clicked, accepted_languages
+        )
+        for unread in (own, frozenset[str]()):
+            eligibility = Eligibility(situation, readers, shown, self._news, unread)
+            for each in DEPTHS:
+                depth = min(each * max(limit, SMALLEST_PAGE) + len(shown), DEEPEST)
+                with situation.roster() as roster:
+                    drawn = self._candidates.draw(roster, situation, depth, unread)
+                    candidates = self._stories.now(roster, [each.story_id for each in drawn], everyones)
+                    latest_news = self._candidates.latest_news(roster, now)
+                    trends = self._trends = trends_at(now, self._trends, situation.activity, roster)
+                stories = eligibility.focals(drawn, candidates)
+                if has_more := eligibility.fills(stories, limit):
+                    break
+            if not unread or eligibility.has_readable(stories):
                 break
         if not (focals := list(stories)):
             return Page([], False, situation.version, now)
@@ -119,7 +134,9 @@ class Ranker:
         slots = page(focals, slate, rules.pins, limit, self._context.settings, eligibility.confirmed)
         chosen = {focals[place]: eligibility.quotable(stories[focals[place]]) for place in slots}
         texts = self._texts.of(chosen, eligibility.visits, situation.lookup)
-        met = interests_met(situation, readers, evidence.sheet.take(np.fromiter(slots, np.intp)).dual())
+        met = interests_met(
+            situation, readers, list(chosen), evidence.sheet.take(np.fromiter(slots, np.intp)).dual()
+        )
         cards = []
         for (place, slot), interest in zip(slots.items(), met, strict=True):
             focal, signals = focals[place], slate.signals_of(place)

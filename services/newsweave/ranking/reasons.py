@@ -1,6 +1,6 @@
 """Why a card is in the feed, in words."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from newsweave.fusion.titles import headline
@@ -18,10 +18,12 @@ BREAKING = 0.7
 FRESH = 0.5
 
 
-def interests_met(situation: Situation, visibility: Visibility, articles: Vectors) -> list[str | None]:
-    """For each dual-level vector, the reader's interest that it is close to, if there is one."""
+def interests_met(
+    situation: Situation, visibility: Visibility, cards: Sequence[Member], articles: Vectors
+) -> list[list[str]]:
+    """For each card's dual-level vector, the interest that it is close to, and a theme that they share."""
     if not (taste := situation.past.taste):
-        return [None] * len(articles)
+        return [[] for _ in cards]
     matches = articles @ taste.interests.T
     origins = [
         taste.origins[best] if match >= CLOSE else None
@@ -30,17 +32,23 @@ def interests_met(situation: Situation, visibility: Visibility, articles: Vector
     ids = {each.id for each in origins if isinstance(each, Member)}
     entries = situation.lookup.entries(ids).values()
     read = {each.id: _because(each) for each in entries if visibility.shows(each)}
-    return [
-        f"You follow “{each}”" if isinstance(each, str) else each and read.get(each.id) for each in origins
-    ]
+
+    def met(card: Member, origin: str | Entry | Member | None) -> list[str]:
+        if isinstance(origin, str):
+            return [f"You follow “{origin}”"]
+        if not isinstance(origin, Member) or origin.id not in read:
+            return []
+        is_shared = card.main_theme and card.main_theme == origin.main_theme
+        return [read[origin.id], f"More on {card.main_theme}"] if is_shared else [read[origin.id]]
+
+    return list(map(met, cards, origins))
 
 
 def reasons(
-    slot: Slot, signals: Mapping[str, float], interest: str | None, whats_new: bool, reports: int
+    slot: Slot, signals: Mapping[str, float], interest: Sequence[str], whats_new: bool, reports: int
 ) -> list[str]:
     found = ["Editors' pick"] if slot == "pinned" else []
-    if interest:
-        found.append(interest)
+    found += interest
     if whats_new:
         found.append("New in a story you read")
     if signals["story_popularity"] >= TRENDING:

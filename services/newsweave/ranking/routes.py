@@ -3,7 +3,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated, TypeVar
 
-from fastapi import APIRouter, BackgroundTasks, Query, Response
+from fastapi import APIRouter, BackgroundTasks, Query, Request, Response
 from pydantic import BaseModel, Field
 from pydantic_core import to_json
 
@@ -11,6 +11,7 @@ from newsweave.api.access import READ, Reading
 from newsweave.api.parameters import ReaderId
 from newsweave.ranking import cursor as cursors
 from newsweave.ranking.announcing import Announcer
+from newsweave.ranking.languages import LANGUAGE_TAGS, MAX_LANGUAGES_CHARACTERS, accepted_languages
 from newsweave.ranking.ranker import Card, Ranker
 from newsweave.runtime.service import Context
 from newsweave.schemas.article import Article
@@ -77,13 +78,25 @@ def routes(context: Context, ranker: Ranker) -> APIRouter:
     @router.get("/v1/readers/{reader_id:path}/feed", dependencies=[READ], response_model=Feed)
     async def feed(
         reader_id: ReaderId,
+        request: Request,
         afterwards: BackgroundTasks,
         limit: Annotated[int, Query(ge=1, le=MAX_PAGE)] = 10,
         cursor: Annotated[str, Query(max_length=cursors.MAX_CHARACTERS, pattern=cursors.PATTERN)] = "",
+        languages: Annotated[
+            str,
+            Query(
+                max_length=MAX_LANGUAGES_CHARACTERS,
+                pattern=LANGUAGE_TAGS,
+                description="Such as `de,en`. Without it, clicks decide, and then `Accept-Language`.",
+            ),
+        ] = "",
     ) -> Response:
         """One card a story, best first. Never waits for the LLM."""
         shown = cursors.decode(cursor)
-        page = await after_clicks(reader_id, lambda tx: ranker.feed(tx, reader_id, limit, shown))
+        chosen, accepted = map(accepted_languages, (languages, request.headers.get("accept-language", "")))
+        page = await after_clicks(
+            reader_id, lambda tx: ranker.feed(tx, reader_id, limit, shown, chosen, accepted)
+        )
         request_id = new_request_id(page.model_version)
         afterwards.add_task(announcer.announce, reader_id, request_id, page)
         shown |= {cursors.mark(card.focal.story_id) for card in page.cards}

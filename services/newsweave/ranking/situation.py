@@ -24,6 +24,7 @@ class Situation:
     crowd: Crowd
     reader: Reader
     past: Past
+    languages: frozenset[str]
     version: int
     model: Model
 

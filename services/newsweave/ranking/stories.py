@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from math import inf
 
 from newsweave.fusion.references import distinct_reports, focal_articles
+from newsweave.nlp.analysis import TOLD_AS_FACT
 from newsweave.storage.editorial_rules import Blocks
 from newsweave.storage.entries import Entry
 from newsweave.storage.lookup import Lookup
@@ -36,6 +37,13 @@ class Story:
         found = lookup.entries([each.id for each in self.members]).values()
         story_id, now = self.members[0].story_id, lookup.tx.now
         return [each for each in found if each.story_id == story_id and each.article.is_live(now)]
+
+    def focals_without(self, unread: frozenset[str]) -> Mapping[int, Member]:
+        """The heads for one who does not read these languages. A narrative keeps to its head's language."""
+        if not unread or not any(each.language in unread for each in self.members):
+            return self.focals
+        readable = Story.of(each for each in self.members if each.language not in unread).focals
+        return {angle: each for angle, each in readable.items() if each.genre in TOLD_AS_FACT} or readable
 
     def is_shared_under(self, focal: Member) -> bool:
         """Whether a card with this head tells the narrative that everyone gets."""

@@ -1,1 +1,1 @@
-"""One to three themes an article: keyphrases at once, the LLM's later."""
+"""Each article's topics in the taxonomy, and the LLM's themes where they are asked for."""

@@ -1,17 +1,19 @@
-"""The LLM's themes (GNR Table 1) replace the quick ones."""
+"""The LLM's themes (GNR Table 1) follow an article's topics, with `llm_themes`."""
+
+from sqlalchemy import select
 
 from newsweave.config.settings import Settings
 from newsweave.events.articles import THEMED, ArticleChanged
 from newsweave.models.llm import Llm
 from newsweave.models.prompts import render_prompt
+from newsweave.nlp.grounding import grounded_topics
 from newsweave.runtime.jobs import Job
 from newsweave.schemas.article import Article
 from newsweave.storage.entries import OPENING_CHARACTERS, load_articles
 from newsweave.storage.tables.themes import themes
 from newsweave.storage.transaction import Transaction
-from newsweave.text.topics import grounded_topics
-from newsweave.themes.keyphrases import MAX_THEMES
 
+MAX_THEMES = 3
 MAX_TOKENS = 48
 
 
@@ -30,6 +32,7 @@ def write_themes(settings: Settings, tx: Transaction, job: Job, llm: Llm) -> Non
         return
     [article] = current
     found = ask_for_themes(llm, article.for_readers())
-    unchanged = themes.update().where(themes.c.article_id == article.id, themes.c.revision == job.revision)
-    if found and tx.execute(unchanged.values(method="llm", themes=found)):
+    unchanged = (themes.c.article_id == article.id) & (themes.c.revision == job.revision)
+    both = list(dict.fromkeys([*(tx.value(select(themes.c.themes).where(unchanged)) or ()), *found]))
+    if found and tx.execute(themes.update().where(unchanged).values(method="llm", themes=both)):
         tx.emit(THEMED, [ArticleChanged(article_id=article.id, revision=job.revision)])

@@ -17,6 +17,7 @@ class ModelSettings(BaseModel):
     tagger_model: str = TAGGER_MODEL
     sentence_model: str = SENTENCE_MODEL
     llm_enabled: bool = True
+    llm_themes: bool = False
     llm_model: str = "HuggingFaceTB/SmolLM2-360M-Instruct"
     llm_url: HttpUrl | None = None
     llm_in_house: bool = False

@@ -5,5 +5,6 @@ from newsweave.storage.entries import OPENING_CHARACTERS
 
 
 def article_texts(article: Article, themes: Sequence[str]) -> tuple[str, str]:
-    """What the encoder reads for an article's semantic view and for its theme view."""
-    return article.opening(OPENING_CHARACTERS), ", ".join(themes)
+    """What the encoder reads for an article's semantic view and for its theme view, which is never blank."""
+    opening = article.opening(OPENING_CHARACTERS)
+    return opening, ", ".join(themes) or opening

@@ -10,13 +10,18 @@ JUDGED_CHARACTERS = 1_000
 CONVINCING_CHARACTERS = 150
 
 
+def primary_language(tag: str | None) -> str | None:
+    """The two letters that begin a language tag, if it is one."""
+    code = (tag or "").strip().lower().replace("_", "-").partition("-")[0]
+    return code if len(code) == 2 and code.isalpha() else None
+
+
 def language_of(text: str, declared: str | None = None) -> str:
     """`declared` is the publisher's language tag, such as `pt-BR`."""
-    code = (declared or "").lower().replace("_", "-").partition("-")[0]
-    stated = code if len(code) == 2 and code.isalpha() else None
+    stated = primary_language(declared)
     if stated and len(text) < CONVINCING_CHARACTERS:
         return stated
-    sample = text[:JUDGED_CHARACTERS]
+    sample = text[:JUDGED_CHARACTERS].replace("\n", " ")
     if not sample.isprintable():  # The detector refuses control characters.
         sample = "".join(each if each.isprintable() else " " for each in sample)
     is_reliable, _, guesses = pycld2.detect(sample, isPlainText=True, bestEffort=not stated)

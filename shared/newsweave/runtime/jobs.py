@@ -17,7 +17,7 @@ from newsweave.storage.transaction import Transaction
 LEASE_SECONDS = 300
 LIFE_SECONDS = DAY
 # Hours of work at the default budget. A dropped job is asked for again at the next showing or click,
-# and an article keeps its keyphrases.
+# and an article keeps its topics.
 MOST_OF_A_KIND = 5_000
 
 

@@ -26,6 +26,7 @@ SEMANTIC_WEIGHT = 0.7
 OPENING_CHARACTERS = 600
 COMPARED_CHARACTERS = 1_500
 CITABLE_CHARACTERS = 6_000
+THEME_NAMES = 2
 
 
 def dual_level(semantic: Vectors, theme: Vectors) -> Vectors:
@@ -54,6 +55,8 @@ class Entry:
     # Known once this text is analysed.
     found_genre: Genre | None = None
     packed_analysis: str | None = None
+    # The paths of all the topics that it is likely to be on, which mutes go by.
+    topics: frozenset[str] = frozenset()
 
     @cached_property
     def id(self) -> str:
@@ -114,6 +117,12 @@ class Entry:
     def language(self) -> str:
         return language_of(self.article.opening(JUDGED_CHARACTERS), self.article.language)
 
+    @cached_property
+    def shown_themes(self) -> list[str]:
+        """Its topics, and its main names once it is analysed."""
+        names = [each.text for each in self.analysis.names if each.kind != "other"] if self.analysis else []
+        return list(dict.fromkeys([*self.themes, *names[:THEME_NAMES]]))
+
     def analysed(self, analysis: Analysis) -> "Entry":
         return replace(self, found_genre=analysis.genre, packed_analysis=analysis.model_dump_json())
 
@@ -131,6 +140,7 @@ _IS_STALE = case(
 _DERIVED = (
     _USABLE.add_columns(
         themes.c.themes,
+        themes.c.topics,
         vectors.c.semantic,
         vectors.c.theme,
         placements.c.story_id,
@@ -175,7 +185,19 @@ def load_entries(tx: Transaction, ids: Collection[str], *, passages: bool = True
     """Those articles that are embedded and not withdrawn. One not yet in a story has no `story_id`."""
     found = {}
     for row in tx.run(_ENTRIES if passages else _ENTRIES_WITHOUT_PASSAGES, ids=ids):
-        article_id, revision, document, phrases, semantic, theme, *placement, digest, genre, analysis = row
+        (
+            article_id,
+            revision,
+            document,
+            phrases,
+            topics,
+            semantic,
+            theme,
+            *placement,
+            digest,
+            genre,
+            analysis,
+        ) = row
         article = Article.model_validate_json(document)
         is_analysed = genre is not None and digest == text_digest(article)
         found[article_id] = Entry(
@@ -186,5 +208,6 @@ def load_entries(tx: Transaction, ids: Collection[str], *, passages: bool = True
             from_bytes(theme),
             *(placement if placement[0] else ()),
             **({"found_genre": genre, "packed_analysis": analysis} if is_analysed else {}),
+            topics=frozenset((topics or "").split()),
         )
     return found

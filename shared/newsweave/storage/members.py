@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from sys import intern
 
+from newsweave.nlp.language import primary_language
 from newsweave.storage.entries import Entry
 
 MEMBERS_PER_STORY = 64
@@ -24,6 +25,9 @@ class Member:
     is_copy: bool
     is_stale: bool
     genre: str
+    language: str
+    declares_language: bool
+    main_theme: str
 
     @classmethod
     def of(cls, entry: Entry) -> "Member":
@@ -41,4 +45,7 @@ class Member:
             entry.is_copy,
             entry.is_stale,
             intern(entry.genre),
+            intern(entry.language),
+            primary_language(article.language) == entry.language,
+            intern(entry.themes[0]) if entry.themes else "",
         )

@@ -1,19 +1,19 @@
 """The themes and sources that a reader does not want to see."""
 
 import re
-from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from sqlalchemy import bindparam, select
 
+from newsweave.nlp.topics import topics_named
+from newsweave.nlp.words import function_words, stem, words
 from newsweave.schemas.fields import Label
 from newsweave.storage.entries import OPENING_CHARACTERS, Entry
 from newsweave.storage.prepared import Prepared
 from newsweave.storage.tables.ranking import mutes
 from newsweave.storage.transaction import Transaction
-from newsweave.text.words import content_stems
 
 MAX_MUTES = 100
 Phrases = Annotated[
@@ -25,7 +25,6 @@ Phrases = Annotated[
 _MUTES = Prepared(select(mutes.c.themes, mutes.c.sources).where(mutes.c.reader_id == bindparam("reader_id")))
 # Thai, Japanese and Chinese put no space between words, and Korean none before its particles.
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
-_stems = lru_cache(maxsize=5_000)(content_stems)
 
 
 class Mutes(BaseModel):
@@ -41,27 +40,38 @@ class Mutes(BaseModel):
     def hide_source(self, casefolded: str) -> bool:
         return casefolded in self._sources
 
+    @cached_property
+    def _topics(self) -> set[str]:
+        return {path for theme in self.themes for path in topics_named(theme)}
+
     def hide_themes(self, entry: Entry) -> bool:
-        return bool(self.themes) and is_on_any_theme(entry, self.themes)
+        """By the topic that a theme names, or if all its words stand in the category, themes or opening."""
+        if not self.themes:
+            return False
+        if not self._topics.isdisjoint(entry.topics):
+            return True
+        article = entry.for_readers  # Or mutes could be used to guess at paid text.
+        text = "\n".join([article.category or "", *entry.shown_themes, article.opening(OPENING_CHARACTERS)])
+        return any(_mentions(text, theme, entry.language) for theme in self.themes)
 
 
 NO_MUTES = Mutes()
 
 
-def is_on_any_theme(entry: Entry, themes: Sequence[str]) -> bool:
-    """A theme matches if all its words stand in the article's category, themes or opening."""
-    article = entry.for_readers  # Or mutes could be used to guess at paid text.
-    text = "\n".join([article.category or "", *entry.themes, article.opening(OPENING_CHARACTERS)])
-    return any(_mentions(text, theme) for theme in themes)
-
-
-def _mentions(text: str, theme: str) -> bool:
+def _mentions(text: str, theme: str, language: str) -> bool:
     if _UNSPACED.search(theme):
         return theme in text
-    if stems := _stems(theme):
-        return stems <= _stems(text)
+    if _stems(theme, "en"):
+        # A short text's language may be misjudged, so English endings always count.
+        return any(_stems(theme, each) <= _stems(text, each) for each in {"en", language})
     # "US" and "WHO" differ from function words only by their capitals.
     return bool(re.search(rf"(?<!\w){re.escape(theme)}(?!\w)", text))
+
+
+@lru_cache(maxsize=5_000)
+def _stems(text: str, language: str) -> frozenset[str]:
+    """Other languages' stop lists hold words that a reader may mean, so they are not used."""
+    return frozenset(stem(word, language) for word in words(text) if word.lower() not in function_words())
 
 
 def load_mutes(tx: Transaction, reader_id: str | None) -> Mutes:

@@ -1,14 +1,16 @@
 """Every placed article in memory: its vectors, its story, and a search over them. Not thread-safe."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, KeysView, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
+from newsweave.nlp.language import UNKNOWN
 from newsweave.storage.cells import MOST_CELLS, SAMPLES_PER_CELL, Cells
 from newsweave.storage.entries import Entry
 from newsweave.storage.members import Member
-from newsweave.storage.sheet import FACTS, Sheet
+from newsweave.storage.sheet import FACTS, Sheet, language_code
 from newsweave.storage.sign_search import distances, shortlist, signs_of
 from newsweave.storage.vectors import Vectors
 
@@ -20,6 +22,8 @@ ROWS_MOVED_AT_ONCE = 2_000
 # A rough search reads so many rows, or this share of a larger archive.
 ROUGH_ROWS = 3_000
 ROUGH_SHARE = 0.03
+# Below this share, a language that no publisher declares may be the detector's mistake.
+LANGUAGE_SHARE = 0.05
 
 
 class Roster:
@@ -39,6 +43,7 @@ class Roster:
         self._centre = np.zeros(0, np.float32)
         self._signs = np.zeros((0, 1), np.uint64)
         self._cells: Cells | None = None
+        self._languages: Counter[tuple[str, bool]] = Counter()
         self.add(list(entries))
 
     @property
@@ -54,6 +59,15 @@ class Roster:
         """The row that the next article gets."""
         return len(self._members)
 
+    @property
+    def languages(self) -> frozenset[str]:
+        """Those that the articles can be trusted to be in."""
+        least = LANGUAGE_SHARE * self.count
+        counts = self._languages.items()
+        return frozenset(code for (code, declared), count in counts if count > (0 if declared else least)) - {
+            UNKNOWN
+        }
+
     def add(self, entries: Sequence[Entry]) -> None:
         if not entries:
             return
@@ -65,6 +79,7 @@ class Roster:
         for member in map(Member.of, entries):
             self._rows[member.id] = self.end
             self._members.append(member)
+            self._languages[member.language, member.declares_language] += 1
             if member.story_id:
                 story = (*self._stories.get(member.story_id, ()), member)
                 self._set_story(member.story_id, tuple(sorted(story, key=_age, reverse=True)))
@@ -73,6 +88,7 @@ class Roster:
     def remove(self, article_ids: Iterable[str]) -> None:
         for member in self.members(self.known(dict.fromkeys(article_ids))):
             row = self._rows.pop(member.id)
+            self._languages[member.language, member.declares_language] -= 1
             self._members[row], self._published[row] = None, np.nan
             story = self._stories.get(member.story_id, ())
             self._set_story(member.story_id, tuple(each for each in story if each is not member))
@@ -99,9 +115,9 @@ class Roster:
         """All its articles, live or not, newest first."""
         return self._stories.get(story_id, ())
 
-    def newest(self, count: int) -> Rows:
+    def newest(self, count: int, allowed: NDArray[np.bool_] | None = None) -> Rows:
         """Newest first."""
-        rows = self.during(None).nonzero()[0]
+        rows = (self.during(None) if allowed is None else allowed).nonzero()[0]
         if len(rows) > count:
             times = self._published[rows]
             rows = rows[times >= np.partition(times, -count)[-count]]
@@ -111,6 +127,13 @@ class Roster:
         """Which rows hold an article that was published then, or at any time."""
         published = self._published[: self.end]
         return (published >= period[0]) & (published <= period[1]) if period else published == published
+
+    def not_in(self, languages: Iterable[str]) -> NDArray[np.bool_]:
+        """Which rows hold an article in none of the languages."""
+        allowed, codes = self.during(None), self._sheet.facts["language"][: self.end]
+        for language in languages:
+            allowed &= codes != language_code(language)
+        return allowed
 
     def near(self, vector: Vectors, size: int, allowed: NDArray[np.bool_]) -> Rows:
         """About `size` allowed rows that are likely to hold the vector's `nearest`."""

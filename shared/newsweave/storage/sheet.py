@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,9 +12,20 @@ from newsweave.storage.entries import SEMANTIC_WEIGHT, Entry
 from newsweave.storage.vectors import Vectors
 
 FACTS = np.dtype(
-    [("published", "f8"), ("codes", "i8", 2), ("title_length", "f4"), ("text_length", "f4"), ("mix", "f4", 2)]
+    [
+        ("published", "f8"),
+        ("codes", "i8", 2),
+        ("title_length", "f4"),
+        ("text_length", "f4"),
+        ("mix", "f4", 2),
+        ("language", "i8"),
+    ]
 )
 _VIEW_WEIGHTS = np.array([SEMANTIC_WEIGHT, 1 - SEMANTIC_WEIGHT], np.float32)
+
+
+def language_code(language: str) -> int:
+    return crc32(language.encode())
 
 
 class Sheet(NamedTuple):
@@ -30,6 +42,7 @@ class Sheet(NamedTuple):
         facts = np.zeros(len(entries), FACTS)
         facts["published"] = [entry.published_at for entry in entries]
         facts["codes"] = [category_codes(each.category) for each in articles]
+        facts["language"] = [language_code(entry.language) for entry in entries]
         facts["title_length"] = [len(each.title) for each in articles]
         facts["text_length"] = [len(each.abstract) + len(each.body) for each in articles]
         lengths = np.linalg.norm(_VIEW_WEIGHTS @ views, axis=1, keepdims=True)

@@ -9,7 +9,9 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from newsweave.config.models import MULTILINGUAL_MODELS
+import numpy as np
+
+from newsweave.config.models import MULTILINGUAL_MODELS, ModelSettings
 from newsweave.config.settings import Settings
 from newsweave.models.article_texts import article_texts
 from newsweave.schemas.article import Article
@@ -17,7 +19,7 @@ from newsweave.schemas.fields import digest
 from newsweave.storage.entries import Entry
 from newsweave.storage.vectors import Vectors, from_bytes, to_bytes
 from newsweave.text.language import is_english
-from newsweave.themes.keyphrases import keyphrase_themes
+from newsweave.themes.topics import find_topics
 
 if TYPE_CHECKING:
     from newsweave.models.encoder import Encoder
@@ -77,8 +79,10 @@ class CachedEncoder:
 def embed_all(
     encoder: CachedEncoder, articles: Mapping[str, Article], themes: Mapping[str, list[str]] | None = None
 ) -> dict[str, Entry]:
-    """An article without given themes gets the quick ones."""
-    chosen = [(themes or {}).get(each.id) or keyphrase_themes(each) for each in articles.values()]
+    """The given themes follow an article's topics."""
+    settings = ModelSettings(encoder_model=encoder.name)
+    found = find_topics(settings, lambda texts: np.array(encoder.encode(texts)), list(articles.values()))
+    chosen = [[*each.themes, *(themes or {}).get(key, ())] for key, each in zip(articles, found, strict=True)]
     texts = list(map(article_texts, articles.values(), chosen))
     semantic, theme = (encoder.encode([pair[view] for pair in texts]) for view in (0, 1))
     return {

@@ -1,7 +1,10 @@
+"""Reads the topics in an LLM's reply."""
+
 import re
 
-from newsweave.text.phrases import MAX_WORDS
-from newsweave.text.words import content_stems
+from newsweave.nlp.words import content_stems
+
+MAX_WORDS = 5
 
 
 def grounded_topics(reply: str, sources: list[str], most: int) -> list[str]:
