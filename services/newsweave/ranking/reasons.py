@@ -48,7 +48,7 @@ def reasons(
     slot: Slot, signals: Mapping[str, float], interest: Sequence[str], whats_new: bool, reports: int
 ) -> list[str]:
     found = ["Editors' pick"] if slot == "pinned" else []
-    found += interest
+    found += interest[:1] if whats_new else interest
     if whats_new:
         found.append("New in a story you read")
     if signals["story_popularity"] >= TRENDING:

@@ -18,9 +18,9 @@ MUTED_CHANCE = 0.2
 # A second topic is shown if it fits this well by itself, and nearly as well as the first.
 SECOND_SIMILARITY = 0.4
 SECOND_MARGIN = 0.08
-# A publisher's category adds up to this much to the topics that it names, by its cosine with their names.
+# A publisher's category adds up to this much to the topics that it names, and twice that at a second level.
 CATEGORY_BONUS = 0.12
-CATEGORY_COSINES = (0.55, 0.8)
+CATEGORY_COSINES = (0.65, 0.8)
 
 
 class Topics(NamedTuple):
@@ -65,11 +65,12 @@ class TopicClassifier:
 
     def _category_bonus(self, category: str) -> Vectors:
         """Each level of `sport/tennis` counts, for the topic whose name is nearest and those within it."""
-        cosines = self.encode(category.split("/")[:3]) @ self._names.T
+        cosines = self.encode(category.split("/")[:2]) @ self._names.T
         cosines = np.maximum.reduceat(cosines, self._first_names, axis=1)
         is_nearest = np.isclose(cosines, cosines.max(axis=1, keepdims=True), atol=0.02)
         named = is_nearest * np.interp(cosines, CATEGORY_COSINES, (0, 1))
-        bonus: Vectors = CATEGORY_BONUS * (named[:, None] * self._within).max(axis=2).sum(axis=0)
+        weights = CATEGORY_BONUS * np.arange(1, len(named) + 1)
+        bonus: Vectors = weights @ (named[:, None] * self._within).max(axis=2)
         return bonus
 
 
