@@ -43,10 +43,10 @@ def test_no_route_or_event_tells_a_word_of_the_paid_text(start_system, lacking, 
 
 def test_paid_text_informs_ranking_but_neither_an_llm_nor_a_mute(start_system):
     system = start_system(llm_themes=True)
-    system.publish(
-        PAID | {"title": "What we found", "abstract": "", "body": "Astronomers have found a comet."}
-    )
-    system.publish(PAID | {"id": "other", "title": "What we saw", "abstract": ""})
+    # A title that gives nothing away would otherwise be taken for no news.
+    teaser = PAID | {"abstract": "", "genre": "report"}
+    system.publish(teaser | {"title": "What we found", "body": "Astronomers have found a comet."})
+    system.publish(teaser | {"id": "other", "title": "What we saw"})
     system.http.put("/v1/readers/ada/interests", json={"interests": ["comets"]})
     system.http.put("/v1/readers/ada/mutes", json={"themes": ["astronomers", "space"]})
     system.run_jobs(llm := ScriptedLlm("Findings"), *themes.build(system.context).jobs)
