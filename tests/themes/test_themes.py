@@ -103,6 +103,15 @@ def test_an_article_stored_before_the_taxonomy_gets_its_topics(system, encoder):
     assert entry.theme @ encoder.encode(["football"])[0] == pytest.approx(1, abs=0.02)
 
 
+def test_a_missing_sentence_model_holds_up_no_article(start_system, tmp_path):
+    system = start_system(sentence_model=str(tmp_path))
+    system.publish({"id": "spiel", "text": SPIEL}, MATCH)
+    assert set(system.feed_ids()) == {"spiel", "match"}
+    with system.context.database.transaction() as tx:
+        assert not service.backfill(system.context, tx)
+        assert tx.column(select(themes.c.article_id).where(themes.c.topics.is_(None))) == ["spiel"]
+
+
 def test_llm_themes_follow_the_topics_and_are_embedded(start_system, encoder):
     system = start_system(llm_themes=True)
     system.publish(QUAKE)

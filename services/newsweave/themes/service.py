@@ -70,10 +70,12 @@ def backfill(context: Context, tx: Transaction) -> bool:
     lacking = select(themes.c.article_id, themes.c.revision).join(articles, same)
     lacking = lacking.where(themes.c.topics.is_(None), articles.c.status == "usable")
     revisions = dict(tx.rows(lacking.order_by(articles.c.change.desc()).limit(BATCH)))
-    for key, row in _rows(context, load_articles(tx, revisions)[0]).items():
+    rows = _rows(context, load_articles(tx, revisions)[0])
+    rows = {key: row for key, row in rows.items() if row["topics"] is not None}
+    for key, row in rows.items():
         if tx.execute(themes.update().filter_by(article_id=key, revision=revisions[key]).values(row)):
             tx.emit(THEMED, [ArticleChanged(article_id=key, revision=revisions[key], notify=False)])
-    return bool(revisions)
+    return bool(rows)
 
 
 def _rows(context: Context, current: Sequence[Article]) -> dict[str, dict[str, object]]:
@@ -81,7 +83,7 @@ def _rows(context: Context, current: Sequence[Article]) -> dict[str, dict[str, o
         article.id: {
             "method": "taxonomy",
             "themes": found.themes,
-            "topics": " ".join(found.topics),
+            "topics": None if found.topics is None else " ".join(found.topics),
             "semantic": None if found.semantic is None else to_bytes(found.semantic),
         }
         for article, found in zip(

@@ -8,6 +8,7 @@ from sqlalchemy import case, false, func, null, select
 
 from newsweave.nlp.analysis import Analysis, Passage, text_digest
 from newsweave.nlp.language import JUDGED_CHARACTERS, language_of
+from newsweave.nlp.main_names import main_names
 from newsweave.schemas.article import Article, Genre
 from newsweave.storage.prepared import Prepared, among
 from newsweave.storage.tables.embedding import vectors
@@ -26,7 +27,6 @@ SEMANTIC_WEIGHT = 0.7
 OPENING_CHARACTERS = 600
 COMPARED_CHARACTERS = 1_500
 CITABLE_CHARACTERS = 6_000
-THEME_NAMES = 2
 
 
 def dual_level(semantic: Vectors, theme: Vectors) -> Vectors:
@@ -120,8 +120,8 @@ class Entry:
     @cached_property
     def shown_themes(self) -> list[str]:
         """Its topics, and its main names once it is analysed."""
-        names = [each.text for each in self.analysis.names if each.kind != "other"] if self.analysis else []
-        return list(dict.fromkeys([*self.themes, *names[:THEME_NAMES]]))
+        names = main_names(self.analysis) if self.analysis else []
+        return list(dict.fromkeys([*self.themes, *names]))
 
     def analysed(self, analysis: Analysis) -> "Entry":
         return replace(self, found_genre=analysis.genre, packed_analysis=analysis.model_dump_json())

@@ -8,7 +8,7 @@ themes = table(
     field("revision", BigInteger),
     field("method"),
     field("themes", JSON),
-    # Paths in the taxonomy, with spaces between. Null until an article from before it is classified.
+    # Paths in the taxonomy, with spaces between. Null while the article waits to be classified.
     field("topics", optional=True),
     # The vector that was classified, so that embedding need not compute it again.
     field("semantic", LargeBinary, optional=True),
