@@ -104,7 +104,7 @@ def test_an_article_stored_before_the_taxonomy_gets_its_topics(system, encoder):
 
 
 def test_a_missing_sentence_model_holds_up_no_article(start_system, tmp_path):
-    system = start_system(sentence_model=str(tmp_path))
+    system = start_system(sentence_model=str(tmp_path / "missing"))
     system.publish({"id": "spiel", "text": SPIEL}, MATCH)
     assert set(system.feed_ids()) == {"spiel", "match"}
     with system.context.database.transaction() as tx:

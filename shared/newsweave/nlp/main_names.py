@@ -20,7 +20,9 @@ def main_names(analysis: Analysis) -> list[str]:
         fitting = [each for each in offered if _holds(each, name.text) or _holds(name.text, each)]
         whole = max([*fitting, name.text], key=len)
         is_new = not any(_holds(each, whole) or _holds(whole, each) for each in found)
-        if fitting and is_new and name.kind != "other" and not _is_nationality(whole, analysis.language):
+        # Names of other kinds are often adjectives, so the title and the sentence must both have them.
+        is_main = len(fitting) > (name.kind == "other")
+        if is_main and is_new and not _is_nationality(whole, analysis.language):
             found.append(whole)
     return found[:MOST]
 
@@ -41,18 +43,17 @@ def _holds(whole: str, part: str) -> bool:
 
 
 def _is_nationality(name: str, language: str) -> bool:
-    """A word that is formed from a country's name, as "Ukrainian" is."""
-    countries = _countries(language if language in LANGUAGES else "en")
-    if name in countries or " " in name:
-        return False
-    return name.startswith(_roots(countries))
+    """A word that is formed from a country's name, as "Ukrainian" is, or names a language."""
+    countries, roots = _countries_and_roots(language if language in LANGUAGES else "en")
+    return name not in countries and " " not in name and name.startswith(roots)
 
 
 @cache
-def _roots(countries: frozenset[str]) -> tuple[str, ...]:
-    return tuple(each[:-1] if len(each) > SHORTEST_ROOT else each for each in countries)
-
-
-@cache
-def _countries(language: str) -> frozenset[str]:
-    return frozenset(Locale(language).territories.values())
+def _countries_and_roots(language: str) -> tuple[frozenset[str], tuple[str, ...]]:
+    locale = Locale(language)
+    countries = frozenset(locale.territories.values())
+    roots = [each[:-1] if len(each) > SHORTEST_ROOT else each for each in countries]
+    tongues = [
+        name for code, name in locale.languages.items() if len(code) == 2 and len(name) > SHORTEST_ROOT
+    ]
+    return countries, (*roots, *tongues)

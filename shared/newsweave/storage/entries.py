@@ -1,7 +1,7 @@
 """An article together with all that the services have derived from it."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from sqlalchemy import case, false, func, null, select
@@ -56,7 +56,7 @@ class Entry:
     found_genre: Genre | None = None
     packed_analysis: str | None = None
     # The paths of all the topics that it is likely to be on, which mutes go by.
-    topics: frozenset[str] = frozenset()
+    topics: frozenset[str] = field(default=frozenset(), kw_only=True)
 
     @cached_property
     def id(self) -> str:
