@@ -10,7 +10,7 @@ from newsweave.nlp.words import share_found
 # Each is a blend of the vectors' cosine and the share of words found; see `_likeness`.
 SAME_FACT = 0.59
 KNOWN = 0.5
-REPEATED = 0.43
+REPEATED = 0.39
 WORDS_WEIGHT = 0.4
 # "Some 200" and "210", or "over a million" and "1.2 million", are no dispute.
 ROUNDING = 0.2

@@ -1,6 +1,8 @@
 """Which report leads a narrative, and which of its sentences holds the news."""
 
 from collections.abc import Sequence
+from math import inf
+from statistics import fmean
 
 from newsweave.config.durations import HOUR
 from newsweave.fusion.facts import disputes, is_new
@@ -12,7 +14,10 @@ SAME_MOMENT = HOUR
 # A report that is this much later is the latest word, whatever it says.
 MUCH_LATER = 6 * HOUR
 # How much better another report must open to take the place of the one that was asked for.
-CLEARLY_BETTER = 0.4
+CLEARLY_BETTER = 0.35
+# An untitled page has had no editor, and its lead must serve as the headline too.
+SLIGHTLY_BETTER = 0.05
+LONG_LEAD_CHARACTERS = 180
 LATER_SENTENCE_COST = 0.04
 
 
@@ -34,8 +39,8 @@ def best_report(references: Sequence[Entry]) -> Entry:
     reports = [each for each in references if each.passages] or references[:1]
     reports = [each for each in reports if each.genre == "fact_check"] or reports
     standing = [each for each in reports if not any(overtakes(other, each) for other in reports)] or reports
-    best = max(standing, key=_quality)
-    return best if _quality(best) > _quality(standing[0]) + CLEARLY_BETTER else standing[0]
+    head_start = {standing[0]: CLEARLY_BETTER if standing[0].title else SLIGHTLY_BETTER}
+    return max(standing, key=lambda entry: _quality(entry, standing) + head_start.get(entry, 0))
 
 
 def overtakes(later: Entry, earlier: Entry) -> bool:
@@ -65,8 +70,16 @@ def _opening_value(passage: Passage, entry: Entry) -> float:
     return own_value * (1 - 0.7 * passage.leans) - LATER_SENTENCE_COST * place
 
 
-def _quality(entry: Entry) -> float:
-    lead, title = lead_of(entry), entry.title
-    poor_title = max(title.teaser, title.bare_claim) if title else 0.5
-    opinion = entry.analysis.opinion if entry.analysis else 0
-    return (_opening_value(lead, entry) - lead.bare_claim if lead else -1) - 0.5 * poor_title - opinion
+def _quality(entry: Entry, reports: Sequence[Entry]) -> float:
+    """A good report opens with the news that the others open with, under a plain title."""
+    if not (entry.analysis and (lead := lead_of(entry))):
+        return -inf
+    others = filter(None, (lead_of(each) for each in reports if each is not entry))
+    agreement = fmean([float(lead.vector @ each.vector) for each in others] or [0])
+    title = entry.title
+    poor_title = (
+        max(title.teaser, title.bare_claim) if title else 0.5 + 0.4 * (len(lead.text) > LONG_LEAD_CHARACTERS)
+    )
+    return (
+        _opening_value(lead, entry) + agreement - lead.bare_claim - 0.5 * poor_title - entry.analysis.opinion
+    )

@@ -38,7 +38,10 @@ def plan(
         return Plan(focal, references, _quoted(focal, lead))
     draft = Draft(focal, [each for each in references if each is not focal])
     must_tell.add_lead(draft, lead)
-    must_tell.add_answers(draft)
+    if focal.genre == "fact_check":
+        must_tell.add_verdict(draft)
+    else:
+        must_tell.add_answers(draft)
     must_tell.add_disputes(draft)
     details.add_details(draft, known, emphasis or {}, enough_words)
     facts = _in_order(draft)

@@ -6,6 +6,7 @@ from newsweave.fusion.facts import confirms
 from newsweave.fusion.focal import SAME_MOMENT, lead_of
 from newsweave.fusion.phrases import phrases_in
 from newsweave.fusion.plan import Plan
+from newsweave.fusion.planning.must_tell import MIN_ANSWER, MIN_FURTHER_ANSWER, SURE_ANSWER
 from newsweave.nlp.analysis import Passage
 from newsweave.nlp.sentences import shorten
 from newsweave.nlp.words import length_in_words
@@ -80,14 +81,19 @@ def _push_forms(plan: Plan, sentences: list[Sentence]) -> Iterator[str]:
     if not plan.facts or plan.focal.genre not in ("report", "fact_check"):
         return
     lead = plan.facts[0]
-    told = zip(plan.facts[1:], sentences[1:], strict=True)
-    answer = next((each.text for fact, each in told if fact.must_tell and fact.passage.leans < 0.5), None)
-    if answer:
-        yield f"{sentences[0].text} {answer}"
-    is_refuted = any(fact.passage.chance("verdict") >= 0.5 for fact in plan.facts[1:])
-    if plan.focal.genre == "report" and lead.frame != "claim" and not is_refuted:
+    answers = {fact.passage: each.text for fact, each in zip(plan.facts[1:], sentences[1:], strict=True)}
+    best = max(answers, key=lambda each: each.answers, default=None)
+    is_next = bool(best and best.position == lead.passage.position + 1)
+    least = SURE_ANSWER if plan.focal.genre == "fact_check" else MIN_ANSWER if is_next else MIN_FURTHER_ANSWER
+    if best and best.answers >= least and (is_next or best.leans < 0.5):
+        yield f"{sentences[0].text} {answers[best]}"
+    is_refuted = any(each.chance("verdict") >= 0.5 for each in answers)
+    # A lock screen may cut off the "prosecutors said" that ends an accusation.
+    is_accusation = bool(best and best.answers >= 0.5 and lead.passage.attribution and plan.focal.title)
+    if plan.focal.genre == "report" and lead.frame != "claim" and not (is_refuted or is_accusation):
         yield sentences[0].text
-        if not lead.frame:
+        # An editor's title is safer than a cut.
+        if not (lead.frame or (plan.focal.title and _is_plain(plan.focal.title))):
             yield from (lead.passage.ending_as(each).text for each in _shortened(lead.passage))
 
 

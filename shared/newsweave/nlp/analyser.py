@@ -8,7 +8,7 @@ import numpy as np
 
 from newsweave.nlp.analysis import TOLD_AS_FACT, Analysis, Name, Passage
 from newsweave.nlp.language import LANGUAGES, language_of
-from newsweave.nlp.sentences import QUOTATION_MARKS
+from newsweave.nlp.sentences import QUOTATION_MARKS, is_torn
 from newsweave.nlp.tagger import Tagged, Tagger
 from newsweave.schemas.article import Article, Genre
 from newsweave.storage.vectors import Encode
@@ -44,7 +44,8 @@ class Analyser:
         kept = self._with_vectors([*titles, *_worth_keeping(list(_quotable(article, text, tagged)))])
         return Analysis(
             language=language,
-            genre=article.genre or _genre(tagged),
+            # A title alone is too little to judge.
+            genre=article.genre or (_genre(tagged) if body else "report"),
             opinion=tagged.genres.get("opinion", 0),
             title=kept[0] if titles else None,
             passages=tuple(kept[len(titles) :]),
@@ -67,7 +68,8 @@ class Analyser:
 def _genre(tagged: Tagged) -> Genre:
     """Most texts are reports, so another genre needs a clear case, or a line that discloses it."""
     chances = tagged.genres or {"not_news": 1}
-    if chances.get("fact_check", 0) >= 0.5:
+    has_check = any(each.chance("claim", "verdict") >= 0.5 for each in tagged.passages)
+    if has_check and chances.get("fact_check", 0) >= 0.5:
         return "fact_check"
     others = {genre: chance for genre, chance in chances.items() if genre not in TOLD_AS_FACT}
     is_disclosed = any(each.chance("disclosure") >= 0.5 for each in tagged.passages)
@@ -88,20 +90,20 @@ def _quotable(article: Article, text: str, tagged: Tagged) -> Iterator[Passage]:
     inside, before = False, 0
     for passage, (start, end) in zip(tagged.passages, tagged.spans, strict=True):
         inside = inside and "\n" not in text[before:start]
-        is_torn = sum(map(passage.text.count, QUOTATION_MARKS)) % 2 == 1
+        torn = is_torn(passage.text)
         is_own = start >= len(article.title) and not any(first <= start < last for first, last in set_aside)
         is_prose = 0 < len(passage.text) <= MAX_PASSAGE_CHARACTERS and passage.chance("boilerplate") < 0.5
-        if is_own and is_prose and not (inside or is_torn):
-            yield from _whole(passage)
-        inside, before = inside != is_torn, end
+        if is_own and is_prose and not (inside or torn):
+            yield from _whole(passage, is_last=end == tagged.spans[-1][1])
+        inside, before = inside != torn, end
 
 
-def _whole(passage: Passage) -> list[Passage]:
-    """A teaser that a feed has cut off ends at its last whole clause. A short one may only lack its stop."""
+def _whole(passage: Passage, is_last: bool) -> list[Passage]:
+    """A teaser that a feed has cut off ends at its last whole clause. A short text may only lack its stop."""
     text = passage.text.rstrip(f"{QUOTATION_MARKS}'’)] ")
     is_cut = text.endswith(("...", "…"))
     if not is_cut and (
-        text.endswith(tuple(_STOPS)) or (len(text) < UNCUT_CHARACTERS and text[-1:].isalnum())
+        text.endswith(tuple(_STOPS)) or (is_last and len(text) < UNCUT_CHARACTERS and text[-1:].isalnum())
     ):
         return [passage]
     forms = [each for each in passage.shortened()[:1] if passage.attribution is None]

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
 
 from newsweave.nlp.figures import numbers
+from newsweave.nlp.sentences import is_torn
 from newsweave.nlp.words import content_stems
 from newsweave.schemas.article import Article, Genre
 from newsweave.schemas.fields import digest
@@ -76,7 +77,7 @@ class Passage(_Stored):
         forms = (
             self.text[:cut] + (self.text[start:end] if cut <= start else "") for cut in reversed(self.cuts)
         )
-        return [each for each in dict.fromkeys(forms) if len(each) < len(self.text) - 1]
+        return [each for each in dict.fromkeys(forms) if len(each) < len(self.text) - 1 and not is_torn(each)]
 
     def ending_as(self, form: str) -> "Passage":
         """As a sentence, in one of its `shortened` forms."""

@@ -21,6 +21,11 @@ def split_sentences(text: str, language: str = "en") -> list[str]:
     return [text[start:end] for start, end in sentence_spans(text, language)]
 
 
+def is_torn(text: str) -> bool:
+    """Whether it opens a quotation that it does not close, or the reverse."""
+    return sum(map(text.count, QUOTATION_MARKS)) % 2 == 1
+
+
 def shorten(text: str, characters: int) -> str:
     """Cuts between words, and marks the cut."""
     if len(text) <= characters:

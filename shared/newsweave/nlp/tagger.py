@@ -4,7 +4,7 @@ The model is a pretrained DeBERTa with a LoRA adapter and linear heads, which `t
 """
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import NamedTuple, Protocol, get_args
 
@@ -32,7 +32,13 @@ HEADS: dict[str, tuple[str, ...]] = {
     "flags": FLAGS,
 }
 EXCLUSIVE = ("genre", "role", "word")
-MIN_CUT = 0.6
+# Two sentences that stay joined do no harm, and half of one does.
+MIN_END = 0.8
+MIN_CUT = 0.7
+MIN_CUT_IN_CLAUSE = 0.8
+# A sentence that would not fit a headline or a push takes its best cut, even an unsure one.
+MIN_NEEDED_CUT = 0.3
+FITTING_CHARACTERS = 175
 # To keep a clause too many costs little, and to lose a "police said" much.
 MIN_ATTRIBUTION = 0.2
 _AFTER_DATELINE = "-–—―:)|."
@@ -114,7 +120,7 @@ def _joined(text: str, pieces: Sequence[Span], ends: Sequence[float], title_leng
     spans = [pieces[0]]
     for (start, end), has_ended in zip(pieces[1:], ends, strict=False):
         gap = text[spans[-1][1] : start]
-        if start < title_length or (has_ended < 0.5 and len(f"{gap}.".splitlines()) == 1):
+        if start < title_length or (has_ended < MIN_END and len(f"{gap}.".splitlines()) == 1):
             spans[-1] = spans[-1][0], end
         else:
             spans.append((start, end))
@@ -142,7 +148,7 @@ def _passage(
             "language": language,
             "position": position,
             "roles": {role: chance for role, chance in roles.items() if chance},
-            "cuts": [word.end - start for word in words[:-2] if word.cut >= MIN_CUT],
+            "cuts": [end - start for end in _cuts(text, words)],
             "attribution": next(
                 (each.start - start for each in commas if each.attribution >= MIN_ATTRIBUTION), None
             ),
@@ -150,6 +156,19 @@ def _passage(
             **flags,
         }
     )
+
+
+def _cuts(text: str, words: Sequence[_Word]) -> list[int]:
+    cuts = [
+        word.end
+        for word, after in pairwise(words[:-1])
+        if word.cut >= (MIN_CUT_IN_CLAUSE if text[after.start].isalnum() else MIN_CUT)
+    ]
+    fitting = [word for word in words if word.end - words[0].start <= FITTING_CHARACTERS]
+    if len(fitting) < len(words) and fitting and not (cuts and cuts[0] <= fitting[-1].end):
+        best = max(fitting[len(fitting) // 2 :], key=lambda word: word.cut)
+        return [best.end, *cuts] if best.cut >= MIN_NEEDED_CUT else cuts
+    return cuts
 
 
 def _dateline_length(text: str, words: Sequence[_Word]) -> int:

@@ -28,7 +28,7 @@ LORA = {"r": 8, "lora_alpha": 16}
 ADAPTED = r".*layer\.[4-9]\..*(query_proj|value_proj|dense)"
 RANGES = {"genre": 3, "role": 3, "word": 1, "end": 2, "cut": 2, "attribution": 2, "flags": 3}
 # Rare labels would otherwise count for little beside the roles.
-LOSS_WEIGHTS = {"genre": 0.6, "role": 1, "word": 1.5, "end": 1, "cut": 2, "attribution": 1, "flags": 6}
+LOSS_WEIGHTS = {"genre": 0.6, "role": 1, "word": 1.5, "end": 1, "cut": 3, "attribution": 1, "flags": 6}
 BATCH_TOKENS = 650
 LEARNING_RATE = 1.5e-3
 UNTITLED_SHARE = 0.2
@@ -110,9 +110,15 @@ def _example(article: Labelled, tokenizer: Tokenizer) -> Example:
         if line.start < end <= line.end and text[start : end + 1] in (". ", "! ", "? ")
     }
     ends = sorted(stop for stop in stops if text[stop : stop + 1] not in ("", "\n"))
-    leads = [line for line in sentences if any(line.start < cut < line.end for cut in article.cuts)]
+    leads = [
+        line
+        for line in sentences
+        if line.role == "news" or any(line.start < cut < line.end for cut in article.cuts)
+    ]
     cuts = [end for _, end in tokens.words if any(line.start < end < line.end - 1 for line in leads)]
     commas = [at for line in unquoted for at in range(line.start + 1, line.end) if text[at : at + 2] == ", "]
+    # A wrong cut is most tempting before a comma.
+    cuts += 3 * [end for end in cuts if text[end] == ","]
     return Example(
         tokens,
         {

@@ -28,7 +28,7 @@ LABELS: dict[Genre, str] = {
     "fact_check": "factcheck factchecks factchecking factfocus claimreview faktencheck faktenchecks "
     "faktenfinder verificacion verificaciones chequeo verificationdesfaits vraioufaux checagem "
     "verificacaodefatos verificacaodefactos fatooufake",
-    "live_blog": "live liveblog liveblogs liveupdates liveblogposting liveticker newsblog endirecto envivo "
+    "live_blog": "liveblog liveblogs liveupdates liveblogposting liveticker newsblog endirecto envivo "
     "minutoaminuto endirect aovivo emdireto",
 }
 GENRES = {label: genre for genre, labels in LABELS.items() for label in labels.split()}

@@ -11,12 +11,17 @@ MAX_LEANING = 0.15
 
 
 def is_clear(draft: Draft, entry: Entry, passage: Passage) -> bool:
-    """Out of its place, a sentence must lean on nothing, and take up no word from the one before it."""
+    """Out of its place, a sentence must lean on nothing, and take up no word or name from untold ones."""
     if _missing_introduction(draft, entry, [passage]):
         return False
     before = passage_at(entry, passage.position - 1)
     if before in draft.facts or (entry in draft.earlier and passage.leans < 0.5):
         return True
+    told = " ".join(each.text for each in draft.facts)
+    if any(
+        name.kind == "person" and " " not in name.text and name.text not in told for name in passage.names
+    ):
+        return False
     return passage.leans < MAX_LEANING and not (before and passage.stems & before.stems - draft.stems)
 
 

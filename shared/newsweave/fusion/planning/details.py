@@ -12,6 +12,10 @@ from newsweave.nlp.words import share_found
 from newsweave.storage.entries import Entry
 
 MIN_VALUE = 0.45
+# In sentences from the lead.
+FOCAL_REACH = 5
+OTHER_REACH = 2
+MAX_OPINION = 0.2
 MIN_PROVISIONAL = 0.35
 # An outdated report is told only if most of its words are new to the narrative.
 MAX_KNOWN_SHARE = 0.45
@@ -34,8 +38,17 @@ def add_details(draft: Draft, known: Sequence[Passage], emphasis: Mapping[str, f
 
 
 def _current(draft: Draft, entry: Entry) -> list[Passage]:
+    """What stands near the lead, since the rest of an article rests on all that came before it."""
+    if entry is draft.focal:
+        return [each for each in entry.passages if abs(each.position - draft.told[0].position) <= FOCAL_REACH]
+    if not (entry.analysis and entry.analysis.opinion < MAX_OPINION and (lead := lead_of(entry))):
+        return []
     is_older = draft.focal.published_at - entry.published_at >= SAME_MOMENT
-    return [each for each in entry.passages if not (is_older and each.provisional >= 0.5)]
+    return [
+        each
+        for each in entry.passages
+        if 0 <= each.position - lead.position <= OTHER_REACH and not (is_older and each.provisional >= 0.5)
+    ]
 
 
 def _background(draft: Draft, entry: Entry) -> list[Passage]:
@@ -56,7 +69,7 @@ def _background(draft: Draft, entry: Entry) -> list[Passage]:
 def _value(draft: Draft, entry: Entry, passage: Passage) -> float:
     value = passage.chance("news", "detail") + 0.3 * passage.chance("background")
     if entry is not draft.focal:
-        return 0.9 * value - 0.05 * passage.position
+        return 0.9 * value - 0.08 * max(passage.position - 1, 0)
     # A card tells at least as much as its article's own opening.
     distance = passage.position - draft.told[0].position
     return value + (0.3 if distance in (1, 2) else 0) - 0.03 * abs(distance)

@@ -10,9 +10,11 @@ from newsweave.storage.entries import Entry
 # To miss a denial is far worse than to tell a sentence too many.
 MIN_ANSWER = 0.25
 MIN_FURTHER_ANSWER = 0.6
+SURE_ANSWER = 0.8
 MAX_ANSWERS = 3
-# Further into an article, a response may answer something that the narrative does not tell.
-NEAR_THE_LEAD = 12
+# Far into a long article, a response may answer something that the narrative does not tell.
+SHORT_ARTICLE = 14
+NEAR_THE_LEAD = 4
 MIN_RELEVANCE = 0.3
 
 
@@ -27,7 +29,9 @@ def add_lead(draft: Draft, lead: Passage) -> None:
         draft.require(focal, lead)
         return
     draft.require(focal, lead, "claim")
-    if (origin := passage_at(focal, lead.position + 1)) and origin.leans >= 0.5 > origin.bare_claim:
+    following = (passage_at(focal, lead.position + step) for step in (1, 2))
+    origin = next((each for each in following if each and each.bare_claim < 0.5), None)
+    if origin and max(origin.leans, origin.chance("claim", "detail")) >= 0.5 > origin.chance("scene"):
         draft.add(focal, [origin])
 
 
@@ -35,19 +39,30 @@ def add_answers(draft: Draft) -> None:
     """Responses and verdicts, from any source, the surest first."""
     offered = [(entry, passage) for entry in draft.sources for passage in entry.passages]
     told = [each for each in draft.facts if each.answers >= 0.5]
-    is_check = draft.focal.genre == "fact_check"
     for entry, passage in sorted(offered, key=lambda each: -each[1].answers):
-        least = MIN_FURTHER_ANSWER if told else 0 if is_check else MIN_ANSWER
+        least = MIN_FURTHER_ANSWER if told else MIN_ANSWER
         if passage.answers < least or len(told) == MAX_ANSWERS:
             break
         is_echo = entry is not draft.focal and told and (passage.leans >= 0.5 or repeats(passage, told))
-        if passage in told or is_echo or not (is_check or _is_relevant(draft, entry, passage)):
+        if passage in told or is_echo or not _is_relevant(draft, entry, passage):
             continue
         group = with_antecedents(draft, entry, passage)
         if not told or draft.fits(group):
             draft.add(entry, group)
             draft.require(entry, passage)
             told.append(passage)
+
+
+def add_verdict(draft: Draft) -> None:
+    """A check works towards its verdict, so if none is sure, what follows the likeliest is told too."""
+    focal = draft.focal
+    others = [each for each in focal.passages if each not in draft.facts or each.answers >= 0.5]
+    ranked = sorted(others, key=lambda each: -each.answers)
+    verdicts = ranked[:1] + [each for each in ranked[1:2] if each.answers >= 0.5]
+    if verdicts and verdicts[0].answers < SURE_ANSWER:
+        verdicts += filter(None, (passage_at(focal, verdicts[0].position + step) for step in (1, 2)))
+    for passage in verdicts:
+        draft.require(focal, passage)
 
 
 def add_disputes(draft: Draft) -> None:
@@ -58,9 +73,11 @@ def add_disputes(draft: Draft) -> None:
             for entry in draft.sources
             if entry is not fact.entry and abs(entry.published_at - fact.entry.published_at) < SAME_MOMENT
             for passage in entry.passages
-            if entry not in draft.earlier and passage.leans < 0.5 and disputes(passage, fact.passage)
+            if entry not in draft.earlier
+            and passage.chance("news") >= 0.5
+            and disputes(passage, fact.passage)
         )
-        if not fact.frame and (rival := next(rivals, None)):
+        if not fact.frame and fact.passage.chance("news") >= 0.5 and (rival := next(rivals, None)):
             draft.require(fact.entry, fact.passage, "disputed")
             draft.require(*rival, "disputed")
 
@@ -75,11 +92,12 @@ def _is_relevant(draft: Draft, entry: Entry, answer: Passage) -> bool:
     follows_gap = answer is not entry.passages[0] and not passage_at(entry, answer.position - 1)
     if follows_gap and answer.chance("verdict") >= 0.5 and not answer.names:
         return False
-    if answer.position <= NEAR_THE_LEAD:
+    if entry.passages[-1].position <= SHORT_ARTICLE or answer.position <= NEAR_THE_LEAD:
         return True
-    if answer.answers < MIN_FURTHER_ANSWER or answer.leans >= 0.5:
-        return False
     opening = [*draft.facts, *filter(None, [draft.focal.title])]
     named = {word for each in opening for name in each.names for word in name.text.split()}
     by_name = any(name.text.split()[-1] in named for name in answer.names)
-    return by_name and max(float(answer.vector @ each.vector) for each in opening) >= MIN_RELEVANCE
+    if answer.answers >= SURE_ANSWER and entry is draft.focal:
+        return by_name or not answer.names
+    by_meaning = max(float(answer.vector @ each.vector) for each in opening) >= MIN_RELEVANCE
+    return answer.answers >= MIN_FURTHER_ANSWER and answer.leans < 0.5 and by_name and by_meaning
