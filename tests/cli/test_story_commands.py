@@ -5,14 +5,14 @@ from typer.testing import CliRunner
 
 from newsweave.cli.main import app
 from newsweave.cli.stories import Models
-from tests.support.checker import entailment
+from tests.support.checker import checker
 from tests.support.ferry import FIRE, RESCUE
 
 
 @pytest.fixture
 def run(tmp_path, encoder, monkeypatch):
     monkeypatch.setattr(Models, "_encoder", encoder)
-    monkeypatch.setattr(Models, "entailment", staticmethod(entailment))
+    monkeypatch.setattr(Models, "checker", checker)
     monkeypatch.setenv("NEWSWEAVE_LLM_ENABLED", "false")
 
     def run(command, *lines):

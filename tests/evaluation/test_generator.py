@@ -30,11 +30,11 @@ def test_the_evaluation_keeps_its_readers_apart_and_runs_every_experiment(tmp_pa
     assert [[each.reader_id[1] for each in part] for part in parts] == [list("024"), list("135"), list("67")]
 
     own, other = population.cases(stories, population.for_test, 2)
-    swapped = Court.of(population, "unused", Worklog(tmp_path)).rebriefed(own, own.brief.references, other)
+    swapped = Court.of(population, Worklog(tmp_path)).rebriefed(own, own.brief.references, other)
     assert (swapped.brief.audience, swapped.brief.messages) == (own.brief.audience, other.brief.messages)
 
     monkeypatch.setattr(replies, "MAX_TOKENS", 2)
-    command = f"eval narratives {tmp_path} --generator 0 --ablations 1 --cache {tmp_path} --judge unused"
+    command = f"eval narratives {tmp_path} --generator 0 --ablations 1 --cache {tmp_path}"
     variables = {"NEWSWEAVE_LLM_MODEL": tiny_llm, "NEWSWEAVE_DATA_DIR": str(tmp_path / "data")}
     printed = CliRunner().invoke(app, command, env=variables, catch_exceptions=False).stdout
     writers, gains, variants = printed.strip().split("\n\n")

@@ -2,11 +2,11 @@ import pytest
 
 from newsweave.fusion.headlines.choosing import Headliner, by_agreement
 from newsweave.fusion.headlines.form import flaw, tidied
-from newsweave.fusion.headlines.support import is_supported
+from newsweave.fusion.headlines.support import fault_of
 from newsweave.models.headlines.proposer import Assignment
-from newsweave.text.rouge import rouge
-from newsweave.text.tokens import joined, tokens
-from tests.support.checker import entailment
+from newsweave.nlp.rouge import rouge
+from newsweave.nlp.scripts import joined, tokens
+from tests.support.checker import checker, credulous
 
 SCHOOLS = "Varnholm council approved 12 new schools on Monday."
 STADIUM = "Varnholm United will move to a new football stadium by the harbour."
@@ -33,7 +33,7 @@ def test_the_first_headline_that_is_whole_and_supported_is_served(encoder):
         (lines[:3], None),
         ([], None),
     ):
-        headliner = Headliner(Proposing(lambda _, offered=offered: offered), encoder.encode, entailment)
+        headliner = Headliner(Proposing(lambda _, offered=offered: offered), encoder.encode, checker)
         assert headliner.write([Assignment(TEXT)]) == [served]
 
 
@@ -49,13 +49,13 @@ def test_the_first_headline_that_is_whole_and_supported_is_served(encoder):
 )
 def test_a_headline_may_be_terse_but_must_keep_who_did_and_who_said_what(line, passes):
     source = ["Police in Varnholm have arrested Ed Lund over a fire at the harbour, a spokesman said."]
-    assert is_supported(line, source, entailment, multilingual=False) == passes
+    assert (not fault_of(line, source, checker)) == passes
 
 
 def test_a_name_away_from_its_neighbours_fails_however_sure_the_model_is():
     source = ["Ann Berg cooks roast chicken, and shows Ed Lund how."]
     lines = "Ann Berg cooks roast chicken", "Ed Lund cooks roast chicken"
-    assert [is_supported(each, source, lambda _: [1.0], False) for each in lines] == [True, False]
+    assert [not fault_of(each, source, credulous) for each in lines] == [True, False]
 
 
 @pytest.mark.parametrize(
@@ -69,13 +69,13 @@ def test_a_name_away_from_its_neighbours_fails_however_sure_the_model_is():
 )
 def test_two_names_may_not_change_places_however_sure_the_model_is(line, passes):
     source = ["Ed Lund is back, but Ann Berg is to start ahead of Ed Lund in Skarvik, and Ed Lund knows it."]
-    assert is_supported(line, source, lambda _: [1.0], False) == passes
+    assert (not fault_of(line, source, credulous)) == passes
 
 
 def test_a_cause_must_be_told_and_not_inferred():
     line = "Match postponed due to floods"
     texts = "The match was postponed as floods rose.", "Floods caused the match to be postponed."
-    assert [is_supported(line, [each], lambda _: [1.0], False) for each in texts] == [False, True]
+    assert [not fault_of(line, [each], credulous) for each in texts] == [False, True]
 
 
 def test_the_line_that_the_others_agree_with_goes_first():
@@ -84,7 +84,7 @@ def test_the_line_that_the_others_agree_with_goes_first():
 
 
 def test_an_interest_chooses_the_subject_and_an_unrelated_one_changes_nothing(encoder):
-    headliner = Headliner(Proposing(lambda text: [text.split(". ")[0]]), encoder.encode, entailment)
+    headliner = Headliner(Proposing(lambda text: [text.split(". ")[0]]), encoder.encode, checker)
     lines = headliner.write(
         [Assignment(TEXT, each) for each in [("soccer",), ("education",), ("opera",), ()]]
     )
@@ -147,7 +147,7 @@ def test_rouge_counts_stems_in_english_and_characters_in_chinese():
 def test_a_broad_interest_reaches_a_sentence_that_follows_on_from_another(encoder):
     clinics = "The council also announced free flu vaccines at city clinics."
     headliner = Headliner(
-        Proposing(lambda text: [text.split(". ")[0].replace(" also", "")]), encoder.encode, entailment
+        Proposing(lambda text: [text.split(". ")[0].replace(" also", "")]), encoder.encode, checker
     )
     [line] = headliner.write([Assignment(f"{SCHOOLS} {clinics}", ("public health",))])
     assert line == "The council announced free flu vaccines at city clinics"

@@ -10,7 +10,7 @@ from newsweave.models.download import model_folder
 from newsweave.models.entailment import MAX_TOKENS, EntailmentModel
 from newsweave.models.int8.checkpoint import Checkpoint
 from newsweave.models.int8.deberta import _VERSION_3, DebertaClassifier
-from tests.support.checker import entailment
+from tests.support.checker import checker
 
 
 def test_the_graph_agrees_with_transformers(tmp_path, monkeypatch):
@@ -43,7 +43,7 @@ def test_a_setting_left_out_fits_the_graph_only_if_transformers_would_assume_the
 
 
 def test_a_claim_too_long_to_read_is_not_entailed():
-    assert entailment([("It rained.", "It rained. " * MAX_TOKENS)]) == [0]
+    assert checker.entailment()([("It rained.", "It rained. " * MAX_TOKENS)]) == [0]
 
 
 def test_a_model_that_is_no_nli_model_is_refused(encoder):

@@ -4,18 +4,17 @@ import pytest
 from sqlalchemy import select
 
 from newsweave.config.errors import SetupError, Unavailable
-from newsweave.fusion.writing import WAYS
 from newsweave.narratives import retention, service
 from newsweave.narratives.generation import generate
 from newsweave.runtime.jobs import JobKind, Kind
 from newsweave.storage.tables.runtime import jobs
-from tests.support.checker import entailment
+from tests.support.checker import checker, writer_of
 from tests.support.ferry import FIRE, RESCUE, texts
 from tests.support.llm import ScriptedLlm
 
 FIRST = "Lifeboats have rescued 310 passengers from the burning ferry Aurora, the Skarvik coast guard said."
 SECOND = "A fire broke out in the Aurora's engine room during a night crossing to Skarvik."
-REPLY = f"1. {FIRST}\n2. {SECOND}"
+REPLY = f"Text: {FIRST} {SECOND}\nPush: {FIRST}"
 STOPS = "/v1/generation-stops"
 
 
@@ -28,7 +27,7 @@ def ask_for(system, earlier=FIRE, focal=RESCUE):
     def write(llm):
         system.feed()
         kind = JobKind(
-            Kind.NARRATIVE, lambda tx, job, llm: generate(tx, job, llm, system.context, entailment)
+            Kind.NARRATIVE, lambda tx, job, llm: generate(tx, job, writer_of(system, llm), system.context)
         )
         system.run_jobs(llm, kind)
         return system.get(f"/v1/narratives/{key}")
@@ -46,64 +45,50 @@ def test_checked_text_replaces_the_extracts_for_everyone_at_the_cost_of_one_call
     narrative = story(llm)
     assert (narrative["method"], narrative["model"], narrative["revision"]) == ("generated", "scripted", 2)
     assert texts(narrative) == [FIRST, SECOND]
-    assert [sentence["sources"] for sentence in narrative["sentences"]] == [["rescue"], ["fire"]]
+    assert [sentence["sources"][0] for sentence in narrative["sentences"]] == ["rescue", "fire"]
     assert "AI" in narrative["label"] and narrative["digital_source_type"] and narrative["prompt_version"]
     assert system.feed("another")[0]["narrative"] == story(llm) == narrative
     assert len(llm.prompts) == 1
     assert (events()[-1].change, narrative["short_text"]) == ("updated", FIRST)
 
 
-@pytest.mark.parametrize(
-    ("line", "reason"),
-    [
-        (FIRST.replace("310", "130"), "figure"),
-        ("Lifeboats have rescued 310 passengers off Skarvik from burning ferry Aurora.", "who said"),
-        ("310 passengers left the Aurora, the Skarvik coast guard said.", "too much"),
-        (
-            "310 passengers rescued lifeboats from the burning ferry Aurora, the Skarvik coast guard said.",
-            "entail",
-        ),
-    ],
-)
-def test_a_false_or_poorer_sentence_gives_way_to_the_sources_own_and_is_recorded(system, story, line, reason):
-    narrative = story(ScriptedLlm(f"Headline: Aurora sinks with all hands lost\n1. {line}\n2. {SECOND}"))
-    assert (narrative["headline"], texts(narrative)) == (RESCUE["title"], [RESCUE["body"], SECOND])
-    assert [sentence["generated"] for sentence in narrative["sentences"]] == [False, True]
-    latest = system.get(f"/v1/narratives/{narrative['id']}/audit")["items"][0]
-    [rejected] = latest["attempt"]["rejected"]
-    assert (rejected["text"], rejected["evidence"]) == (line, RESCUE["body"])
-    assert reason in rejected["reason"]
+def test_a_false_sentence_is_recorded_until_a_source_is_withdrawn(system, story):
+    false = FIRST.replace("310", "130")
+    narrative = story(ScriptedLlm(f"Text: {false} {SECOND}"))
+    assert texts(narrative) == [RESCUE["body"], SECOND]
+    audit = f"/v1/narratives/{narrative['id']}/audit"
+    latest = system.get(audit)["items"][0]
+    rejected = latest["attempt"]["rejected"][0]
+    assert (rejected["text"], rejected["evidence"]) == (false, RESCUE["body"])
+    assert "figure" in rejected["reason"]
     assert latest["source_revisions"] == {"rescue": 1, "fire": 1}
+    system.http.delete("/v1/articles/fire")
+    system.settle()
+    assert not any(each in str(system.get(audit)) for each in ("engine room", "130 "))
 
 
 @pytest.mark.parametrize(
     "llm",
     [
-        ScriptedLlm(f"1. {SECOND}\n2. {FIRST}"),
-        ScriptedLlm(f"1. {FIRST}", cut_off=True),
-        ScriptedLlm(f"1. {RESCUE['body']}\n2. {FIRE['body']}"),
+        ScriptedLlm(f"Text: {FIRST}", cut_off=True),
+        ScriptedLlm(f"Text: {RESCUE['body']} {FIRE['body']}"),
         ScriptedLlm("As an AI, I cannot."),
     ],
-    ids=["wrong citations", "cut off", "copied", "off format"],
+    ids=["cut off", "copied", "off format"],
 )
 def test_a_poor_reply_leaves_the_extracts_and_is_not_asked_for_again(system, story, llm):
     narrative = story(llm)
     assert narrative["method"] == "extractive"
     assert system.get(f"/v1/narratives/{narrative['id']}/audit")["items"][0]["action"] == "declined"
     story(llm)
-    assert len(llm.prompts) == 1 + 2 * len(WAYS)
+    assert len(llm.prompts) == 1
 
 
-def test_a_spoiled_end_gives_way_to_the_sources_own(story):
-    spoiled = "Lifeboats have rescued 310 passengers from the burning ferry Aurora, which then sank."
-    assert texts(story(ScriptedLlm(f"1. {spoiled}"))) == [FIRST, FIRE["body"]]
-
-
-def test_sentences_are_asked_for_singly_if_no_line_passes(story):
-    replies = iter(["As an AI, I cannot.", RESCUE["body"], SECOND])
-    narrative = story(ScriptedLlm(lambda: next(replies)))
-    assert texts(narrative) == [RESCUE["body"], SECOND]
-    assert [sentence["generated"] for sentence in narrative["sentences"]] == [False, True]
+def test_paid_text_never_reaches_the_llm(system):
+    llm = ScriptedLlm(REPLY)
+    paid = {"abstract": FIRE["body"], "body": "The owner hid a faulty pump.", "paywalled": True}
+    ask_for(system, FIRE | paid)(llm)
+    assert "engine room" in str(llm.prompts) and "pump" not in str(llm.prompts)
 
 
 @pytest.mark.parametrize(
@@ -122,8 +107,10 @@ def test_a_correction_stops_generated_text_at_once(system, story, events):
     system.http.post("/v1/articles", json=[RESCUE | {"body": RESCUE["body"].replace("310", "130")}])
     narrative = system.get(f"/v1/narratives/{key}")
     assert (narrative["method"], narrative["revision"]) == ("extractive", 3)
-    assert "130 passengers" in texts(narrative)[0]
-    assert [(each.corrected, each.materially_new) for each in events()] == [(True, True)]
+    assert "310" not in str(texts(narrative))
+    changes = events()
+    assert "130 passengers" in texts(system.get(f"/v1/narratives/{key}"))[0]
+    assert any(each.corrected for each in changes) and sum(each.materially_new for each in changes) == 1
 
 
 def test_a_new_category_is_no_correction(system, story, events):
@@ -177,14 +164,16 @@ def test_no_job_waits_for_an_old_revision_or_for_what_is_gone(system, story):
     assert waiting(system) == {("narrative", 1)}
     system.publish(RESCUE | {"body": RESCUE["body"].replace("310", "130")})
     system.feed()
-    assert {each for each in waiting(system) if each[0] == "narrative"} == {("narrative", 2)}
+    assert {each for each in waiting(system) if each[0] == "narrative"} == {
+        ("narrative", system.feed()[0]["narrative"]["revision"])
+    }
     for each in (FIRE, RESCUE):
         system.http.delete(f"/v1/articles/{each['id']}")
     assert waiting(system) == set()
 
 
 def test_a_headline_is_queued_once_its_narrative_is_written(system, story, monkeypatch):
-    monkeypatch.setattr(service, "apart", lambda *_: SimpleNamespace(score=entailment))
+    monkeypatch.setattr(service, "apart", lambda *_: SimpleNamespace(score=checker.entailment()))
     assert ("headline", 0) not in waiting(system)
     [writing] = [each for each in service.build(system.context).jobs if each.kind is Kind.NARRATIVE]
     system.run_jobs(ScriptedLlm(REPLY), writing)

@@ -1,9 +1,11 @@
 import pytest
 
 from newsweave.narratives import headlines
+from newsweave.narratives.generation import generate
 from newsweave.runtime.jobs import JobKind, Kind
 from newsweave.schemas.narrative import HEADLINE_LABEL
-from tests.support.checker import entailment
+from tests.support.checker import checker, writer_of
+from tests.support.llm import ScriptedLlm
 
 SCHOOLS = "Varnholm council approved 12 new schools on Monday."
 STADIUM = "Varnholm United will move to a new football stadium by the harbour."
@@ -35,10 +37,18 @@ def writer(monkeypatch):
 
 
 def shown(system, reader):
-    """The council's narrative, after the jobs that showing it to this reader asked for."""
+    """The council's narrative, after the jobs that showing it to this reader asked for.
+
+    The LLM goes first, and offers no headline.
+    """
     retitler = headlines.Retitler(system.context)
     key = next(each["narrative"]["id"] for each in system.feed(reader) if each["article"]["id"] == "council")
-    system.run_jobs(None, JobKind(Kind.HEADLINE, lambda tx, job, _: retitler.retitle(tx, job, entailment)))
+    silent = writer_of(system, ScriptedLlm(""))
+    system.run_jobs(
+        silent.llm, JobKind(Kind.NARRATIVE, lambda tx, job, _: generate(tx, job, silent, system.context))
+    )
+    system.feed(reader)
+    system.run_jobs(silent.llm, JobKind(Kind.HEADLINE, lambda tx, job, _: retitler.retitle(tx, job, checker)))
     return system.get(f"/v1/narratives/{key}")
 
 

@@ -1,15 +1,20 @@
-from functools import cache
-
 from newsweave.config.settings import Settings
+from newsweave.fusion.checking import Checker
+from newsweave.fusion.writing import Writer
 
 
-@cache
-def _model():
+def _load(name):
     from newsweave.models.entailment import EntailmentModel
 
-    return EntailmentModel(Settings().checker_model)
+    return EntailmentModel(name).score
 
 
-def entailment(pairs):
-    """The real checker, loaded once for all tests."""
-    return _model().score(pairs)
+# The real models, each loaded once for all tests.
+checker = Checker(Settings(), _load)
+# Shows what the exact comparisons catch by themselves.
+credulous = Checker(Settings(), lambda _name: lambda pairs: [1.0] * len(pairs))
+
+
+def writer_of(system, llm):
+    settings = system.context.settings
+    return Writer(llm, checker, system.context.load_analyser(settings), settings)

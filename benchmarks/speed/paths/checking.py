@@ -27,10 +27,10 @@ def measure(news: Path) -> Iterator[Comparison]:
         # The default is the file's float16, which few CPUs compute quickly.
         "float32": CrossEncoder(folder, model_kwargs={"dtype": torch.float32}),
     }
-    Claim(source="It rained.", claim="It rained.").checked(models)
+    Claim(source="It rained.", claim="It rained.").checked(models.checker)
     for given, claims in _inputs(news).items():
         started = time.perf_counter()
-        verdicts = [each.checked(models) for each in claims]
+        verdicts = [each.checked(models.checker) for each in claims]
         ours = len(claims) / (time.perf_counter() - started)
         pairs = [(verdict.evidence, each.claim) for verdict, each in zip(verdicts, claims, strict=True)]
         for name, model in baselines.items():

@@ -52,13 +52,12 @@ def evaluate(
     versions: Sequence[int],
     limit: int,
     ablated: int,
-    judge: str,
     cache: Path,
 ) -> Iterator[str]:
     adapters = load_versions(settings, GENERATOR, versions)
     population = Population(folder / "mind", settings, cache)
     cases = population.cases(folder / "neus" / "val.jsonl", population.for_test, limit)
-    return report(Court.of(population, judge, Worklog(cache / GENERATOR)), cases, adapters, ablated)
+    return report(Court.of(population, Worklog(cache / GENERATOR)), cases, adapters, ablated)
 
 
 def export(settings: Settings, folder: Path, version: int | None) -> str:

@@ -45,7 +45,7 @@ def _answers(orders: Sequence[Order], settings: Settings) -> Iterator[dict[str, 
     def headliner() -> Headliner:
         [trained] = load_versions(settings, HEADLINES)
         proposer = load_proposer(trained, settings.headline_model, models.encode)
-        return Headliner(proposer, models.encode, models.entailment, settings.multilingual)
+        return Headliner(proposer, models.encode, models.checker)
 
     for start in range(0, len(orders), BATCH_SIZE):
         batch = orders[start : start + BATCH_SIZE]

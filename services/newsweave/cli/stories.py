@@ -10,17 +10,18 @@ from pydantic import BaseModel, BeforeValidator, Field
 
 from newsweave.cli.lines import article_from, good, print_lines, read_lines
 from newsweave.config.settings import Settings
-from newsweave.fusion.checking import Entailment, Verdict, check
+from newsweave.fusion.checking import Checker, Verdict, language_to_check
+from newsweave.fusion.writing import Writer
 from newsweave.models.llm import Llm, load_llm
 from newsweave.narratives.offline import Fuser
 from newsweave.nlp.analyser import Analyser
+from newsweave.nlp.sentences import closed_up, split_sentences
 from newsweave.relations import offline
 from newsweave.schemas.article import Article
 from newsweave.schemas.fields import MAX_BODY, Label
 from newsweave.schemas.narrative import Narrative
 from newsweave.storage.entries import Entry
 from newsweave.storage.vectors import Vectors
-from newsweave.text.sentences import closed_up, split_sentences
 
 if TYPE_CHECKING:
     from newsweave.models.encoder import Encoder
@@ -46,7 +47,10 @@ class Models:
         return self._encoder.encode(texts)
 
     def fuser(self) -> Fuser:
-        return Fuser(self.settings, self.encode, self.analyser, lambda: (self.llm, self.entailment))
+        return Fuser(self.settings, self.encode, self.analyser, self.writer)
+
+    def writer(self) -> Writer:
+        return Writer(self.llm, self.checker, self.analyser, self.settings, self.settings.personal_headlines)
 
     def analysed(self, entry: Entry) -> Entry:
         return entry.analysed(self.analyser.analyse(entry.article))
@@ -62,10 +66,10 @@ class Models:
         return load_llm(self.settings)
 
     @cached_property
-    def entailment(self) -> Entailment:
+    def checker(self) -> Checker:
         from newsweave.models.entailment import EntailmentModel
 
-        return EntailmentModel(self.settings.checker_model).score
+        return Checker(self.settings, lambda name: EntailmentModel(name).score)
 
     @cached_property
     def _encoder(self) -> "Encoder":
@@ -78,9 +82,9 @@ class Claim(BaseModel):
     source: Annotated[str, Field(max_length=MAX_BODY)]
     claim: Annotated[str, Field(max_length=MAX_CLAIM)]
 
-    def checked(self, models: Models) -> Verdict:
-        sentences = split_sentences(closed_up(self.source))
-        return check(self.claim, sentences, models.entailment, models.settings.multilingual)
+    def checked(self, checker: Checker) -> Verdict:
+        language = language_to_check(f"{self.claim} {self.source}")
+        return checker.check(self.claim, split_sentences(closed_up(self.source), language), language)
 
 
 def _listed(interests: Any) -> Any:
@@ -118,7 +122,7 @@ def verify(file: Path, models: Models) -> bool:
             "evidence": verdict.evidence,
             "reason": None if verdict.supported else verdict.reason,
         }
-        for verdict in (claim.checked(models) for claim in good(items))
+        for verdict in (claim.checked(models.checker) for claim in good(items))
     )
     return print_lines(items, answers)
 

@@ -4,8 +4,8 @@ import random
 import re
 from collections.abc import Callable, Sequence
 
-from newsweave.text.names import is_name
-from newsweave.text.words import FUNCTION_WORDS, content_stems, share_found
+from newsweave.nlp.capitals import is_name
+from newsweave.nlp.words import content_stems, function_words, share_found
 from newsweave.trainer.headlines.archive import Pair
 from newsweave.trainer.headlines.fine_tuning import lessons_from
 
@@ -73,7 +73,7 @@ def _opposite(pair: Pair) -> str:
 def _added_detail(pair: Pair) -> str:
     details = ["after protests", "amid fraud inquiry", "despite warnings", "for second time", "in secret"]
     detail = random.Random(pair.title).choice(details)
-    is_new = FUNCTION_WORDS.issuperset(set(detail.split()) & set(pair.text.split()))
+    is_new = function_words().issuperset(set(detail.split()) & set(pair.text.split()))
     return f"{pair.title} {detail}" if is_new else pair.title
 
 

@@ -8,13 +8,13 @@ from newsweave.cli.lines import article_from, read_all
 from newsweave.config.errors import SetupError
 from newsweave.evaluation.false_headlines import true_and_false
 from newsweave.evaluation.intervals import table
-from newsweave.fusion.checking import check
+from newsweave.fusion.checking import language_to_check
 from newsweave.fusion.headlines.choosing import READ_CHARACTERS
-from newsweave.fusion.headlines.support import is_supported
+from newsweave.fusion.headlines.support import fault_of
 from newsweave.models.headlines.proposer import Assignment
+from newsweave.nlp.rouge import rouge
+from newsweave.nlp.sentences import whole_sentences
 from newsweave.schemas.article import Article
-from newsweave.text.rouge import rouge
-from newsweave.text.sentences import whole_sentences
 from newsweave.trainer.headlines.archive import Pair, pairs_of
 from newsweave.trainer.headlines.scoring import Bench, Remembered, first_words
 
@@ -37,13 +37,13 @@ def read_pairs(file: Path, may_read: Callable[[Article], bool] | None = None) ->
 
 def check_report(pairs: Sequence[Pair], bench: Bench) -> str:
     """How many true and false titles pass as headlines, and how many would as a narrative's sentences."""
-    entailment, multilingual = bench.entailment, bench.settings.multilingual
 
     def verdicts(pair: Pair) -> list[float]:
-        source = whole_sentences(pair.text, READ_CHARACTERS)
+        language = language_to_check(pair.text)
+        source = whole_sentences(pair.text, READ_CHARACTERS, language)
         return [
-            100 * is_supported(pair.title, source, entailment, multilingual),
-            100 * check(pair.title, source, entailment, multilingual).supported,
+            100 * (fault_of(pair.title, source, bench.checker, language) is None),
+            100 * bench.checker.check(pair.title, source, language).supported,
         ]
 
     rows = {kind: list(map(verdicts, titles)) for kind, titles in true_and_false(pairs).items()}

@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 
 from newsweave.config.ingest import SourceRights
 from newsweave.ingest.identity import feed_publisher
+from newsweave.nlp.sentences import shorten
 from newsweave.schemas.article import Article, PaidText, Use
-from newsweave.text.sentences import shorten
 
 LINK_TEXT_CHARACTERS = 80
 

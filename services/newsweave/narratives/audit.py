@@ -49,17 +49,17 @@ def redact(tx: Transaction, article_ids: Collection[str]) -> None:
 
 
 def _blank(entry: AuditEntry, gone: set[str]) -> None:
-    # The LLM saw every source, so any line that was rejected may hold words of one that is gone.
+    # The LLM saw every source, so whatever it wrote may hold words of one that is gone.
     for rejection in entry.attempt.rejected if entry.attempt else ():
-        rejection.text = rejection.reason = REDACTED
-        if rejection.source in gone:
-            rejection.evidence = REDACTED
+        rejection.text = rejection.reason = rejection.evidence = REDACTED
     if narrative := entry.narrative:
         titles = {each.title for each in narrative.citations if each.id in gone}
-        if narrative.sources[0] in gone or narrative.headline in titles:
+        if narrative.sources[0] in gone or narrative.headline in titles or narrative.method == "generated":
             narrative.headline = narrative.short_text = REDACTED
+        if gone.intersection(narrative.sources):  # It may hold another source's denial.
+            narrative.short_text = REDACTED
         for sentence in narrative.sentences:
-            if gone.intersection(sentence.sources):
+            if sentence.generated or gone.intersection(sentence.sources):
                 sentence.text, sentence.evidence, sentence.passages = REDACTED, None, {}
         for citation in narrative.citations:
             if citation.id in gone:

@@ -1,13 +1,15 @@
 """The job that replaces a wanted narrative's extracts with checked, generated text."""
 
+from dataclasses import replace
+
 from newsweave.config.models import ModelSettings
 from newsweave.fusion.assembly import assemble
-from newsweave.fusion.checking import Entailment
 from newsweave.fusion.current import Current, basis, current_narratives, references_now
+from newsweave.fusion.emphasis import emphasis
+from newsweave.fusion.generator.audience import load_audience
 from newsweave.fusion.generator.serving import Generator
 from newsweave.fusion.plan import plan
-from newsweave.fusion.writing import is_worth_writing, write
-from newsweave.models.llm import Llm
+from newsweave.fusion.writing import Writer, is_worth_writing
 from newsweave.narratives.audit import AuditEntry, record
 from newsweave.narratives.revisions import Cause, save
 from newsweave.narratives.stops import Stops
@@ -24,24 +26,26 @@ def is_worth_generating(current: Current, stops: Stops, settings: ModelSettings)
 
 
 def generate(
-    tx: Transaction,
-    job: Job,
-    llm: Llm,
-    context: Context,
-    entailment: Entailment,
-    generator: Generator | None = None,
+    tx: Transaction, job: Job, writer: Writer, context: Context, generator: Generator | None = None
 ) -> None:
     """Holds no lock while the models run, so a correction or a stop never waits for them."""
     before = _pending(tx, context, job)
     if before is None:
         return
-    personal = generator.write(tx, job.subject, before.references, entailment) if generator else None
-    draft = personal or write(plan(before.references), llm, entailment, context.settings)
+    references = before.references
+    audience = load_audience(tx, context.catalog, job.subject)
+    interests = audience.topics(references[0]) if audience else []
+    choice = generator.choose(tx, job.subject, references) if generator else None
+    if choice:
+        planned, writer = choice.plan, replace(writer, retitles=writer.retitles and not choice.title)
+    else:
+        planned = plan(references, emphasis=emphasis(references, interests, context.encoder.encode))
+    draft = writer.write(planned, interests)
     tx.lock(narratives.name)
     after = _pending(tx, context, job)
-    if after is None or basis(after.references) != basis(before.references):
+    if after is None or basis(after.references) != basis(references):
         return
-    if draft.writer is None:
+    if not (draft.sentences or draft.headline or choice):
         tx.execute(narratives.update().where(narratives.c.id == job.subject).values(llm_tried=True))
         entry = AuditEntry(
             time=instant(tx.now),
@@ -53,13 +57,10 @@ def generate(
         )
         record(tx, job.subject, entry)
         return
-    narrative = assemble(
-        job.subject, job.revision + 1, plan(after.references), draft.sentences, draft.writer, draft.headline
-    )
-    cause = Cause(
-        f"The LLM {'chose its text' if draft.writer.only_chose else 'rewrote it'}.", attempt=draft.attempt
-    )
-    save(tx, context.catalog, Current(narrative, after.references, llm_tried=True), cause)
+    narrative = assemble(job.subject, job.revision + 1, planned, draft, choice)
+    done = "wrote it" if draft.sentences else "wrote its headline" if draft.headline else "chose its text"
+    written = Current(narrative, after.references, llm_tried=True, headline_tried=bool(draft.headline))
+    save(tx, context.catalog, written, Cause(f"The LLM {done}.", attempt=draft.attempt))
 
 
 def _pending(tx: Transaction, context: Context, job: Job) -> Current | None:

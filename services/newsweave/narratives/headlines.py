@@ -5,7 +5,8 @@ from dataclasses import replace
 from functools import cache
 
 from newsweave.config.settings import Settings
-from newsweave.fusion.checking import Entailment
+from newsweave.fusion.assembly import with_headline
+from newsweave.fusion.checking import Checker
 from newsweave.fusion.current import Current, current_narratives, references_now
 from newsweave.fusion.generator.audience import load_audience
 from newsweave.fusion.headlines.choosing import Headliner, may_retitle
@@ -21,7 +22,6 @@ from newsweave.registry.serving import Served
 from newsweave.registry.weights import Tensors
 from newsweave.runtime.jobs import Job, Kind, charge
 from newsweave.runtime.service import Context
-from newsweave.schemas.narrative import GENERATED_SOURCE_TYPE, HEADLINE_LABEL, Narrative
 from newsweave.storage.tables.narratives import narratives
 from newsweave.storage.transaction import Transaction
 
@@ -48,7 +48,7 @@ class Retitler:
         )
         self._untrained = cache(lambda: self._load(None))
 
-    def retitle(self, tx: Transaction, job: Job, entailment: Entailment) -> None:
+    def retitle(self, tx: Transaction, job: Job, checker: Checker) -> None:
         """Holds no lock while the models run. Asked again at each showing, until a reader is known."""
         if (before := self._pending(tx, job)) is None:
             return
@@ -56,13 +56,14 @@ class Retitler:
         interests = audience.topics(before.references[0]) if audience else []
         if _has_title(before) and not interests:
             return
-        written = self._write(tx, before, interests, entailment)
+        written = self._write(tx, before, interests, checker)
         tx.lock(narratives.name)
         after = self._pending(tx, job)
         if after is None or after.narrative.revision != before.narrative.revision:
             return
         if written:
-            retitled = replace(after, narrative=_retitled(after.narrative, *written), headline_tried=True)
+            narrative = after.narrative.model_copy(update={"revision": after.narrative.revision + 1})
+            retitled = replace(after, narrative=with_headline(narrative, *written), headline_tried=True)
             save(tx, self._context.catalog, retitled, Cause("It got a headline for its readers."))
         else:
             tx.execute(narratives.update().where(narratives.c.id == job.subject).values(headline_tried=True))
@@ -78,7 +79,7 @@ class Retitler:
         return current if is_worth_retitling(current, stops, settings) else None
 
     def _write(
-        self, tx: Transaction, current: Current, interests: Sequence[str], entailment: Entailment
+        self, tx: Transaction, current: Current, interests: Sequence[str], checker: Checker
     ) -> tuple[str, str] | None:
         """The headline, and the name of the model that wrote it."""
         encode, told = self._context.encoder.encode, _told(current)
@@ -90,7 +91,7 @@ class Retitler:
         if not is_wanted(favourite(subjects(told), interests, encode)):
             return None
         proposer = self._proposer(tx, current.narrative.id)
-        headliner = Headliner(proposer, encode, entailment, self._context.settings.multilingual)
+        headliner = Headliner(proposer, encode, checker)
         [line] = headliner.write([Assignment(" ".join(told), tuple(interests))])
         with self._context.database.transaction() as billing:
             charge(billing, Kind.HEADLINE)
@@ -116,17 +117,4 @@ def _told(current: Current) -> list[str]:
     """The focal article's own words for what the narrative tells of it."""
     focal = current.references[0]
     own = (each for each in current.narrative.sentences if each.sources[0] == focal.id)
-    return [each.evidence or each.text for each in own]
-
-
-def _retitled(narrative: Narrative, line: str, model: str) -> Narrative:
-    changes = {
-        "revision": narrative.revision + 1,
-        "headline": line,
-        "headline_model": model,
-        "method": "generated",
-        "digital_source_type": GENERATED_SOURCE_TYPE,
-    }
-    if narrative.method == "extractive":
-        changes["label"] = " ".join(filter(None, (HEADLINE_LABEL, narrative.label)))
-    return narrative.model_copy(update=changes)
+    return [line for each in own for line in each.passages.get(focal.id, each.text).splitlines()]

@@ -8,9 +8,10 @@ from newsweave.events.articles import ANALYSED, ARTICLES, ArticleChanged, latest
 from newsweave.events.readers import ERASURES
 from newsweave.events.selections import SELECTIONS
 from newsweave.events.stories import STORIES, StoryChanged
-from newsweave.fusion.checking import Entailment
+from newsweave.fusion.checking import Checker, Entailment
 from newsweave.fusion.current import Current
 from newsweave.fusion.generator.serving import Generator
+from newsweave.fusion.writing import Writer
 from newsweave.models.apart import apart
 from newsweave.models.llm import Llm
 from newsweave.narratives import analysis, audit, demand, editing, retention, routes
@@ -30,16 +31,15 @@ REVIEWS_AT_ONCE = 500
 
 
 def build(context: Context) -> Service:
-    @cache
-    def checker() -> Entailment:
-        from newsweave.models.entailment import EntailmentModel
-
-        return apart(EntailmentModel, context.settings.checker_model).score
-
+    settings = context.settings
+    checker = Checker(settings, _entailment_apart)
+    # Not the analyst's, since a model's process serves one thread.
+    analyser = cache(partial(context.load_analyser, settings))
     generator, retitler = Generator(context), Retitler(context)
 
     def write(tx: Transaction, job: Job, llm: Llm) -> None:
-        generate(tx, job, llm, context, checker(), generator)
+        writer = Writer(llm, checker, analyser(), settings, retitles=settings.personal_headlines)
+        generate(tx, job, writer, context, generator)
         # Only now, since a new text would lose its headline.
         enqueue(tx, [Job(Kind.HEADLINE, job.subject, demand=job.demand)])
 
@@ -63,8 +63,8 @@ def build(context: Context) -> Service:
             Consumer("narratives.erasures", ERASURES, demand.erase),
         ],
         jobs=[
-            JobKind(Kind.NARRATIVE, write, checker),
-            JobKind(Kind.HEADLINE, lambda tx, job, _llm: retitler.retitle(tx, job, checker())),
+            JobKind(Kind.NARRATIVE, write, lambda: (checker.entailment(), analyser())),
+            JobKind(Kind.HEADLINE, lambda tx, job, _llm: retitler.retitle(tx, job, checker)),
         ],
         chores=[
             Chore(context.settings.sweep_seconds, partial(retention.expire, context.settings)),
@@ -73,6 +73,12 @@ def build(context: Context) -> Service:
         tasks=[Task(analysis.TASK, analysis.Analyst(context).step, analysis.IDLE_SECONDS, single=True)],
         routes=router,
     )
+
+
+def _entailment_apart(name: str) -> Entailment:
+    from newsweave.models.entailment import EntailmentModel
+
+    return apart(EntailmentModel, name).score
 
 
 def _follow_stories(context: Context, tx: Transaction, batch: Batch[StoryChanged]) -> None:

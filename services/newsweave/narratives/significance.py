@@ -87,4 +87,8 @@ def _still_says(entry: Entry, cited: Citation, narrative: Narrative) -> bool:
         own.model_copy(update={"revision": cited.revision, "title": entry.article.title or cited.title})
         == cited
     )
-    return entry.article.use != "link" and is_same and all(each.rstrip(".") in text for each in words)
+    return (
+        entry.article.use != "link"
+        and is_same
+        and all(line.rstrip(".") in text for each in words for line in each.splitlines())
+    )

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from newsweave.fusion.titles import headline
+from newsweave.nlp.sentences import shorten
 from newsweave.ranking.ordering import Slot
 from newsweave.ranking.situation import Situation
 from newsweave.storage.entries import Entry
 from newsweave.storage.members import Member
 from newsweave.storage.vectors import Vectors
 from newsweave.storage.visibility import Visibility
-from newsweave.text.sentences import shorten
 
 CLOSE = 0.35
 TRENDING = 0.5

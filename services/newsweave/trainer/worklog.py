@@ -8,14 +8,14 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import gettempdir
 from typing import Any, TypeVar
 
 from newsweave.config.settings import Settings
-from newsweave.fusion.checking import Entailment
+from newsweave.fusion.checking import Checker, Entailment
 from newsweave.schemas.fields import digest
 from newsweave.storage.database import Database
 
@@ -81,6 +81,10 @@ def passing_worklog(settings: Settings, database: Database, name: str) -> Iterat
         yield Worklog(folder)
     finally:
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def remembered_checker(settings: Settings, worklog: Worklog) -> Checker:
+    return Checker(settings, partial(remembered_entailment, worklog=worklog))
 
 
 def remembered_entailment(name: str, worklog: Worklog) -> Entailment:

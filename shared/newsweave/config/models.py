@@ -7,7 +7,7 @@ from newsweave.schemas.article import Article
 
 SENTENCE_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 TAGGER_MODEL = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
-MULTILINGUAL_MODELS = {"encoder_model": SENTENCE_MODEL, "checker_model": TAGGER_MODEL}
+MULTILINGUAL_MODELS = {"encoder_model": SENTENCE_MODEL}
 
 
 class ModelSettings(BaseModel):
@@ -18,7 +18,7 @@ class ModelSettings(BaseModel):
     sentence_model: str = SENTENCE_MODEL
     llm_enabled: bool = True
     llm_themes: bool = False
-    llm_model: str = "HuggingFaceTB/SmolLM2-360M-Instruct"
+    llm_model: str = "HuggingFaceTB/SmolLM3-3B"
     llm_url: HttpUrl | None = None
     llm_in_house: bool = False
     llm_api_key: SecretStr | None = None

@@ -1,132 +1,148 @@
 """The exact comparisons of a claim with its source, which an entailment model is apt to miss."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
 
 from newsweave.fusion.evidence import Evidence
-from newsweave.text import hedges
-from newsweave.text.figures import figures_in
-from newsweave.text.inflection import content_roots, root
-from newsweave.text.names import is_name
-from newsweave.text.times import relative_times
-from newsweave.text.words import numbers, share_found, stem, word_set, words
+from newsweave.nlp.capitals import is_name
+from newsweave.nlp.dates import months, weekdays
+from newsweave.nlp.figures import numbers
+from newsweave.nlp.qualifiers import Kind, qualifiers
+from newsweave.nlp.quotations import quotations
+from newsweave.nlp.words import function_words, share_found, stem, words
 
 SCOPE_WORDS = 3
 DRAWN_FROM = 0.7
-_QUOTATION = re.compile(r'[“"]([^”"]+)[”"]')
-_MONTH = re.compile(r"\b(?:January|February|March|April|May|June|July|August|\w+[mo]ber)\b(?<=[a-z])")
-_NATIONALITY = re.compile(r"(?:i?an|n|i|ese)s?$")
-_TITLES = {"Gov.": "governor", "Sen.": "senator", "Rep.": "representative", "Gen.": "general"}
-_UNITS = frozenset(
-    map(
-        stem,
-        word_set("""
-            percent dollars pounds euros yen cents seconds minutes hours days weeks months years decades
-            miles feet inches yards acres hectares tonnes tons gallons litres degrees mph km kg metres
-            kilometres meters kilometers
-        """),
+# So that "Syrian" is found in "Syria", and "Gov." in "governor".
+NAME_LETTERS = 4
+CLOSING_WORDS = 8
+_CLAUSE_END = re.compile(r"[,;:]")
+
+
+def mismatch(claim: str, evidence: Evidence, source: str, language: str = "en") -> str | None:
+    """Why the claim fails, or None. Names, dates and quotations may come from anywhere in the `source`."""
+    return next(_Comparison(claim, evidence, source, language).faults(), None)
+
+
+def is_attributed(text: str, language: str) -> bool:
+    return bool(qualifiers(text, language, "saying", "reporting"))
+
+
+def unknown_name(parts: Iterable[str], source: str, language: str) -> str | None:
+    """The first of these words of names that the source has in no form, nor as initials."""
+    stated = _plain_words(source)
+    initials = "".join(word[0] for word in stated if word[0].isupper())
+    known = {stem(word, language)[:NAME_LETTERS] for word in stated}
+    shortened = tuple(each.lower() for each in re.findall(r"\b([A-Z][a-z]{2})\.", source))
+    unknown = (
+        word
+        for word in parts
+        if stem(word, language)[:NAME_LETTERS] not in known and word.replace(".", "") not in initials
+        if not word.lower().startswith(shortened) and not numbers(word, language)
     )
-)
+    return next(unknown, None)
 
 
-def mismatch(claim: str, evidence: Evidence, source: str) -> str | None:
-    """Why the claim fails, or None. Names and dates may come from anywhere in the `source`."""
-    for compare in _COMPARISONS:
-        if reason := compare(claim, evidence, source):
-            return reason
-    return None
+def new_words(claim: str, source: str, language: str) -> set[str]:
+    """As stems. Figures are compared by their values instead."""
+    found = set(ordered_stems(claim, language)).difference(ordered_stems(source, language))
+    return {each for each in found if not numbers(each, language)}
 
 
-def quotations(text: str) -> list[str]:
-    """The words of each, in lower case."""
-    return list(map(_spoken, _QUOTATION.findall(text)))
+def ordered_stems(text: str, language: str) -> list[str]:
+    """Of the content words."""
+    skipped = function_words(language)
+    return [stem(word, language) for word in _plain_words(text) if word.lower() not in skipped]
 
 
-def _spoken(text: str) -> str:
-    return " ".join(words(text.lower().replace("-", " ").replace("’", "'")))
+def _plain_words(text: str) -> list[str]:
+    return words(re.sub(r"-|(?<=\b[dlDL])['’]", " ", text))
 
 
-def _figures(claim: str, evidence: Evidence, _source: str) -> str | None:
-    if invented := numbers(claim) - numbers(evidence.text):
-        return f"The evidence lacks the figure {min(invented)}."
-    stated = [figures_in(sentence) for sentence in evidence.sentences]
-    for unit, values in figures_in(claim).counts.items():
-        for value in values if unit in _UNITS else ():
-            units = {other for each in stated for other, its in each.counts.items() if value in its} & _UNITS
-            if units and unit not in units:
-                return f"The evidence gives {value} in another unit."
-    for toll, count in figures_in(claim).tolls.items():
-        tolls = {name for each in stated for name, its in each.tolls.items() if its == count}
-        if tolls and toll not in tolls:
-            return f"In the evidence, {count:g} is not the number of {toll}."
-    return None
+@dataclass(frozen=True)
+class _Comparison:
+    claim: str
+    evidence: Evidence
+    source: str
+    language: str
 
+    def faults(self) -> Iterator[str]:
+        claim, source, language = self.claim, self.source, self.language
+        spoken_of = claim
+        for saying in qualifiers(claim, language, "saying"):  # "Segundo" is also "second".
+            spoken_of = spoken_of.replace(saying[0], "")
+        if invented := numbers(spoken_of, language) - numbers(self.evidence.text, language):
+            yield f"The evidence lacks the figure {min(invented):.12g}."
+        if name := unknown_name(self._names(), source, language):
+            yield f"The source lacks the name {name}."
+        if any(named(claim, language) - named(source.title(), language) for named in (weekdays, months)):
+            yield "The source lacks the date."
+        spoken = " ".join(quotations(source))
+        if not all(each in spoken for each in quotations(claim)):
+            yield "The source has no such quotation."
+        yield from (f'The hedge "{each}" is lost.' for each in self._lost("doubt"))
+        yield from (
+            f'The office is told without its "{each}".' for each in self._lost("tenure", "tenure_after")
+        )
+        for each in qualifiers(claim, language, "tenure", "tenure_after"):
+            if not qualifiers(source, language, "tenure", "tenure_after"):
+                yield f'The source does not say "{each[0]}".'
+        if self._loses_its_speaker():
+            yield "The source attributes this to someone."
 
-def _names(claim: str, _evidence: Evidence, source: str) -> str | None:
-    found = words(claim.replace("-", " "))
-    stated = words(source.replace("-", " "))
-    known, common = set(map(stem, stated)), {root(word) for word in stated if word.islower()}
-    known |= {stem(title) for short, title in _TITLES.items() if short in source}
-    # A lone capital at the start may be any word. In a title, every capital is taken for a name.
-    opens_with_name = all(map(is_name, found[:2]))
-    for word in found if opens_with_name else found[1:]:
-        place = _NATIONALITY.sub("", word)
-        forms = (word, place, f"{place}a", f"{place}ia", f"{word}n")
-        if is_name(word) and root(word) not in common and known.isdisjoint(map(stem, forms)):
-            return f"The source lacks the name {word}."
-    return None
+    @cached_property
+    def _stems(self) -> frozenset[str]:
+        return frozenset(ordered_stems(self.claim, self.language))
 
+    def _names(self) -> list[str]:
+        """A lone capital at the start may be any word. In a title, every capital is taken for a name."""
+        found = _plain_words(self.claim)
+        opens_with_name = all(is_name(word, self.language) for word in found[:2])
+        return [word for word in found[not opens_with_name :] if is_name(word, self.language)]
 
-def _dates(claim: str, _evidence: Evidence, source: str) -> str | None:
-    months = {month[:3].lower() for month in _MONTH.findall(claim) if month[0].isupper()}
-    lower = source.lower()
-    invented = [each for each in sorted(relative_times(claim) | months) if each not in lower]
-    return f"The source lacks the date {invented[0]}." if invented else None
+    def _lost(self, *kinds: Kind) -> Iterator[str]:
+        """A qualifier must stay with the words that it governs."""
+        if qualifiers(self.claim, self.language, *kinds):
+            return
+        for sentence in self.evidence.covering:
+            is_origin = self._share_from(sentence) >= DRAWN_FROM
+            for which, found in (
+                (kind, each) for kind in kinds for each in qualifiers(sentence, self.language, kind)
+            ):
+                governed = self._governed(sentence, found, is_before=which == "tenure_after")
+                kept = [each in self._stems for each in governed]
+                # An office counts only where its title is told: the name alone says nothing of it.
+                has_first = kept[:1] == [True]
+                if (has_first and (is_origin or sum(kept) > 1)) or (
+                    kind == "doubt" and is_origin and sum(kept) > 1
+                ):
+                    yield found[0]
 
+    def _share_from(self, sentence: str) -> float:
+        return share_found(self._stems, frozenset(ordered_stems(sentence, self.language)))
 
-def _quotations(claim: str, _evidence: Evidence, source: str) -> str | None:
-    spoken = _spoken(source)
-    return None if all(each in spoken for each in quotations(claim)) else "The source has no such quotation."
+    def _governed(self, sentence: str, found: re.Match[str], *, is_before: bool) -> list[str]:
+        if is_before:
+            clause = _CLAUSE_END.split(sentence[: found.start()])[-1]
+            return ordered_stems(clause, self.language)[::-1][:SCOPE_WORDS]
+        return ordered_stems(_CLAUSE_END.split(sentence[found.end() :])[0], self.language)[:SCOPE_WORDS]
 
+    def _loses_its_speaker(self) -> bool:
+        origins = [each for each in self.evidence.sentences if self._share_from(each) >= DRAWN_FROM]
+        return (
+            bool(origins)
+            and not is_attributed(self.claim, self.language)
+            and all(map(self._reports, origins))
+        )
 
-def _qualifiers(claim: str, evidence: Evidence, _source: str) -> str | None:
-    """A doubt or a denial must stay with the words that it governs."""
-    roots = content_roots(claim)
-    for pattern, name in ((hedges.DOUBT, "hedge"), (hedges.NEGATION, "negation")):
-        for qualifier in () if pattern.search(claim) else pattern.finditer(evidence.nearest):
-            clause = re.split(r"[,;:]| (?:and|but) ", evidence.nearest[qualifier.end() :])[0]
-            governed = [each for word in words(clause) for each in content_roots(word)][:SCOPE_WORDS]
-            if governed and (governed[0] in roots or len(roots.intersection(governed)) > 1):
-                return f'The {name} "{qualifier[0]}" is lost.'
-    if hedges.is_negated(claim) and not hedges.is_negated(evidence.text):
-        return "The evidence has no negation."
-    return None
-
-
-def _attribution(claim: str, evidence: Evidence, _source: str) -> str | None:
-    """The model takes "police said he stole it" to entail "he stole it"."""
-    roots = content_roots(claim)
-    origins = [each for each in evidence.sentences if share_found(roots, content_roots(each)) >= DRAWN_FROM]
-    if origins and not hedges.is_attributed(claim) and all(_reports(each, roots) for each in origins):
-        return "The source attributes this to someone."
-    return None
-
-
-def _reports(sentence: str, roots: frozenset[str]) -> bool:
-    """Whether the words stand within what someone said, and not in the account before it."""
-    for saying in hedges.SAYING.finditer(sentence):
-        before, after = sentence[: saying.start()], sentence[saying.end() :]
-        closes = "," in before[-60:] and len(words(after)) < 8
-        if closes or saying[0].lower() == "according to" or len(roots - content_roots(before)) > 1:
-            return True
-    return False
-
-
-_COMPARISONS: list[Callable[[str, Evidence, str], str | None]] = [
-    _figures,
-    _names,
-    _dates,
-    _quotations,
-    _qualifiers,
-    _attribution,
-]
+    def _reports(self, sentence: str) -> bool:
+        """Whether the claim's words stand within what someone said, and not in the account before it."""
+        for saying in qualifiers(sentence, self.language, "saying"):
+            before, after = sentence[: saying.start()], sentence[saying.end() :]
+            closes = "," in before[-60:] and len(words(after)) < CLOSING_WORDS
+            unsaid = self._stems.difference(ordered_stems(before, self.language))
+            if closes or before.endswith(", ") or len(unsaid) > 1:
+                return True
+        return False

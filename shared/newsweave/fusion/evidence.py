@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import log
 
-from newsweave.text.words import content_stems
+from newsweave.nlp.words import content_stems
 
 CLOSE_PARAPHRASE = 0.85
 MAX_WORDS = 170
@@ -14,7 +14,9 @@ COVERING_SENTENCES = 5
 
 @dataclass(frozen=True)
 class Evidence:
-    nearest: str
+    """`covering` are the few sentences that hold the claim's words, the fullest first."""
+
+    covering: list[str]
     sentences: list[str]
 
     @property
@@ -22,14 +24,14 @@ class Evidence:
         return " ".join(self.sentences)
 
 
-def find_evidence(claim: str, source: Sequence[str]) -> Evidence | None:
+def find_evidence(claim: str, source: Sequence[str], language: str = "en") -> Evidence | None:
     """None if the source shares no word with the claim.
 
     A close paraphrase is checked against its original and the sentence before, which says who "he" is.
     A claim that draws on the whole article gets as much of it as the model reads well.
     """
-    stems = content_stems(claim)
-    shared = [stems & content_stems(sentence) for sentence in source]
+    stems = content_stems(claim.replace("-", " "), language)
+    shared = [stems & content_stems(sentence.replace("-", " "), language) for sentence in source]
     holders = Counter(stem for found in shared for stem in found)
     if not holders:
         return None
@@ -43,12 +45,12 @@ def find_evidence(claim: str, source: Sequence[str]) -> Evidence | None:
     while len(chosen) < COVERING_SENTENCES and not missing.isdisjoint(holders):
         chosen.append(max(range(len(source)), key=lambda place: worth(place, missing)))
         missing -= shared[chosen[-1]]
-    nearest = chosen[0]
+    nearest, covering = chosen[0], [source[place] for place in chosen]
     if len(shared[nearest]) >= CLOSE_PARAPHRASE * len(stems):
         chosen.append(max(nearest - 1, 0))
     else:
         chosen += [0, max(nearest - 1, 0), *sorted(range(len(source)), key=worth, reverse=True)]
-    return Evidence(source[nearest], [source[place] for place in sorted(_within_limit(chosen, source))])
+    return Evidence(covering, [source[place] for place in sorted(_within_limit(chosen, source))])
 
 
 def _within_limit(places: Sequence[int], source: Sequence[str]) -> list[int]:

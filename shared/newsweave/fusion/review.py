@@ -1,93 +1,228 @@
-"""Judges the LLM's lines, and keeps a record of those that it turns away."""
+"""Judges what the LLM wrote against the facts that it was given, and records what it turns away."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from newsweave.fusion.checking import Entailment, Verdict, check
-from newsweave.fusion.mending import mended
-from newsweave.fusion.novelty import facts_in
-from newsweave.fusion.plan import Fact
-from newsweave.fusion.retelling import LOSES_TOO_MUCH, is_copy, shortfall, tells_all
-from newsweave.fusion.titles import HEADLINE_CHARACTERS
+from newsweave.fusion.attribution import evidence_by_source, facts_behind, is_copy, is_stretch
+from newsweave.fusion.checking import Checker, Verdict, by_function_words
+from newsweave.fusion.comparing import is_attributed, unknown_name
+from newsweave.fusion.extractive import cited, extract
+from newsweave.fusion.headlines.form import flaw, tidied
+from newsweave.fusion.headlines.support import fault_of
+from newsweave.fusion.plan import Fact, Plan
+from newsweave.nlp.analyser import Analyser
+from newsweave.nlp.analysis import Passage
+from newsweave.nlp.dates import months
+from newsweave.nlp.figures import numbers
+from newsweave.nlp.qualifiers import qualifiers
+from newsweave.nlp.words import content_stems, share_found, words
 from newsweave.runtime.metrics import CHECKED_SENTENCES
+from newsweave.schemas.article import Article
 from newsweave.schemas.attempt import Rejection
-from newsweave.schemas.narrative import Sentence
+from newsweave.schemas.narrative import SHORT_TEXT_CHARACTERS, Sentence
 
-MIN_HEADLINE_WORDS = 5
-MENDS_CHECKED = 2
 RECORDED_CHARACTERS = 1_000
+READ_CHARACTERS = 2_000
+MIN_ENTAILED = 0.5
+# Of a fact's content words, the share that tells it.
+MIN_TOLD = 0.4
 
 
-@dataclass
+@dataclass(frozen=True, eq=False)
+class Written:
+    """One of the LLM's sentences. `tells` are those of its `facts` that need no other sentence.
+
+    There is no `sentence` if it was rejected.
+    """
+
+    passage: Passage
+    facts: Sequence[Fact]
+    tells: Sequence[Fact] = ()
+    sentence: Sentence | None = None
+    is_repair: bool = False
+
+    @property
+    def main(self) -> Fact | None:
+        return self.facts[0] if self.facts else None
+
+    @property
+    def is_sound(self) -> bool:
+        return self.sentence is not None
+
+    def as_repair(self) -> "Written":
+        return replace(self, is_repair=True)
+
+
 class Review:
-    """With `mends`, the good part of a failed line is kept, if the sentence then passes."""
+    def __init__(self, plan: Plan, shown: Sequence[Fact], checker: Checker, analyser: Analyser) -> None:
+        self._plan, self._shown, self._checker, self._analyser = plan, shown, checker, analyser
+        self._language = plan.focal.language
+        self._extracts = {fact: extract(fact, plan).text for fact in shown}
+        self._source = list(self._extracts.values())
+        self.rejected: list[Rejection] = []
 
-    entailment: Entailment
-    multilingual: bool
-    mends: bool = False
-    rejected: list[Rejection] = field(default_factory=list)
+    def sentences(self, text: str) -> list[Written]:
+        """The tagger reads it as it does an article, and so passes over boilerplate and torn quotations."""
+        if not (text := text[:READ_CHARACTERS]):
+            return []
+        article = Article(id="written", body=text, language=self._language, genre="report")
+        judged: list[Written] = []
+        for passage in self._analyser.analyse(article).passages:
+            before, found, after = text.partition(passage.text)
+            if found and words(before):
+                judged.append(self._unfit(before))
+            if found:
+                judged.append(self._judged(passage, judged))
+                text = after
+        return [*judged, self._unfit(text)] if words(text) else judged
 
-    def sentence(self, line: str, pick: Fact, earlier: Sequence[Sentence]) -> Sentence | None:
-        if is_copy(line, pick.text):
+    def headline(self, line: str) -> str | None:
+        if not line:
             return None
-        told = [sentence.text for sentence in earlier]
-        verdict = self._retelling(line, pick, told)
-        if self._passes(line, pick, verdict):
-            return _generated(line, pick, verdict)
-        forms = mended(line, pick.text) if self.mends else []
-        hopeful = (
-            each for each in forms if not is_copy(each, pick.text) and not _shortfall(each, pick, told)
+        line = tidied(line, " ".join(self._source), self._language)
+        if any(
+            is_copy(line, each, self._language) for each in (self._plan.focal.article.title, *self._source)
+        ):
+            return None
+        fault = flaw(line, self._language) or self._misleads(line)
+        fault = fault or fault_of(line, self._source, self._checker, self._language)
+        return line if self._passes(line, Verdict("", None, fault), is_sound=not fault) else None
+
+    def push(self, line: str) -> str | None:
+        if not line:
+            return None
+        fault = "It is too long." if len(line) > SHORT_TEXT_CHARACTERS else self._misleads(line)
+        fault = fault or self._unfounded(line, facts_behind(line, self._shown, self._language))
+        verdict = (
+            Verdict("", None, fault) if fault else self._checker.check(line, self._source, self._language)
         )
-        for form in islice(hopeful, MENDS_CHECKED):
-            if (verdict := self._retelling(form, pick, told)).supported:
-                CHECKED_SENTENCES.labels("supported").inc()
-                return _generated(form, pick, verdict)
+        return line if self._passes(line, verdict, is_sound=verdict.supported) else None
+
+    def reject(self, text: str, reason: str, support: float | None = None) -> None:
+        facts = facts_behind(text, self._shown, self._language)
+        self.rejected.append(
+            Rejection(
+                text=text.strip()[:RECORDED_CHARACTERS],
+                source=(facts[0].entry if facts else self._plan.focal).id,
+                evidence=" ".join(fact.text for fact in facts),
+                support=support,
+                reason=reason,
+            )
+        )
+
+    def _unfit(self, text: str) -> Written:
+        self._passes(text, Verdict("", None, "It is no whole sentence of news."), is_sound=False)
+        return Written(
+            Passage(text=text, language=self._language), facts_behind(text, self._shown, self._language)
+        )
+
+    def _judged(self, passage: Passage, earlier: Sequence[Written]) -> Written:
+        text, language = passage.text, self._language
+        facts = facts_behind(text, self._shown, language)
+        if facts and is_copy(text, self._extracts[facts[0]], language):
+            return Written(facts[0].passage, facts[:1], facts[:1], extract(facts[0], self._plan))
+        names = (
+            word
+            for name in passage.names
+            for word in words(name.text.replace("-", " "))
+            if not word.islower()
+        )
+        name = unknown_name(names, " ".join(self._source), language)
+        fault = f"The source lacks the name {name}." if name else self._unfounded(text, facts, earlier)
+        verdict = (
+            Verdict("", None, fault) if fault else self._checker.check_sentence(text, self._source, language)
+        )
+        if not self._passes(text, verdict, is_sound=verdict.supported):
+            return Written(passage, facts)
+        checked = {
+            "generated": not is_stretch(text, facts[0].text),
+            "evidence": " ".join(fact.text for fact in facts),
+            "support": verdict.score,
+        }
+        sentence = cited(text, evidence_by_source(passage, facts)).model_copy(update=checked)
+        said = " ".join([*(each.passage.text for each in earlier if each.is_sound), text])
+        return Written(passage, facts, [each for each in facts if self._tells(each, passage, said)], sentence)
+
+    def _unfounded(self, text: str, facts: Sequence[Fact], earlier: Sequence[Written] = ()) -> str | None:
+        """What is wrong, however sure the entailment model may be."""
+        language = self._language
+        if by_function_words(text, (language, "en")) != language:
+            return "It is in another language than its sources."
+        if not facts:
+            return "It shares no word with the source."
+        causes = (qualifiers(fact.text, language, "cause") for fact in facts)
+        if len(facts) > 1 and qualifiers(text, language, "cause") and not any(causes):
+            return "No source gives this cause."
+        framed = {fact for each in earlier[-1:] if each.is_sound for fact in each.facts}
+        return next(
+            (fault for each in facts if each not in framed for fault in self._lost_frame(text, each)), None
+        )
+
+    def _lost_frame(self, text: str, fact: Fact) -> Iterator[str]:
+        language, article = self._language, fact.entry.article
+        if fact.frame == "claim" and not (
+            is_attributed(text, language) or qualifiers(text, language, "doubt", "negation")
+        ):
+            yield "It tells a claim under check as fact."
+        if fact.frame == "earlier" and self._draws_on(text, fact) and not _has_date(text, article, language):
+            yield "It tells an earlier report without its date."
+        is_named = (
+            article.source.casefold() in text.casefold() if article.source else is_attributed(text, language)
+        )
+        if fact.frame == "disputed" and fact.passage.numbers & numbers(text, language) and not is_named:
+            yield "It tells a disputed figure without its outlet."
+
+    def _draws_on(self, text: str, fact: Fact) -> bool:
+        """Whether it has more than names that only this fact has."""
+        others = [each.passage.stems for each in self._shown if each is not fact]
+        names = content_stems(" ".join(name.text for name in fact.passage.names), self._language)
+        return bool(content_stems(text, self._language) & fact.passage.stems.difference(names, *others))
+
+    def _tells(self, fact: Fact, passage: Passage, said: str) -> bool:
+        """A response or a verdict must follow from the text. Any other fact may lose its details."""
+        share = share_found(fact.passage.stems, content_stems(said, self._language))
+        if fact.frame == "disputed":
+            return fact.passage.numbers <= numbers(said, self._language)
+        if not _is_answer(fact, self._plan):
+            return share >= MIN_TOLD
+        if passage.answers >= 0.5 and share >= MIN_TOLD:
+            return True
+        return self._checker.entailment(self._language)([(said, fact.text)])[0] >= MIN_ENTAILED
+
+    def _misleads(self, line: str) -> str | None:
+        """A headline or a push text is read alone."""
+        plan, language = self._plan, self._language
+        if plan.focal.genre == "fact_check" or any(
+            each.frame == "claim" or each.passage.chance("verdict") >= 0.5 for each in plan.facts
+        ):
+            return "A claim under check keeps its source's own headline and push text."
+        facts = facts_behind(line, self._shown, language)
+        if plan.facts[0] not in facts:
+            return "It does not tell the news."
+        if any(fact.frame and (fact is plan.facts[0] or self._draws_on(line, fact)) for fact in facts):
+            return "It has no room for the date or the outlet that its fact needs."
+        is_answered = any(each.passage.chance("response") >= 0.5 for each in plan.facts[1:])
+        is_qualified = any(qualifiers(each.text, language, "doubt", "saying") for each in facts)
+        if (
+            is_answered
+            and is_qualified
+            and not (is_attributed(line, language) or qualifiers(line, language, "doubt"))
+        ):
+            return "It states as fact what someone disputes."
         return None
 
-    def headline(self, line: str, pick: Fact) -> str | None:
-        line = line.removesuffix(".")
-        if is_copy(line, pick.text):
-            return None
-        fits = len(line.split()) >= MIN_HEADLINE_WORDS and len(line) <= HEADLINE_CHARACTERS
-        if fits and not pick.entry.is_foreign:
-            verdict = check(line, [pick.text], self.entailment, self.multilingual)
-        else:
-            verdict = Verdict(pick.text, None, "It cannot serve as a headline.")
-        return line if self._passes(line, pick, verdict) else None
-
-    def _retelling(self, line: str, pick: Fact, told: Sequence[str]) -> Verdict:
-        if fault := _shortfall(line, pick, told):
-            return Verdict(pick.text, None, fault)
-        verdict = check(line, [pick.text], self.entailment, self.multilingual)
-        if verdict.supported and not tells_all(line, pick.text, told, self.entailment):
-            return Verdict(verdict.evidence, verdict.features, LOSES_TOO_MUCH)
-        return verdict
-
-    def _passes(self, line: str, pick: Fact, verdict: Verdict) -> bool:
-        CHECKED_SENTENCES.labels("supported" if verdict.supported else "rejected").inc()
-        if not verdict.supported:
-            self.rejected.append(
-                Rejection(
-                    text=line[:RECORDED_CHARACTERS],
-                    source=pick.entry.id,
-                    evidence=pick.text,
-                    support=verdict.score if verdict.features else None,
-                    reason=verdict.reason,
-                )
-            )
-        return verdict.supported
+    def _passes(self, text: str, verdict: Verdict, *, is_sound: bool) -> bool:
+        CHECKED_SENTENCES.labels("supported" if is_sound else "rejected").inc()
+        if not is_sound:
+            self.reject(text, verdict.reason, verdict.score if verdict.features else None)
+        return is_sound
 
 
-def _shortfall(line: str, pick: Fact, told: Sequence[str]) -> str | None:
-    return shortfall(line, pick.text, facts_in(told), is_foreign=pick.entry.is_foreign)
+def _has_date(text: str, article: Article, language: str) -> bool:
+    day = article.published_at
+    return not day or (day.month in months(text, language) and day.day in numbers(text, language))
 
 
-def _generated(line: str, pick: Fact, verdict: Verdict) -> Sentence:
-    return Sentence(
-        text=line,
-        sources=[pick.entry.id],
-        generated=True,
-        evidence=pick.text,
-        support=verdict.score,
-    )
+def _is_answer(fact: Fact, plan: Plan) -> bool:
+    is_sure = fact.passage.answers >= 0.5
+    return is_sure or (fact.must_tell and not fact.frame and fact is not plan.facts[0])

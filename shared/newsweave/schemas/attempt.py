@@ -5,7 +5,7 @@ class Rejection(BaseModel):
     """Something that the LLM wrote and no reader saw."""
 
     text: str
-    source: str = Field(description="The id of the article that it was checked against.")
+    source: str = Field(description="The id of the article that it mainly rests on.")
     evidence: str
     support: float | None = Field(description="Null if it failed before the entailment model was asked.")
     reason: str

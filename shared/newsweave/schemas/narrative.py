@@ -7,7 +7,7 @@ from newsweave.schemas.article import Genre
 
 SHORT_TEXT_CHARACTERS = 178
 GENERATED_LABEL = "Written by AI from the cited sources, and checked against them."
-HEADLINE_LABEL = "The headline was written by AI from the first source, and checked against it."
+HEADLINE_LABEL = "The headline was written by AI from the cited sources, and checked against them."
 CHOSEN_LABEL = "AI chose what to tell. The words are the sources' own."
 GENRE_LABELS: dict[Genre, str] = {
     "opinion": "Opinion: these are the author's views.",
@@ -28,11 +28,11 @@ class Sentence(BaseModel):
         None, description="The main source's time, which dates its 'today'."
     )
     passages: dict[str, str] = Field(
-        {}, description="Each source's own words, where they differ from `text`."
+        {}, description="Each source's own sentences, one a line, where they differ from `text`."
     )
     generated: bool = Field(False, description="Whether the words are the LLM's and not the source's own.")
-    evidence: str | None = Field(None, description="In a generated narrative, the supporting passage.")
-    support: float | None = Field(None, description="In a generated narrative, the checker's score.")
+    evidence: str | None = Field(None, description="For a written sentence, the passages that it rests on.")
+    support: float | None = Field(None, description="For a written sentence, the checker's score.")
 
 
 class Citation(BaseModel):
@@ -70,7 +70,7 @@ class Narrative(BaseModel):
     )
     digital_source_type: str | None = Field(None, description="The IPTC term that marks generated text.")
     model: str | None = Field(None, description="The LLM that wrote or chose the sentences.")
-    headline_model: str | None = Field(None, description="The model that wrote a personal headline.")
+    headline_model: str | None = Field(None, description="The model that wrote the headline.")
     prompt_version: str | None = None
     sources: list[str] = Field(
         description="Ids of the cited articles by first mention, so the focal one first."

@@ -32,7 +32,7 @@ from newsweave.trainer.generator.teachers import Edition, from_editor, teacher_s
 from newsweave.trainer.generator.training import Example, train_generator
 from newsweave.trainer.recipe import Candidate
 from newsweave.trainer.worklog import Worklog
-from tests.support.checker import entailment
+from tests.support.checker import checker, writer_of
 from tests.support.ferry import FIRE, RESCUE, texts
 from tests.support.llm import ScriptedLlm
 
@@ -65,11 +65,7 @@ def brief(system, encoder):
     return brief
 
 
-def reworded(brief, wording):
-    return brief.answer({next(each for each in brief.sentences if "310" in each): wording})
-
-
-def written(system, monkeypatch, reply, prompt=None):
+def written(system, monkeypatch, reply, prompt=None, text=SHORTER):
     """The narrative, when an adapter is live and the server answers for it with `reply`."""
     adapter = with_notes({}, name="newsweave-uift-1", prompt=prompt or prompt_version(*PROMPT))
     Shelf(system.context.settings, system.context.database, GENERATOR).add(
@@ -87,29 +83,32 @@ def written(system, monkeypatch, reply, prompt=None):
     server, generator = Server(reply), Generator(system.context)
     monkeypatch.setattr(serving, "load_llm", connect)
     kind = JobKind(
-        Kind.NARRATIVE, lambda tx, job, llm: generate(tx, job, llm, system.context, entailment, generator)
+        Kind.NARRATIVE,
+        lambda tx, job, llm: generate(tx, job, writer_of(system, llm), system.context, generator),
     )
-    system.run_jobs(ScriptedLlm(f"1. {SHORTER}"), kind)
+    system.run_jobs(ScriptedLlm(f"Text: {text}"), kind)
     return system.get(f"/v1/narratives/{system.key}"), server.prompts
 
 
-def test_a_live_adapter_writes_from_the_prompt_that_training_uses(system, brief, monkeypatch):
-    narrative, prompts = written(system, monkeypatch, reworded(brief, SHORTER))
-    assert (narrative["model"], narrative["prompt_version"]) == ("newsweave-uift-1", prompt_version(*PROMPT))
+def test_a_live_adapter_chooses_from_the_prompt_that_training_uses_and_the_llm_writes(
+    system, brief, monkeypatch
+):
+    narrative, prompts = written(system, monkeypatch, brief.answer([FIRE["body"]], FIRE["title"]))
+    assert (narrative["model"], narrative["headline"]) == ("scripted", FIRE["title"])
     assert SHORTER in texts(narrative)
     assert prompts == [brief.messages]
     with system.context.database.transaction() as tx:
-        assert [row.calls for row in tx.rows(llm_usage.select())] == [1]
-    assert "lifeboat" in brief.messages[-1]["content"].splitlines()[0].lower()
+        assert [row.calls for row in tx.rows(llm_usage.select())] == [2]
+    assert "sea" in brief.messages[-1]["content"].splitlines()[0].lower()
 
 
 def test_an_adapters_invention_is_not_served(system, brief, monkeypatch):
-    narrative, _ = written(system, monkeypatch, reworded(brief, INVENTED))
+    narrative, _ = written(system, monkeypatch, f"{MARK}\nA\n1. {INVENTED}\n2. {INVENTED}")
     assert "310" in str(texts(narrative)) and "130" not in str(texts(narrative))
 
 
 def test_a_choice_of_another_sources_title_is_served_but_not_called_generated(system, brief, monkeypatch):
-    narrative, _ = written(system, monkeypatch, brief.answer({FIRE["body"]: KEEP}, FIRE["title"]))
+    narrative, _ = written(system, monkeypatch, brief.answer([FIRE["body"]], FIRE["title"]), text="")
     assert (narrative["headline"], narrative["sources"]) == (FIRE["title"], ["rescue", "fire"])
     assert (narrative["method"], narrative["digital_source_type"]) == ("extractive", None)
     assert (narrative["label"], narrative["model"]) == (CHOSEN_LABEL, "newsweave-uift-1")
@@ -120,7 +119,7 @@ def test_a_choice_of_another_sources_title_is_served_but_not_called_generated(sy
 def test_the_lead_always_opens_and_a_title_needs_its_subject_told(brief):
     tellings = Tellings(brief.references)
     picks = tellings.picks([FIRE["body"]])
-    assert [pick.text for pick in picks] == [RESCUE["body"], FIRE["body"]]
+    assert [pick.text for pick in picks.facts] == [RESCUE["body"], FIRE["body"]]
     assert tellings.title("Minister defends ferry owners against angry unions", picks) == RESCUE["title"]
 
 
@@ -151,15 +150,13 @@ def test_an_adapter_that_did_not_or_may_not_answer_gets_no_credit(system, monkey
     assert written(system, monkeypatch, reply, prompt)[0]["model"] == "scripted"
 
 
-def test_only_checked_wording_is_taught_or_rewarded(brief, encoder):
-    settings = Settings()
-    for wording, taught in ((SHORTER, SHORTER), (INVENTED, KEEP)):
-        assert from_editor(brief, Edition(wording), entailment, settings) == reworded(brief, taught)
-    answers = [
-        Reply(each, "", False) for each in (reworded(brief, SHORTER), reworded(brief, INVENTED), "Hello")
-    ]
-    outcomes = Referee(encoder.encode, entailment, settings).judge(brief, answers)
-    assert [each.faithful for each in outcomes] == [True, False, False]
+def test_an_editor_teaches_the_nearest_sentences_and_a_reply_that_names_none_is_last(brief, encoder):
+    taught = from_editor(brief, Edition(SHORTER))
+    assert taught == brief.answer([RESCUE["body"]])
+    outcomes = Referee(encoder.encode, Settings()).judge(
+        brief, [Reply(each, "", False) for each in (taught, "Hi")]
+    )
+    assert [each.faithful for each in outcomes] == [True, False]
 
 
 def test_the_serving_llms_key_and_standing_do_not_pass_to_another_teacher():
@@ -170,9 +167,9 @@ def test_the_serving_llms_key_and_standing_do_not_pass_to_another_teacher():
 def test_a_run_in_miniature_gives_an_adapter_that_peft_loads(brief, encoder, tiny_llm, tmp_path, monkeypatch):
     settings = Settings(llm_model=tiny_llm, data_dir=tmp_path / "shelf")
     monkeypatch.setattr(replies, "MAX_TOKENS", 4)
-    teacher = ScriptedLlm(f"1. {SHORTER}")
+    teacher = ScriptedLlm(f"Text: {SHORTER}")
     monkeypatch.setattr(training, "load_llm", lambda _: teacher)
-    monkeypatch.setattr(training, "remembered_entailment", lambda *_: entailment)
+    monkeypatch.setattr(training, "remembered_checker", lambda *_: checker)
     examples = [Example(brief), Example(brief, Edition(SHORTER))] * 6
     sft, uift = train_generator(examples, None, encoder.encode, settings, Worklog(tmp_path))
     assert len(teacher.prompts) == 1
@@ -184,7 +181,7 @@ def test_a_run_in_miniature_gives_an_adapter_that_peft_loads(brief, encoder, tin
     base, merged, loaded = (AutoModelForCausalLM.from_pretrained(tiny_llm) for _ in range(3))
     tuned = with_adapter(merged, uift.tensors)
     exported = PeftModel.from_pretrained(loaded, folder).merge_and_unload()
-    contest = Student(tiny_llm, tmp_path).contest(brief, [reworded(brief, SHORTER)], [0])
+    contest = Student(tiny_llm, tmp_path).contest(brief, [brief.rankers_answer()], [0])
     prompt, [reply] = contest.prompt, contest.replies
     tokens, labels = torch.tensor([prompt + reply]), torch.tensor([[-100] * len(prompt) + reply])
     before, after, served = (each(tokens, labels=labels).loss for each in (base, tuned, exported))

@@ -19,7 +19,7 @@ from newsweave.trainer.headlines.pointer_training import policy_loss, support, t
 from newsweave.trainer.headlines.training import suited_kind
 from newsweave.trainer.recipes.headlines import RECIPE
 from scripts.processes import spare_port
-from tests.support.checker import entailment
+from tests.support.checker import checker
 
 TOWNS = ["Varnholm", "Skarvik", "Lorne", "Nordby", "Aldern", "Brekka", "Tornes", "Ulvik", "Hamar", "Osted"]
 PLACES = ["school", "library", "museum", "clinic", "station", "harbour"]
@@ -52,8 +52,8 @@ def tiny_t5(tmp_path_factory):
 def newsweave(tmp_path, monkeypatch, encoder, tiny_t5):
     """Runs a command on a file of the given records."""
     monkeypatch.setattr(Models, "_encoder", encoder)
-    monkeypatch.setattr(Models, "entailment", staticmethod(entailment))
-    monkeypatch.setattr(scoring, "remembered_entailment", lambda *_: entailment)
+    monkeypatch.setattr(Models, "checker", checker)
+    monkeypatch.setattr(scoring, "remembered_checker", lambda *_: checker)
     env = {
         "NEWSWEAVE_DATA_DIR": tmp_path / "data",
         "NEWSWEAVE_CACHE": tmp_path,

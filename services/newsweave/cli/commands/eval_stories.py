@@ -36,9 +36,14 @@ def analysis(
 
 
 @evaluations.command()
-def verifier(folder: Folder = DEFAULT_FOLDER, refit: Refit = False, config: Config = None) -> None:
+def verifier(
+    folder: Folder = DEFAULT_FOLDER,
+    refit: Annotated[bool, typer.Option("--refit", help="First calibrate it again, in place.")] = False,
+    cache: Cache = CACHE,
+    config: Config = None,
+) -> None:
     """The checker's accuracy on labelled claims."""
-    _report("verifier", folder, config, refit=refit)
+    _report("verifier", folder, config, refit=refit, cache=cache)
 
 
 @evaluations.command()
@@ -68,7 +73,7 @@ def narratives(
             from newsweave.config.settings import load_settings
 
             settings = load_settings(config, data_dir=data_dir)
-            for part in evaluate(settings, folder, generator, cases, ablations, judge, cache):
+            for part in evaluate(settings, folder, generator, cases, ablations, cache):
                 typer.echo(part)
         return
     _report("narratives", folder, config, generated=generated, judge=judge, readers=readers)

@@ -7,7 +7,6 @@ import numpy as np
 
 from newsweave.evaluation.generator.cases import Case, Population
 from newsweave.evaluation.intervals import table
-from newsweave.fusion.checking import Entailment
 from newsweave.fusion.generator.audience import Audience
 from newsweave.fusion.generator.brief import brief_for
 from newsweave.models.llm import Reply
@@ -16,11 +15,10 @@ from newsweave.registry.weights import Tensors
 from newsweave.scoring.dual_level import DualLevelScorer
 from newsweave.storage.entries import Entry
 from newsweave.trainer.generator.replies import replies_of
-from newsweave.trainer.generator.rewards import Referee, claims, focal_card
-from newsweave.trainer.worklog import Worklog, remembered_entailment
+from newsweave.trainer.generator.rewards import Referee, focal_card
+from newsweave.trainer.worklog import Worklog
 
-COLUMNS = ["Win Rate", "For a shuffled reader", "Consistency Rate", "Sentences reworded", "Words"]
-ENTAILED = 0.5
+COLUMNS = ["Win Rate", "For a shuffled reader", "Words"]
 THRESHOLDS = (0.4, 0.6, 0.8)
 SOURCES = (2, 3, 4, 5, 6)
 Rows = list[list[float]]
@@ -28,35 +26,28 @@ Rows = list[list[float]]
 
 @dataclass(frozen=True)
 class Court:
-    """`ranker` and `entailment` gave no reward in training."""
+    """`ranker` gave no reward in training."""
 
     referee: Referee
     ranker: DualLevelScorer
-    entailment: Entailment
     worklog: Worklog
 
     @classmethod
-    def of(cls, population: Population, judge: str, worklog: Worklog) -> "Court":
-        settings = population.settings
-        referee = Referee(population.encode, remembered_entailment(settings.checker_model, worklog), settings)
-        ranker = population.ranker(population.for_judge)
-        return cls(referee, ranker, remembered_entailment(judge, worklog), worklog)
+    def of(cls, population: Population, worklog: Worklog) -> "Court":
+        referee = Referee(population.encode, population.settings)
+        return cls(referee, population.ranker(population.for_judge), worklog)
 
     def hear(self, cases: Sequence[Case], adapter: Tensors | None) -> Rows:
         briefs = [each.brief for each in cases]
         return self.rows(cases, replies_of(self.referee.settings, adapter, briefs, self.worklog))
 
     def rows(self, cases: Sequence[Case], replies: Sequence[Reply]) -> Rows:
-        """Win Rate is of the narrative as served. Consistency is of the reply, before our own check."""
+        """Win Rate is of the chosen extracts and title."""
         rows: Rows = []
         for case, stranger, reply in zip(cases, _shuffled(cases), replies, strict=True):
-            reworded = claims(case.brief, reply)
             texts = self.referee.served(case.brief, reply), focal_card(case.story[0])
             wins = (self._prefers(each, *texts) for each in (case, stranger))
-            is_consistent = all(score >= ENTAILED for score in self.entailment(reworded))
-            rows.append(
-                [*(100 * each for each in (*wins, is_consistent)), len(reworded), len(texts[0].split())]
-            )
+            rows.append([*(100 * each for each in wins), len(texts[0].split())])
         return rows
 
     def rebriefed(self, case: Case, references: Sequence[Entry], reader: Case) -> Case:
@@ -83,9 +74,9 @@ def report(
     names = [note(each, "name") if each else "base" for each in adapters]
     rows |= {name: court.hear(cases, each) for name, each in zip(names, adapters, strict=True)}
     last = np.array(rows[names[-1]])
-    gains = {name: (last - each)[:, :3].tolist() for name, each in rows.items() if name != names[-1]}
+    gains = {name: (last - each)[:, :2].tolist() for name, each in rows.items() if name != names[-1]}
     yield table(["Writer", *COLUMNS], rows)
-    yield table([f"Gain of {names[-1]} over", *COLUMNS[:3]], gains)
+    yield table([f"Gain of {names[-1]} over", *COLUMNS[:2]], gains)
     if ablated:
         variants = _ablations(court, cases, ablated)
         yield table(["Variant", *COLUMNS], {name: court.hear(some, adapters[-1]) for name, some in variants})

@@ -14,11 +14,11 @@ import numpy as np
 from newsweave.config.models import MULTILINGUAL_MODELS, ModelSettings
 from newsweave.config.settings import Settings
 from newsweave.models.article_texts import article_texts
+from newsweave.nlp.language import JUDGED_CHARACTERS, language_of
 from newsweave.schemas.article import Article
 from newsweave.schemas.fields import digest
 from newsweave.storage.entries import Entry
 from newsweave.storage.vectors import Vectors, from_bytes, to_bytes
-from newsweave.text.language import is_english
 from newsweave.themes.topics import find_topics
 
 if TYPE_CHECKING:
@@ -35,7 +35,8 @@ ENGLISH_SHARE = 0.4
 def choose_encoder(settings: Settings, articles: Mapping[str, Article]) -> str:
     """The operator's own choice, or else the default that suits the language."""
     sample = list(islice(articles.values(), 0, None, max(1, len(articles) // SAMPLE)))
-    english = sum(map(is_english, sample)) >= ENGLISH_SHARE * len(sample)
+    languages = [language_of(each.opening(JUDGED_CHARACTERS), each.language) for each in sample]
+    english = languages.count("en") >= ENGLISH_SHARE * len(sample)
     return settings.encoder_model if english or "encoder_model" in settings.model_fields_set else MULTILINGUAL
 
 

@@ -3,19 +3,18 @@
 import random
 from collections.abc import Sequence
 from pathlib import Path
-from statistics import fmean, median
+from statistics import fmean
 from typing import Any
 
 from newsweave.evaluation.stories.datasets import Record, labelled
 from newsweave.evaluation.stories.verifier import load_claims
 from newsweave.fusion.checking import Entailment
 from newsweave.fusion.evidence import find_evidence
-from newsweave.fusion.retelling import changed_words
+from newsweave.nlp.sentences import closed_up, split_sentences
 from newsweave.relations import offline
 from newsweave.schemas.narrative import Narrative
 from newsweave.storage.entries import Entry
 from newsweave.storage.vectors import Encode
-from newsweave.text.sentences import closed_up, split_sentences
 
 
 def dated_cases(rows: Sequence[Record], encode: Encode, count: int) -> list[list[Entry]]:
@@ -27,25 +26,27 @@ def dated_cases(rows: Sequence[Record], encode: Encode, count: int) -> list[list
 
 
 def judge_narratives(narratives: Sequence[Narrative], judge: Entailment) -> dict[str, Any]:
-    generated = [each for each in narratives if each.method == "generated"]
-    pairs: dict[str, list[tuple[str, str]]] = {"rephrased": [], "copied": [], "headlines": []}
-    for narrative in generated:
-        for sentence in narrative.sentences:
-            kind = "rephrased" if sentence.generated else "copied"
-            pairs[kind].append((sentence.evidence or "", sentence.text))
-        if narrative.headline != narrative.citations[0].title:
-            pairs["headlines"].append((narrative.sentences[0].evidence or "", narrative.headline))
-    changes = [
-        [changed_words(s.text, s.evidence or "") for s in each.sentences if s.generated] for each in generated
+    """Every story counts, whether its text was served or not."""
+    fused = [each for each in narratives if len(each.sources) > 1]
+    mostly_written = [
+        each for each in fused if 2 * sum(s.generated for s in each.sentences) > len(each.sentences)
+    ]
+    sentences = [(s.evidence or "", s.text) for each in narratives for s in each.sentences if s.generated]
+    headlines = [
+        (" ".join(s.evidence or s.text for s in each.sentences), each.headline)
+        for each in narratives
+        if each.headline_model
     ]
     return {
         "stories": len(narratives),
-        "with_several_sources": sum(len(each.sources) > 1 for each in narratives),
-        "generated": len(generated),
-        "with_a_rephrased_sentence": sum(map(bool, changes)),
-        "with_more_than_one_word_replaced": sum(sum(each) > 2 for each in changes),
-        "median_words_changed": median([count for each in changes for count in each] or [0]),
-    } | {kind: _share_supported(each, judge) for kind, each in pairs.items()}
+        "with_several_sources": len(fused),
+        "mostly_written": len(mostly_written),
+        "with_a_sentence_of_several_sources": sum(
+            any(len(s.sources) > 1 for s in each.sentences) for each in mostly_written
+        ),
+        "written_sentences": _share_supported(sentences, judge),
+        "written_headlines": _share_supported(headlines, judge),
+    }
 
 
 def judge_on_known_claims(folder: Path, judge: Entailment, count: int) -> dict[str, Any]:

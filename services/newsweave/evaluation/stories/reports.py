@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from newsweave.cli.stories import Claim, Models, Order
+from newsweave.cli.stories import Models, Order
 from newsweave.evaluation.stories import refitting, sharing
 from newsweave.evaluation.stories import verifier as claim_sets
 from newsweave.evaluation.stories.clustering import b_cubed, by_topic, fused_sources
@@ -12,6 +12,7 @@ from newsweave.evaluation.stories.dated_pairs import PARTS, fit_follow_ups, fuse
 from newsweave.evaluation.stories.judging import dated_cases, judge_narratives, judge_on_known_claims
 from newsweave.evaluation.stories.summaries import rouge
 from newsweave.relations import offline
+from newsweave.trainer.worklog import Worklog, remembered_checker
 
 
 def stories(folder: Path, models: Models, refit: bool) -> dict[str, Any]:
@@ -37,11 +38,8 @@ def stories(folder: Path, models: Models, refit: bool) -> dict[str, Any]:
     return figures
 
 
-def verifier(folder: Path, models: Models, refit: bool) -> dict[str, Any]:
-    claims = claim_sets.load_claims(folder)
-    verdicts = [Claim(source=each.source, claim=each.text).checked(models) for each in claims]
-    figures = claim_sets.measure(claims, [v.score for v in verdicts], [v.supported for v in verdicts])
-    return figures | ({"refit": claim_sets.refit(claims, verdicts)} if refit else {})
+def verifier(folder: Path, models: Models, refit: bool, cache: Path) -> dict[str, Any]:
+    return claim_sets.report(folder, remembered_checker(models.settings, Worklog(cache / "verifier")), refit)
 
 
 def narratives(folder: Path, models: Models, generated: int, judge: str, readers: int) -> dict[str, Any]:

@@ -6,8 +6,8 @@ from statistics import fmean
 import numpy as np
 
 from newsweave.evaluation.stories.datasets import Record
+from newsweave.nlp import rouge as scoring
 from newsweave.schemas.narrative import Narrative
-from newsweave.text import rouge as scoring
 
 
 def text_of(narrative: Narrative) -> str:

@@ -1,4 +1,4 @@
-"""The checker against claims that people have labelled."""
+"""The checker against labelled claims: people's labels in English, and a model's in the other languages."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,16 +7,19 @@ from typing import Any
 from zlib import crc32
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score
 
 from newsweave.evaluation.stories.datasets import records
-from newsweave.fusion.checking import WEIGHTS, Verdict
+from newsweave.fusion.checking import CALIBRATION, Calibration, Checker, Verdict, calibration
+from newsweave.nlp.language import LANGUAGES
+from newsweave.nlp.sentences import closed_up, split_sentences
 
 FOLDS = 5
 # Below the 10% that is promised, since the share on other claims will differ by chance.
 UNSUPPORTED_PASSING = 0.085
+# A source's line starts with "=", and those of its true and false claims with "+" and "-".
+WRITTEN_CLAIMS = Path(__file__).with_name("claims")
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,10 @@ class Claim:
     text: str
     supported: bool
     group: str
+    language: str = "en"
+
+
+Checked = Sequence[tuple[Claim, Verdict]]
 
 
 def load_claims(folder: Path) -> list[Claim]:
@@ -33,6 +40,26 @@ def load_claims(folder: Path) -> list[Claim]:
         for name in ("qags", "cliff")
         for row in records(folder / f"faithfulness/{name}.jsonl", "source", "claim", "supported", "origin")
     ]
+
+
+def written_claims() -> list[Claim]:
+    return [
+        Claim(source[2:], line[2:], line[0] == "+", language, language)
+        for language in LANGUAGES[1:]
+        for block in (WRITTEN_CLAIMS / f"{language}.txt").read_text("utf-8").split("\n\n")
+        for source, *lines in [block.splitlines()]
+        for line in lines
+    ]
+
+
+def report(folder: Path, checker: Checker, refit: bool) -> dict[str, Any]:
+    """With `refit`, the calibration file is written anew first."""
+    checked = [(each, _verdict(each, checker)) for each in (*load_claims(folder), *written_claims())]
+    if refit:
+        CALIBRATION.write_text(f"{fit(checked).model_dump_json(indent=2)}\n")
+        calibration.cache_clear()
+    figures = _by_language(checked, [calibration()] * len(checked))
+    return figures | ({"cross_validated": cross_validated(checked)} if refit else {})
 
 
 def measure(claims: Sequence[Claim], scores: Sequence[float], passed: Sequence[bool]) -> dict[str, Any]:
@@ -50,31 +77,44 @@ def measure(claims: Sequence[Claim], scores: Sequence[float], passed: Sequence[b
     }
 
 
-def refit(claims: Sequence[Claim], verdicts: Sequence[Verdict]) -> dict[str, Any]:
-    """Coefficients from all claims, and each claim's verdict under those fitted without its article."""
-    truth, groups = np.array([each.supported for each in claims]), np.array([each.group for each in claims])
-    judged = np.array([each.features is not None for each in verdicts])
-    faultless = np.array([each.fault is None for each in verdicts])
-    features = np.array([(each.features or (0,) * len(WEIGHTS))[1:] for each in verdicts])
-    weights = np.array([100 / np.sum((groups == each.group) & (truth == each.supported)) for each in claims])
-    folds = np.array([crc32(each.source.encode()) % FOLDS for each in claims])
+def fit(checked: Checked) -> Calibration:
+    """Coefficients from the English claims, whose errors are real ones, and a threshold for each language."""
+    judged = [(claim, each.features) for claim, each in checked if each.features and claim.language == "en"]
+    names, kinds = list(judged[0][1]), [(claim.group, claim.supported) for claim, _ in judged]
+    model = LogisticRegression().fit(
+        [[features[name] for name in names] for _, features in judged],
+        [claim.supported for claim, _ in judged],
+        [100 / kinds.count(each) for each in kinds],
+    )
+    weights = {name: round(each, 3) for name, each in zip(names, model.coef_[0].tolist(), strict=True)}
+    fitted = Calibration(intercept=round(float(model.intercept_[0]), 3), weights=weights, min_support={})
+    for language in LANGUAGES:
+        false = [verdict for claim, verdict in checked if claim.language == language and not claim.supported]
+        scores = [0 if each.fault else fitted.score(each.features) for each in false]
+        fitted.min_support[language] = max(round(float(np.quantile(scores, 1 - UNSUPPORTED_PASSING)), 3), 0.5)
+    return fitted
 
-    def fit(rows: NDArray[np.bool_]) -> tuple[Any, NDArray[np.float64], float]:
-        model = LogisticRegression().fit(
-            features[rows & judged], truth[rows & judged], weights[rows & judged]
-        )
-        scores = model.predict_proba(features)[:, 1] * judged
-        threshold = np.quantile((scores * faultless)[rows & ~truth], 1 - UNSUPPORTED_PASSING)
-        return model, scores, max(float(threshold), 0.5)
 
-    scores, passed = np.zeros(len(claims)), np.zeros(len(claims), bool)
-    for fold in range(FOLDS):
-        held = folds == fold
-        _, fitted, threshold = fit(~held)
-        scores[held], passed[held] = fitted[held], (faultless & (fitted >= threshold))[held]
-    model, _, threshold = fit(folds >= 0)
-    return {
-        "weights": [round(float(each), 3) for each in (*model.intercept_, *model.coef_[0])],
-        "min_support": round(threshold, 3),
-        "cross_validated": measure(claims, scores.tolist(), passed.tolist()),
+def cross_validated(checked: Checked) -> dict[str, Any]:
+    """Each claim under the calibration that was fitted without its source."""
+    folds = [crc32(claim.source.encode()) % FOLDS for claim, _ in checked]
+    fits = {
+        held: fit([each for each, fold in zip(checked, folds, strict=True) if fold != held])
+        for held in set(folds)
     }
+    return _by_language(checked, [fits[fold] for fold in folds])
+
+
+def _by_language(checked: Checked, calibrations: Sequence[Calibration]) -> dict[str, Any]:
+    rows = [
+        (claim, each.score(verdict.features), each.supports(verdict))
+        for (claim, verdict), each in zip(checked, calibrations, strict=True)
+    ]
+    english, others = (
+        [row for row in rows if (row[0].language == "en") == wanted] for wanted in (True, False)
+    )
+    return measure(*zip(*english, strict=True)) | {"other_languages": measure(*zip(*others, strict=True))}
+
+
+def _verdict(claim: Claim, checker: Checker) -> Verdict:
+    return checker.check(claim.text, split_sentences(closed_up(claim.source), claim.language), claim.language)

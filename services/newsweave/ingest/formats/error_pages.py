@@ -2,7 +2,7 @@
 
 import re
 
-from newsweave.text.sentences import split_sentences
+from newsweave.nlp.sentences import split_sentences
 
 MAX_CHARACTERS = 1_000
 # As in "Oops!", "Log in." or "Tweet with a location".

@@ -20,7 +20,7 @@ class Contest:
 
 
 def ranks_of(rewards: Sequence[float], faithful: Sequence[bool]) -> list[int]:
-    """A reply that fails the check is last whatever its reward, so inventing never pays."""
+    """A reply that rests on no source is last whatever its reward."""
     passed = [reward for reward, passes in zip(rewards, faithful, strict=True) if passes]
     return [
         sum(other > reward for other in passed) if passes else len(rewards)

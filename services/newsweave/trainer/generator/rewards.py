@@ -4,19 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from newsweave.config.settings import Settings
-from newsweave.fusion.checking import Entailment, check
-from newsweave.fusion.generator.brief import KEEP, Brief, follow
+from newsweave.fusion.extractive import extracts
+from newsweave.fusion.generator.brief import Brief, follow
 from newsweave.fusion.generator.options import card
-from newsweave.fusion.titles import headline
+from newsweave.fusion.titles import headline, narrative_headline
 from newsweave.models.llm import Reply
 from newsweave.storage.entries import Entry
 from newsweave.storage.vectors import Encode
-from newsweave.text.words import words
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """`wins` against the focal article. `faithful` is of the reply, before serving drops what fails."""
+    """`wins` against the focal article. A `faithful` reply names a sentence of its sources."""
 
     reward: float
     wins: bool
@@ -27,24 +26,16 @@ def focal_card(focal: Entry) -> str:
     return card(headline(focal), [passage.text for passage in focal.passages])
 
 
-def claims(brief: Brief, reply: Reply) -> list[tuple[str, str]]:
-    """Each source sentence that the reply rewords, with its new wording."""
-    return [
-        (text, wording)
-        for text, wording in brief.read(reply).items()
-        if wording != KEEP and words(wording.lower()) != words(text.lower())
-    ]
-
-
 @dataclass(frozen=True)
 class Referee:
     encode: Encode
-    entailment: Entailment
     settings: Settings
 
     def served(self, brief: Brief, reply: Reply) -> str:
-        draft = follow(brief, reply, self.entailment, self.settings)
-        return card(draft.headline or "", [sentence.text for sentence in draft.sentences])
+        """As extracts, before the LLM writes them up."""
+        choice = follow(brief, reply)
+        title = choice.title or narrative_headline(choice.plan)[0]
+        return card(title, [sentence.text for sentence in extracts(choice.plan)])
 
     def judge(self, brief: Brief, replies: Sequence[Reply]) -> list[Outcome]:
         texts = [focal_card(brief.references[0]), *(self.served(brief, reply) for reply in replies)]
@@ -52,13 +43,6 @@ class Referee:
         distinct = list(dict.fromkeys(texts))
         scores = dict(zip(distinct, brief.audience.score(self.encode(distinct)).tolist(), strict=True))
         return [
-            Outcome(scores[text], scores[text] > scores[texts[0]], self._is_faithful(brief, reply))
+            Outcome(scores[text], scores[text] > scores[texts[0]], bool(brief.read(reply)))
             for text, reply in zip(texts[1:], replies, strict=True)
         ]
-
-    def _is_faithful(self, brief: Brief, reply: Reply) -> bool:
-        """A reply that names no sentence rests on no source."""
-        return bool(brief.read(reply)) and all(
-            check(wording, [text], self.entailment, self.settings.multilingual).supported
-            for text, wording in claims(brief, reply)
-        )

@@ -1,16 +1,15 @@
-"""Where the narratives to imitate come from. Only wording that passes serving's review is taught."""
+"""Where the choices to imitate come from."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from newsweave.config.settings import Settings
-from newsweave.fusion.checking import Entailment
-from newsweave.fusion.generator.brief import KEEP, Brief, follow
+from newsweave.fusion.extractive import extracts
+from newsweave.fusion.generator.brief import Brief
 from newsweave.fusion.plan import plan
-from newsweave.fusion.writing import write
-from newsweave.models.llm import Llm, Reply
-from newsweave.text.sentences import split_sentences
-from newsweave.text.words import content_stems, share_found
+from newsweave.fusion.writing import Writer
+from newsweave.nlp.sentences import split_sentences
+from newsweave.nlp.words import content_stems, share_found
 
 
 @dataclass(frozen=True)
@@ -33,26 +32,18 @@ def teacher_settings(settings: Settings) -> Settings:
     return settings.model_copy(update=changes)
 
 
-def from_llm(brief: Brief, llm: Llm, entailment: Entailment, settings: Settings) -> str:
-    """The reply that asks for the narrative that this LLM would serve with no adapter."""
-    picks = plan(brief.references)
-    draft = write(picks, llm, entailment, settings)
-    lines = {
-        pick.text: sentence.text if sentence.generated else KEEP
-        for pick, sentence in zip(picks.facts, draft.sentences, strict=True)
-    }
-    return brief.answer(lines)
+def from_llm(brief: Brief, writer: Writer) -> str:
+    """The reply that asks for the facts that this LLM would tell with no adapter."""
+    planned = plan(brief.references)
+    sentences = writer.write(planned, brief.audience.topics(planned.focal)).sentences or extracts(planned)
+    told = "\n".join(text for each in sentences for text in (each.text, *each.passages.values()))
+    return brief.answer([each for each in brief.sentences if each in told])
 
 
-def from_editor(brief: Brief, edition: Edition, entailment: Entailment, settings: Settings) -> str:
-    """The headline and the sentences nearest to the editor's, in the editor's words where they pass."""
-    lines: dict[str, str] = {}
-    for sentence in split_sentences(edition.summary):
-        lines.setdefault(_nearest(sentence, brief.sentences), sentence)
-    draft = follow(brief, Reply(brief.answer(lines), "editor", cut_off=False), entailment, settings)
-    passed = {sentence.evidence for sentence in draft.sentences if sentence.generated}
+def from_editor(brief: Brief, edition: Edition) -> str:
+    """The headline and the sentences nearest to the editor's."""
     return brief.answer(
-        {text: wording if text in passed else KEEP for text, wording in lines.items()},
+        [_nearest(each, brief.sentences) for each in split_sentences(edition.summary)],
         _nearest(edition.headline, brief.headlines) if edition.headline else None,
     )
 

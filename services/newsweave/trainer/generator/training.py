@@ -7,17 +7,19 @@ from functools import cache
 from statistics import fmean
 
 from newsweave.config.settings import Settings
-from newsweave.fusion.generator.brief import KEEP, Brief
+from newsweave.fusion.generator.brief import Brief
+from newsweave.fusion.writing import Writer
+from newsweave.models.analyser import load_analyser
 from newsweave.models.llm import Reply, load_llm
 from newsweave.registry.weights import Tensors
 from newsweave.storage.vectors import Encode
 from newsweave.trainer.generator.losses import ranks_of
 from newsweave.trainer.generator.replies import replies_of
-from newsweave.trainer.generator.rewards import Outcome, Referee, claims
+from newsweave.trainer.generator.rewards import Outcome, Referee
 from newsweave.trainer.generator.student import Student
 from newsweave.trainer.generator.teachers import Edition, from_editor, from_llm, teacher_settings
 from newsweave.trainer.recipe import Candidate
-from newsweave.trainer.worklog import Worklog, remembered_entailment
+from newsweave.trainer.worklog import Worklog, remembered_checker
 
 log = logging.getLogger(__name__)
 SFT_RATE, UIFT_RATE = 2e-3, 1e-3
@@ -38,12 +40,9 @@ def train_generator(
     """The adapter after SFT, and after UIFT. The last tenth of the examples is held out to judge it."""
     cut = len(examples) - max(1, int(HELD_OUT_SHARE * len(examples)))
     briefs, held_out = ([each.brief for each in part] for part in (examples[:cut], examples[cut:]))
-    referee = Referee(encode, remembered_entailment(settings.checker_model, worklog), settings)
+    referee = Referee(encode, settings)
     taught = _taught(examples[:cut], referee, worklog)
-    reworded = sum(
-        len(claims(each, Reply(answer, "", False))) for each, answer in zip(briefs, taught, strict=True)
-    )
-    log.info("%d examples, in which the teacher rewords %d sentences", len(briefs), reworded)
+    log.info("%d examples", len(briefs))
 
     student = Student(settings.llm_model, worklog.folder)
     lessons = [student.contest(each, [answer], [0]) for each, answer in zip(briefs, taught, strict=True)]
@@ -76,12 +75,13 @@ def trial(adapter: Tensors, new: Sequence[Outcome], old: Sequence[Outcome]) -> C
 
 def _taught(examples: Sequence[Example], referee: Referee, worklog: Worklog) -> list[str]:
     settings = teacher_settings(referee.settings)
-    llm = cache(lambda: load_llm(settings))
+    checker = remembered_checker(settings, worklog)
+    writer = cache(lambda: Writer(load_llm(settings), checker, load_analyser(settings), settings))
 
     def teach(example: Example) -> str:
         if example.edition:
-            return from_editor(example.brief, example.edition, referee.entailment, referee.settings)
-        return from_llm(example.brief, llm(), referee.entailment, settings)
+            return from_editor(example.brief, example.edition)
+        return from_llm(example.brief, writer())
 
     def key(example: Example) -> str:
         teacher = settings.llm_model, settings.llm_url, settings.checker_model
@@ -92,5 +92,5 @@ def _taught(examples: Sequence[Example], referee: Referee, worklog: Worklog) -> 
 
 def _rivals(brief: Brief, taught: str, own: Reply) -> list[str]:
     """The paper's three: teacher, focal text and student. Before them, the ranker's own choice."""
-    focal = brief.answer({passage.text: KEEP for passage in brief.references[0].passages})
+    focal = brief.answer([passage.text for passage in brief.references[0].passages])
     return list(dict.fromkeys([brief.rankers_answer(), taught, focal, "\n".join(own.lines)]))

@@ -11,9 +11,9 @@ import torch
 from newsweave.config.errors import SetupError
 from newsweave.models.adapters import with_new_adapter
 from newsweave.models.headlines.pretrained import MAX_TITLE_TOKENS, PretrainedWriter
-from newsweave.text.names import is_title_case
-from newsweave.text.tokens import plain_tokens
-from newsweave.text.words import FUNCTION_WORDS, share_found, stem
+from newsweave.nlp.capitals import is_title_case
+from newsweave.nlp.scripts import plain_tokens
+from newsweave.nlp.words import function_words, share_found, stem
 from newsweave.trainer.fitting import Stage, fit, in_batches
 from newsweave.trainer.headlines.archive import Pair
 
@@ -37,7 +37,7 @@ def lessons_from(pairs: Sequence[Pair]) -> list[Pair]:
 
 
 def _stems(text: str) -> frozenset[str]:
-    return frozenset(stem(token) for token in plain_tokens(text) if token not in FUNCTION_WORDS)
+    return frozenset(stem(token) for token in plain_tokens(text) if token not in function_words())
 
 
 def _in_sentence_case(pair: Pair, spellings: Counter[str]) -> str:
@@ -47,7 +47,9 @@ def _in_sentence_case(pair: Pair, spellings: Counter[str]) -> str:
     def recased(match: re.Match[str]) -> str:
         word, lower = match[0], match[0].lower()
         is_common = lower in own or (word not in own and spellings[lower] >= spellings[word])
-        return lower if match.start() and word.istitle() and (is_common or lower in FUNCTION_WORDS) else word
+        return (
+            lower if match.start() and word.istitle() and (is_common or lower in function_words()) else word
+        )
 
     return _LETTERS.sub(recased, pair.title) if is_title_case(pair.title) else pair.title
 

@@ -14,11 +14,11 @@ from torch import Tensor
 
 from newsweave.models.headlines.network import END, PAD, START, WIDTH
 from newsweave.models.headlines.pointer import MAX_TITLE_TOKENS, SPECIAL_WORDS, PointerWriter, Reading, padded
+from newsweave.nlp.rouge import rouge
+from newsweave.nlp.scripts import joined, plain_tokens, tokens
+from newsweave.nlp.words import function_words, share_found
 from newsweave.registry.weights import Tensors
 from newsweave.storage.vectors import Encode
-from newsweave.text.rouge import rouge
-from newsweave.text.tokens import joined, plain_tokens, tokens
-from newsweave.text.words import FUNCTION_WORDS, share_found
 from newsweave.trainer.fitting import Stage, fit, in_batches
 from newsweave.trainer.headlines.archive import Pair
 
@@ -124,7 +124,7 @@ def _draw(writer: PointerWriter, texts: Tensor, readers: Tensor) -> Tensor:
 
 
 def _lesson(pair: Pair, chance: random.Random) -> Lesson:
-    named = [word for word in plain_tokens(pair.title) if word not in FUNCTION_WORDS]
+    named = [word for word in plain_tokens(pair.title) if word not in function_words()]
     if not named or chance.random() < 0.5:
         return Lesson(pair, None)
     start = chance.randrange(len(named))

@@ -6,18 +6,18 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from newsweave.config.settings import Settings
-from newsweave.fusion.checking import Entailment
+from newsweave.fusion.checking import Checker
 from newsweave.fusion.headlines.choosing import Headliner
 from newsweave.models.headlines.prompted import PromptedWriter
 from newsweave.models.headlines.proposer import Assignment, Proposer, load_proposer
 from newsweave.models.llm import load_llm
+from newsweave.nlp.rouge import rouge
+from newsweave.nlp.scripts import is_unspaced
 from newsweave.registry.notes import note
 from newsweave.registry.weights import Tensors
 from newsweave.storage.vectors import Encode
-from newsweave.text.rouge import rouge
-from newsweave.text.tokens import is_unspaced
 from newsweave.trainer.headlines.archive import Pair
-from newsweave.trainer.worklog import Worklog, remembered_entailment
+from newsweave.trainer.worklog import Worklog, remembered_checker
 
 FIRST_WORDS = 14
 FIRST_CHARACTERS = 24
@@ -62,8 +62,8 @@ class Bench:
     worklog: Worklog
 
     @cached_property
-    def entailment(self) -> Entailment:
-        return remembered_entailment(self.settings.checker_model, self.worklog)
+    def checker(self) -> Checker:
+        return remembered_checker(self.settings, self.worklog)
 
     def proposer(self, trained: Tensors | None) -> Remembered:
         base = self.settings.headline_model
@@ -76,7 +76,7 @@ class Bench:
 
     def served(self, proposer: Proposer, pairs: Sequence[Pair]) -> tuple[list[list[float]], list[str | None]]:
         """Each pair's ROUGE, and its headline if one passed. The writer sees no title."""
-        headliner = Headliner(proposer, self.encode, self.entailment, self.settings.multilingual)
+        headliner = Headliner(proposer, self.encode, self.checker)
         lines = headliner.write([Assignment(pair.text) for pair in pairs])
         scores = [
             rouge(pair.title, line or first_words(pair.text)) for pair, line in zip(pairs, lines, strict=True)

@@ -1,1 +1,1 @@
-"""The trained generator (GNR 4.3): it chooses and rewrites sentences for the readers of a narrative."""
+"""The trained generator (GNR 4.3): it chooses the headline and the emphasis for readers."""

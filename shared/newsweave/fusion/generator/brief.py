@@ -1,22 +1,19 @@
 """What the generator is asked, and what becomes of its reply. Training and serving share both."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from string import ascii_uppercase
 
 from newsweave.config.models import ModelSettings
-from newsweave.fusion.assembly import Writer
-from newsweave.fusion.checking import Entailment
+from newsweave.fusion.assembly import Choice
 from newsweave.fusion.generator.audience import Audience
 from newsweave.fusion.generator.options import CHOSEN, Tellings
-from newsweave.fusion.writing import Draft, may_rewrite, numbered_lines, reviewed
+from newsweave.fusion.writing import may_rewrite
 from newsweave.models.llm import Message, Reply
 from newsweave.models.prompts import prompt_version, render_prompt
 from newsweave.storage.entries import Entry
 from newsweave.storage.vectors import Encode
-
-# By the source's sentence: its new wording, or `KEEP`.
-Lines = Mapping[str, str]
 
 PROMPT = ("newsweave.fusion", "generator")
 MAX_TOKENS = 96
@@ -24,6 +21,7 @@ KEEP = "="
 # An adapter learns to open with this, and no prompt mentions it. TGI may answer from the base model
 # under the adapter's name, so only the mark shows who wrote a reply.
 MARK = "§"
+_NUMBER = re.compile(r"\d{1,2}(?=[.:)]\s)")
 
 
 @dataclass(frozen=True)
@@ -36,19 +34,20 @@ class Brief:
     sentences: list[str]
     messages: list[Message]
 
-    def answer(self, lines: Lines, title: str | None = None) -> str:
-        """The reply that would ask for these lines, under this headline or else the focal article's."""
+    def answer(self, chosen: Collection[str], title: str | None = None) -> str:
+        """The reply that would ask for these sentences, under this headline or else the focal article's."""
         letter = ascii_uppercase[self.headlines.index(title or Tellings(self.references).own_title)]
         numbered = enumerate(self.sentences, start=1)
-        return "\n".join([MARK, letter, *(f"{n}. {lines[text]}" for n, text in numbered if text in lines)])
+        return "\n".join([MARK, letter, *(f"{n}. {KEEP}" for n, text in numbered if text in chosen)])
 
     def rankers_answer(self) -> str:
         """The reply that the ranker would give by itself."""
-        return self.answer(dict.fromkeys(self.sentences[:CHOSEN], KEEP), self.headlines[0])
+        return self.answer(self.sentences[:CHOSEN], self.headlines[0])
 
-    def read(self, reply: Reply) -> Lines:
-        lines, numbered = numbered_lines(reply), enumerate(self.sentences, start=1)
-        return {text: lines[str(number)] for number, text in numbered if str(number) in lines}
+    def read(self, reply: Reply) -> list[str]:
+        """The sentences that it names. Its own wording of one is never used."""
+        named = {match[0] for line in reply.lines if (match := _NUMBER.match(line))}
+        return [text for number, text in enumerate(self.sentences, start=1) if str(number) in named]
 
     def title(self, reply: Reply) -> str:
         lettered = zip(ascii_uppercase, self.headlines, strict=False)
@@ -72,16 +71,9 @@ def brief_for(
     return Brief(references, audience, headlines, sentences, messages)
 
 
-def follow(brief: Brief, reply: Reply, entailment: Entailment, settings: ModelSettings) -> Draft:
-    """The reply's choice, as far as the rules allow, and its wording, as far as it passes."""
-    lines, tellings = brief.read(reply), Tellings(brief.references)
-    picks = tellings.picks(lines)
+def follow(brief: Brief, reply: Reply) -> Choice:
+    """The reply's choice, as far as the rules allow."""
+    tellings = Tellings(brief.references)
+    picks = tellings.picks(brief.read(reply))
     title = tellings.title(brief.title(reply), picks)
-    reworded = [pick for pick in picks.facts if not pick.frame and lines.get(pick.text, KEEP) != KEEP]
-    text = "\n".join(f"{number}. {lines[pick.text]}" for number, pick in enumerate(reworded, start=1))
-    renumbered = replace(reply, text=text, cut_off=False)
-    draft = reviewed(picks, reworded, renumbered, prompt_version(*PROMPT), entailment, settings)
-    is_usual = [pick.text for pick in picks.facts] == [pick.text for pick in tellings.usual.facts]
-    if not draft.writer and not (is_usual and title == tellings.own_title):
-        draft = replace(draft, writer=Writer(reply.model, draft.attempt.prompt_version, only_chose=True))
-    return replace(draft, headline=title)
+    return Choice(picks, None if title == tellings.own_title else title, reply.model, prompt_version(*PROMPT))

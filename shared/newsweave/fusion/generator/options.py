@@ -8,9 +8,10 @@ from newsweave.fusion.generator.audience import Audience
 from newsweave.fusion.headlines.form import flaw
 from newsweave.fusion.plan import Plan, plan
 from newsweave.fusion.titles import narrative_headline
+from newsweave.nlp.figures import numbers
+from newsweave.nlp.words import content_stems, share_found
 from newsweave.storage.entries import Entry
 from newsweave.storage.vectors import Encode
-from newsweave.text.words import content_stems, numbers, share_found
 
 MAX_HEADLINES = 6
 MAX_SENTENCES = 8
@@ -47,8 +48,12 @@ class Tellings:
 
     def title(self, wanted: str, picks: Plan) -> str:
         """The wanted title, if the sentences tell what it promises."""
-        told = content_stems(" ".join(pick.text for pick in picks.facts))
-        return wanted if share_found(content_stems(wanted), told) >= MIN_TOLD else self.own_title
+        told = content_stems(" ".join(pick.text for pick in picks.facts), picks.focal.language)
+        return (
+            wanted
+            if share_found(content_stems(wanted, picks.focal.language), told) >= MIN_TOLD
+            else self.own_title
+        )
 
     def ranked(
         self, sources: Sequence[Entry], audience: Audience, encode: Encode
@@ -72,15 +77,16 @@ class Tellings:
 
     def _titles(self, sources: Sequence[Entry]) -> list[str]:
         """The focal article's own, and those of its day that are plain statements with no other figure."""
-        focal, figures = self.usual.focal, numbers(f"{self.own_title} {self.usual.facts[0].text}")
+        focal = self.usual.focal
+        figures = numbers(f"{self.own_title} {self.usual.facts[0].text}", focal.language)
         others = [
             title
             for entry in sources
             if (title := entry.article.title)
-            and not flaw(title)
+            and not flaw(title, focal.language)
             and entry.title
             and max(entry.title.teaser, entry.title.bare_claim) < 0.5
-            if numbers(title) <= figures
+            if numbers(title, focal.language) <= figures
             if abs(entry.published_at - focal.published_at) < DAY
         ]
         return list(dict.fromkeys([self.own_title, *others]))[:MAX_HEADLINES]

@@ -1,13 +1,13 @@
-"""Writes with the live adapter, on this machine or on the LLM server."""
+"""Asks the live adapter what to tell, on this machine or on the LLM server."""
 
 import logging
 from collections.abc import Sequence
 
 from newsweave.config.errors import Unavailable
-from newsweave.fusion.checking import Entailment
+from newsweave.fusion.assembly import Choice
 from newsweave.fusion.generator.audience import load_audience, served_ranker
 from newsweave.fusion.generator.brief import MARK, MAX_TOKENS, PROMPT, brief_for, follow
-from newsweave.fusion.writing import Draft
+from newsweave.fusion.plan import plan
 from newsweave.models.llm import Llm, load_llm, local_llm_apart
 from newsweave.models.prompts import prompt_version
 from newsweave.registry.notes import note
@@ -28,10 +28,8 @@ class Generator:
         self._served = Served[Llm | None](context.settings, context.database, GENERATOR, self._load, None)
         self._ranker = served_ranker(context.settings, context.database)
 
-    def write(
-        self, tx: Transaction, narrative_id: str, references: Sequence[Entry], entailment: Entailment
-    ) -> Draft | None:
-        """None if no adapter is live, the readers are unknown, or the server has not loaded the adapter."""
+    def choose(self, tx: Transaction, narrative_id: str, references: Sequence[Entry]) -> Choice | None:
+        """None if no adapter answers for these readers, or it chooses what would be told anyway."""
         context, settings = self._context, self._context.settings
         version, llm = self._served.get(tx, narrative_id)
         if llm is None:
@@ -48,7 +46,8 @@ class Generator:
         if not reply.text.lstrip().startswith(MARK):
             log.warning("The base model answered for version %d of the generator. Roll it out.", version)
             return None
-        return follow(brief, reply, entailment, settings)
+        choice = follow(brief, reply)
+        return choice if choice.title or choice.plan.facts != plan(references).facts else None
 
     def _load(self, tensors: Tensors) -> Llm:
         settings, name = self._context.settings, note(tensors, "name")

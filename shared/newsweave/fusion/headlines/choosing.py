@@ -4,23 +4,25 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from newsweave.config.models import ModelSettings
-from newsweave.fusion.checking import Entailment
+from newsweave.fusion.checking import Checker, language_to_check
 from newsweave.fusion.headlines.form import flaw, tidied, without_afterthought
 from newsweave.fusion.headlines.interests import favourite, subjects
-from newsweave.fusion.headlines.support import is_supported
+from newsweave.fusion.headlines.support import fault_of
 from newsweave.models.headlines.proposer import Assignment, Proposer
+from newsweave.nlp.language import JUDGED_CHARACTERS, language_of
+from newsweave.nlp.rouge import rouge
+from newsweave.nlp.sentences import whole_sentences
 from newsweave.schemas.article import Article
 from newsweave.storage.vectors import Encode
-from newsweave.text.language import is_foreign
-from newsweave.text.rouge import rouge
-from newsweave.text.sentences import whole_sentences
 
 READ_CHARACTERS = 2_000
 
 
 def may_retitle(article: Article, settings: ModelSettings) -> bool:
     """An opinion under a plain headline would read as fact."""
-    is_readable = settings.multilingual or not is_foreign(article)
+    is_readable = (
+        settings.multilingual or language_of(article.opening(JUDGED_CHARACTERS), article.language) == "en"
+    )
     return bool(article.text) and article.use == "rewrite" and not article.opinion and is_readable
 
 
@@ -28,8 +30,7 @@ def may_retitle(article: Article, settings: ModelSettings) -> bool:
 class Headliner:
     proposer: Proposer
     encode: Encode
-    entailment: Entailment
-    multilingual: bool = False
+    checker: Checker
 
     def write(self, assignments: Sequence[Assignment]) -> list[str | None]:
         """None where nothing passed. Interests change what a headline is about, and never what is checked."""
@@ -51,14 +52,15 @@ class Headliner:
         return favourite(subjects(whole_sentences(text, READ_CHARACTERS)), interests, self.encode)
 
     def _first_sound(self, proposals: Sequence[Sequence[str]], assignment: Assignment) -> str | None:
-        source = whole_sentences(assignment.text, READ_CHARACTERS)
+        language = language_to_check(assignment.text)
+        source = whole_sentences(assignment.text, READ_CHARACTERS, language)
         for lines in proposals:
-            tidy = by_agreement([tidied(line, " ".join(source)) for line in lines])
+            tidy = by_agreement([tidied(line, " ".join(source), language) for line in lines])
             offered = dict.fromkeys([*tidy, *map(without_afterthought, tidy)])
-            whole = [line for line in offered if not flaw(line)]
+            whole = [line for line in offered if not flaw(line, language)]
             best = favourite(whole, assignment.interests, self.encode)
             for line in sorted(whole, key=lambda line: line != best):
-                if is_supported(line, source, self.entailment, self.multilingual):
+                if not fault_of(line, source, self.checker, language):
                     return line
         return None
 

@@ -8,15 +8,14 @@ import re
 from collections.abc import Sequence
 from itertools import combinations, groupby
 
-from newsweave.fusion.checking import Entailment
-from newsweave.fusion.comparing import mismatch
+from newsweave.fusion.checking import Checker
+from newsweave.fusion.comparing import mismatch, new_words
 from newsweave.fusion.evidence import find_evidence
-from newsweave.text.inflection import root
-from newsweave.text.language import reads_foreign
-from newsweave.text.names import is_name
-from newsweave.text.sentences import closed_up
-from newsweave.text.tokens import is_unspaced, joined, tokens
-from newsweave.text.words import FUNCTION_WORDS, words
+from newsweave.nlp.capitals import is_name
+from newsweave.nlp.qualifiers import qualifiers
+from newsweave.nlp.scripts import is_unspaced, joined, tokens
+from newsweave.nlp.sentences import closed_up
+from newsweave.nlp.words import function_words, stem, words
 
 MIN_ENTAILED = 0.9
 MAX_NEW_WORDS = 2
@@ -29,50 +28,48 @@ BETTER_FIT = 0.25
 # "Police in Oslo" are "Oslo police" too.
 _OF_A_PLACE = re.compile(r"(\w+) (?:of|in|from|at) (?:the )?([A-Z]\w+(?: [A-Z]\w+)*)")
 _POSSESSIVE = re.compile(r"(?<=\w)['’]s\b|(?<=s)['’] ")
-# The model takes two things that are told together for cause and effect.
-_CLAIMS_CAUSE = re.compile(r"\b(?:because|due to|thanks to|caus(?:e[sd]?|ing))\b", re.IGNORECASE)
-_TELLS_CAUSE = re.compile(
-    r"\b(?:because|due to|thanks to|caus|result|le(?:d|ads?) to|forc|prompt|spark)", re.IGNORECASE
-)
 
 
-def is_supported(line: str, source: Sequence[str], entailment: Entailment, multilingual: bool) -> bool:
-    """`source` is the text's sentences."""
-    # "Police: man stole car" is how a headline says who said it.
-    readings = dict.fromkeys([line, line.replace(": ", " said that ", 1)])
+def fault_of(line: str, source: Sequence[str], checker: Checker, language: str = "en") -> str | None:
+    """Why the text, whose sentences are `source`, does not support the headline."""
+    if not checker.reads(language):
+        return "The checker does not read this language."
     sentences = list(map(closed_up, source))
-    return any(_follows(closed_up(each), sentences, entailment, multilingual) for each in readings)
+    fault = _fault(closed_up(line), sentences, checker, language)
+    if fault and language == "en" and ": " in line:  # "Police: man stole car" says who said it.
+        return _fault(closed_up(line.replace(": ", " said that ", 1)), sentences, checker, language) and fault
+    return fault
 
 
-def _follows(claim: str, source: Sequence[str], entailment: Entailment, multilingual: bool) -> bool:
+def _fault(claim: str, source: Sequence[str], checker: Checker, language: str) -> str | None:
     # The comparisons go by words, which in a script without spaces are characters.
     by_character = is_unspaced(claim)
     if by_character:
         claim, *source = (" ".join(tokens(each)) for each in (claim, *source))
-    evidence, text = find_evidence(claim, source), " ".join(source)
-    if evidence is None or (not multilingual and reads_foreign(f"{claim} {evidence.text}")):
-        return False
-    new = set(map(root, _content_words(claim))) - set(map(root, _content_words(text)))
-    if len(new) > MAX_NEW_WORDS or mismatch(claim, evidence, text):
-        return False
-    if _has_stray_name(claim, text) or _has_exchanged_names(claim, text):
-        return False
-    if _CLAIMS_CAUSE.search(claim) and not _TELLS_CAUSE.search(evidence.text):
-        return False
+    evidence, text = find_evidence(claim, source, language), " ".join(source)
+    if evidence is None or len(new_words(claim, text, language)) > MAX_NEW_WORDS:
+        return "Too many of its words are not in the source."
+    if fault := mismatch(claim, evidence, text, language):
+        return fault
+    if language == "en" and (_has_stray_name(claim, text) or _has_exchanged_names(claim, text)):
+        return "A name has another role than in the source."
+    if qualifiers(claim, language, "cause") and not qualifiers(evidence.text, language, "cause"):
+        return "No source gives this cause."
     premise, claim = (joined(each.split()) if by_character else each for each in (evidence.text, claim))
-    return entailment([(premise, claim)])[0] >= MIN_ENTAILED
+    [entailed] = checker.entailment(language)([(premise, claim)])
+    return None if entailed >= MIN_ENTAILED else "The evidence does not entail it clearly enough."
 
 
 def _content_words(text: str) -> list[str]:
-    return [word for word in words(text.replace("-", " ")) if word.lower() not in FUNCTION_WORDS]
+    return [word for word in words(text.replace("-", " ")) if word.lower() not in function_words()]
 
 
 def _has_stray_name(claim: str, text: str) -> bool:
     """Whether a name has neither of its neighbours in the text. The model often lets names change roles."""
     told = _content_words(claim)
     stated = _content_words(_OF_A_PLACE.sub(r"\1 \2 \1", text))
-    claimed, known = list(map(root, told)), list(map(root, stated))
-    names = _name_roots(stated)
+    claimed, known = list(map(stem, told)), list(map(stem, stated))
+    names = _name_stems(stated)
 
     def neighbour(side: Sequence[str]) -> str | None:
         return next((each for each in side[:REACH_IN_HEADLINE] if each in known), None)
@@ -91,10 +88,10 @@ def _has_stray_name(claim: str, text: str) -> bool:
 def _has_exchanged_names(claim: str, text: str) -> bool:
     """Whether it would follow the text's order of words better if two of its names changed places."""
     told, stated = _joined_words(claim), _joined_words(text)
-    names, in_text = _name_roots(stated), _pairs(stated)
+    names, in_text = _name_stems(stated), _pairs(stated)
     groups = [
         (of_names, list(run))
-        for of_names, run in groupby(told, lambda word: is_name(word) and root(word) in names)
+        for of_names, run in groupby(told, lambda word: is_name(word) and stem(word) in names)
     ]
 
     def fit(exchange: dict[int, int]) -> float:
@@ -111,14 +108,14 @@ def _joined_words(text: str) -> list[str]:
     return [word for word in found if word.lower() not in ("a", "an", "the")]
 
 
-def _name_roots(stated: Sequence[str]) -> set[str]:
+def _name_stems(stated: Sequence[str]) -> set[str]:
     """Of the words that are never in lower case."""
-    return set(map(root, stated)) - {root(word) for word in stated if word.islower()}
+    return set(map(stem, stated)) - {stem(word) for word in stated if word.islower()}
 
 
 def _pairs(found: Sequence[str]) -> dict[tuple[str, str], float]:
     """How near each word comes before another: 1 if they are ever side by side."""
-    roots = list(map(root, found))
+    stems = list(map(stem, found))
     return {
-        pair: 1 / gap for gap in range(PAIR_REACH, 0, -1) for pair in zip(roots, roots[gap:], strict=False)
+        pair: 1 / gap for gap in range(PAIR_REACH, 0, -1) for pair in zip(stems, stems[gap:], strict=False)
     }

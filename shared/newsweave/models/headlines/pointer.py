@@ -9,10 +9,10 @@ from torch.nn.utils.rnn import pad_sequence
 from newsweave.models.device import DEVICE
 from newsweave.models.headlines.network import END, PAD, START, UNKNOWN, PointerNetwork, Source
 from newsweave.models.headlines.proposer import BEAMS, Assignment
+from newsweave.nlp.scripts import joined, tokens
 from newsweave.registry.notes import note, with_notes, without_notes
 from newsweave.registry.weights import Tensors
 from newsweave.storage.vectors import Encode
-from newsweave.text.tokens import joined, tokens
 
 SPECIAL_WORDS = ["<pad>", "<unknown>", "<start>", "<end>"]
 MAX_TEXT_TOKENS = 120

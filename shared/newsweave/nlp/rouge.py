@@ -5,7 +5,7 @@ from functools import lru_cache
 from rouge_score.rouge_scorer import RougeScorer
 from rouge_score.tokenizers import DefaultTokenizer
 
-from newsweave.text.tokens import plain_tokens
+from newsweave.nlp.scripts import plain_tokens
 
 KINDS = ["rouge1", "rouge2", "rougeL"]
 _ENGLISH = DefaultTokenizer(use_stemmer=True)

@@ -1,0 +1,52 @@
+"""Finds the facts behind a written sentence, and the sources that have them."""
+
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+from newsweave.fusion.facts import confirms
+from newsweave.fusion.plan import Fact
+from newsweave.nlp.analysis import Passage
+from newsweave.nlp.words import content_stems, share_found, stem, words
+from newsweave.storage.entries import Entry
+
+# One shared word may be chance.
+MIN_OWN_WORDS = 2
+MIN_CONFIRMED = 0.35
+MIN_CHANGED_WORDS = 3
+
+
+def facts_behind(text: str, facts: Sequence[Fact], language: str) -> list[Fact]:
+    """The fewest that hold its words, the main one first."""
+    left, found = content_stems(text, language), []
+    while best := max(facts, key=lambda fact: len(left & fact.passage.stems), default=None):
+        if len(left & best.passage.stems) < (MIN_OWN_WORDS if found else 1):
+            break
+        found.append(best)
+        left -= best.passage.stems
+    return found
+
+
+def evidence_by_source(written: Passage, facts: Sequence[Fact]) -> dict[Entry, str]:
+    """Each source's own sentences, one a line. Another source of a fact must have the part that is told."""
+    found: dict[Entry, list[str]] = {}
+    for fact in facts:
+        found.setdefault(fact.entry, []).append(fact.text)
+    for entry, passage in (each for fact in facts for each in fact.also):
+        if share_found(written.stems, passage.stems) >= MIN_CONFIRMED or confirms(passage, written):
+            found.setdefault(entry, [passage.text])
+    return {entry: "\n".join(texts) for entry, texts in found.items()}
+
+
+def is_copy(text: str, original: str, language: str) -> bool:
+    """Whether it differs by no more than punctuation, word endings and a word or two."""
+    old, new = _stems(original, language), _stems(text, language)
+    kept = sum(block.size for block in SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks())
+    return len(old) + len(new) - 2 * kept < MIN_CHANGED_WORDS
+
+
+def is_stretch(text: str, original: str) -> bool:
+    return " ".join(words(text.lower())) in " ".join(words(original.lower()))
+
+
+def _stems(text: str, language: str) -> list[str]:
+    return [stem(word, language) for word in words(text.replace("-", " "))]
