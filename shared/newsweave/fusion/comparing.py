@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 from newsweave.fusion.evidence import Evidence
 from newsweave.nlp.capitals import is_name
@@ -106,18 +107,14 @@ class _Comparison:
         """A qualifier must stay with the words that it governs."""
         if qualifiers(self.claim, self.language, *kinds):
             return
-        for sentence in self.evidence.covering:
+        for sentence, kind in product(self.evidence.covering, kinds):
             is_origin = self._share_from(sentence) >= DRAWN_FROM
-            for which, found in (
-                (kind, each) for kind in kinds for each in qualifiers(sentence, self.language, kind)
-            ):
-                governed = self._governed(sentence, found, is_before=which == "tenure_after")
+            for found in qualifiers(sentence, self.language, kind):
+                governed = self._governed(sentence, found, is_before=kind == "tenure_after")
                 kept = [each in self._stems for each in governed]
+                has_first, has_most = kept[:1] == [True], sum(kept) > 1
                 # An office counts only where its title is told: the name alone says nothing of it.
-                has_first = kept[:1] == [True]
-                if (has_first and (is_origin or sum(kept) > 1)) or (
-                    kind == "doubt" and is_origin and sum(kept) > 1
-                ):
+                if (has_first or kind == "doubt") and has_first + has_most + is_origin > 1:
                     yield found[0]
 
     def _share_from(self, sentence: str) -> float:
