@@ -3,9 +3,12 @@ import json
 import pytest
 from sqlalchemy import select
 
+from newsweave.cli.ingest import Client
 from newsweave.config.durations import DAY
 from newsweave.events.inputs import ARTICLES_IN, INTERACTIONS_IN
 from newsweave.events.topic import RawMessage
+from newsweave.ingest.importing import import_articles
+from newsweave.ingest.sources import File
 from newsweave.ingest.upkeep import retire_old_articles
 from newsweave.runtime.dead_letters import FAILURES_A_MINUTE
 from newsweave.storage.tables.ingest import articles
@@ -119,3 +122,19 @@ def test_a_stale_message_leaves_a_dead_letter_without_its_text(system):
     system.http.post("/v1/dead-letters/redrive", json={})
     system.settle()
     assert system.get("/v1/dead-letters")["items"] == []
+
+
+def test_the_command_names_its_file_so_that_running_it_again_undoes_no_correction(
+    system, tmp_path, monkeypatch
+):
+    def call(method, _url, path, _key, **request):
+        return system.http.request(method, path, **request).raise_for_status().json()
+
+    def ingest():
+        return import_articles(File(file), system.context.settings, Client("", None, False).send_articles)
+
+    monkeypatch.setattr("newsweave.cli.ingest.call", call)
+    (file := tmp_path / "news.csv").write_text("id,title\n1,Nineteen dead")
+    assert [ingest(), ingest()] == [True, True]
+    system.publish({"id": "1", "title": "Nine dead"})
+    assert (ingest(), system.article("1")["title"]) == (False, "Nine dead")
