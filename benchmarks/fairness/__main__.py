@@ -14,11 +14,14 @@ from typing import Annotated
 
 import numpy as np
 import typer
+from sqlalchemy import func, select
 
 from benchmarks.fairness.floods import OWN, ROUNDS, send
 from benchmarks.speed.archive import Archive, article_id
 from benchmarks.speed.embedded import ACCEPTED, Client, data_folder, running, wait_until_idle
 from benchmarks.speed.site import REGULARS, Site, click
+from newsweave.storage.database import DATABASE_FILE, Database, sqlite_engine
+from newsweave.storage.tables.narratives import analyses
 
 ARTICLES = 1_000
 FEEDS_A_SECOND, WITHDRAWALS_A_SECOND = 20, 10
@@ -83,9 +86,24 @@ def _round(port: int, name: str, seconds: float) -> tuple[Milliseconds, Millisec
     return calm, hostile, statuses
 
 
+def _await_analyses(data: Path, seconds: float) -> None:
+    """Work left over from filling would slow the calm too, and so flatter the ratios."""
+    database, deadline = Database(sqlite_engine(data / DATABASE_FILE)), time.monotonic() + seconds
+    while True:
+        with database.transaction() as tx:
+            waiting = tx.value(select(func.count(analyses.c.priority)))
+        if not waiting or time.monotonic() > deadline:
+            break
+        time.sleep(1)
+    database.engine.dispose()
+    if waiting:
+        typer.echo(f"{waiting} articles still wait to be analysed, so the calm is not calm.", err=True)
+
+
 def main(
     only: Annotated[str, typer.Option(help="Only the rounds with this in their name.")] = "",
     seconds: Annotated[float, typer.Option(help="Of each flood. Half as long a calm comes before it.")] = 6,
+    patience: Annotated[float, typer.Option(help="Seconds to wait for the archive's analysis.")] = 120,
     news: Annotated[Path, typer.Option(exists=True, help="The evaluation data.")] = Path("../shared/data"),
 ) -> None:
     """Each round has a server of its own, so that no flood's backlog spoils the next calm."""
@@ -93,6 +111,7 @@ def main(
         if not (filled / "data").exists():
             with running(filled) as server:
                 Site(server.port, Archive(news), seed=0).fill(ARTICLES)
+                _await_analyses(filled / "data", patience)
         rounds = {}
         for name in (each for each in ROUNDS if only in each):
             typer.echo(name, err=True)
