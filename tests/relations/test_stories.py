@@ -57,7 +57,7 @@ def test_stored_terms_serve_only_their_own_revision_and_go_with_the_article(syst
         first = load_entries(tx, ["fire"])["fire"]
         accept_articles(tx, system.context.settings, [corrected])
         unplaced = load_entries(tx, ["fire"])["fire"]
-    assert (first.found_foreign, unplaced.is_foreign) == (False, True)
+    assert (first.is_foreign, unplaced.is_foreign) == (False, True)
     assert first.packed_terms == first.terms.packed() != unplaced.terms.packed()
     system.settle()
     assert system.context.catalog.entries(["fire"])["fire"].packed_terms == unplaced.terms.packed()

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from newsweave.fusion.conflicts import SAME_MOMENT, overtakes
-from newsweave.fusion.relatedness import relatedness
+from newsweave.fusion.focal import SAME_MOMENT
+from newsweave.nlp.terms import count_shared
 from newsweave.relations.copies import is_same_report
+from newsweave.relations.likeness import closeness
 from newsweave.schemas.fields import digest
 from newsweave.storage.entries import Entry
 
@@ -14,7 +15,7 @@ MAX_ANGLES = 4
 OPINION_ANGLE = MAX_ANGLES
 SAME_ANGLE = 0.85
 NEAREST_TRIED = 3
-FOLLOW_UP = 0.85
+FOLLOW_UP = 0.7
 
 
 @dataclass(frozen=True)
@@ -48,8 +49,15 @@ def part_in(entry: Entry, story: Sequence[tuple[Entry, Part]]) -> Part:
 
 
 def _outdates(entry: Entry, other: Entry) -> bool:
-    if entry.published_at <= other.published_at:
-        return False
-    return overtakes((entry, entry.lead), (other, other.lead)) or (
-        entry.published_at - other.published_at >= SAME_MOMENT and relatedness(entry, other, FOLLOW_UP) > 0
+    """It comes later, reads much alike, and is not set somewhere else. Nothing is analysed yet."""
+    is_later = entry.published_at - other.published_at >= SAME_MOMENT
+    return (
+        is_later
+        and closeness(entry, other) >= FOLLOW_UP
+        and (_names_all(entry, other) or _names_all(other, entry))
     )
+
+
+def _names_all(entry: Entry, other: Entry) -> bool:
+    names = other.terms.opening_names
+    return count_shared(names, entry.terms.words) == len(names)

@@ -1,9 +1,9 @@
 """Syndicated copies count as one report."""
 
 from newsweave.config.durations import DAY
+from newsweave.nlp.terms import count_shared, plain_words
+from newsweave.nlp.words import function_words
 from newsweave.storage.entries import Entry
-from newsweave.text.hedges import is_negated
-from newsweave.text.terms import count_shared
 
 COPY_SIMILARITY = 0.85
 COPY_SHARE = 0.9
@@ -50,6 +50,11 @@ def is_copy(entry: Entry, earlier: Entry) -> bool:
             count_shared(one.words, other.words) >= COPY_SHARE * len(one.words)
             and count_shared(one.figures, other.figures) == len(one.figures)
             and count_shared(one.names, other.names) == len(one.names)
-            and is_negated(entry.lead) == is_negated(earlier.lead)
+            and _small_words(entry) == _small_words(earlier)
         )
     )
+
+
+def _small_words(entry: Entry) -> frozenset[str]:
+    """The lead's function words, which terms leave out, though a "not" among them reverses the news."""
+    return function_words(entry.language).intersection(plain_words(entry.lead.lower()))

@@ -2,27 +2,28 @@
 
 from collections.abc import Sequence
 from math import inf, log, log1p, sqrt
+from pathlib import Path
 
 import numpy as np
 
 from newsweave.config.durations import DAY
-from newsweave.fusion.relatedness import MIN_NAMES_ACROSS_PLACES
+from newsweave.fusion.regression import Features, Regression
 from newsweave.fusion.relation_model import RelationModel
+from newsweave.nlp.terms import BUCKETS, overlap
 from newsweave.relations.rarity import Rarity
 from newsweave.storage.entries import Entry
-from newsweave.text.terms import BUCKETS, count_shared, set_elsewhere
 
-# A logistic regression on `Likeness.features`, from `newsweave eval stories --refit`.
-WEIGHTS = np.array(
-    [-8.77, 6.55, 1.8, 10.46, 0.23, -0.72, 1.36, -2.1, -1.6, -0.88, 3.8, -2.25, -5.75, 0.28, 1.7, 2.01]
-)
+ONE_STORY = Regression(Path(__file__).with_suffix(".json"))
 # In an unknown language, two texts count as little more alike than their words are.
 FOREIGN_ALLOWANCE = 0.1
+FOREIGN_MIN_OVERLAP = 0.25
 # Reports in two languages share few words, so those that they would share in one are estimated.
 TRANSLATION_COST = 0.25
 # A story that lasts over a day pays in log odds as far as its mean cosine is below this.
 TIGHT_LINK = 0.55
 SPRAWL_COST = 20
+# One storm strikes many places, but then the reports share its name.
+MIN_NAMES_ACROSS_PLACES = 2
 # The kinds of term that are compared: words, names and figures.
 KINDS = 3
 _KIND_STARTS = np.arange(KINDS) * BUCKETS
@@ -42,15 +43,14 @@ class Group:
             _KIND_STARTS.tolist() * len(each), list(map(len, parts))
         )
         if len(members) == 1:
-            self.counts, self.names, self.sites = (
-                np.ones(len(self.terms), np.intp),
-                each[0].names,
-                each[0].sites,
-            )
+            self.counts = np.ones(len(self.terms), np.intp)
         else:
             self.terms, self.counts = np.unique(self.terms, return_counts=True)
-            self.names = np.concatenate([terms.names for terms in each])
-            self.sites = np.concatenate([terms.sites for terms in each])
+        self.words = set(self.terms[self.terms < BUCKETS].tolist())
+        self.opening_names = {name for terms in each for name in terms.opening_names.tolist()}
+        self.sites = {name for terms in each for name in terms.sites.tolist()}
+        self.names = {name for terms in each for name in terms.names.tolist()}
+        self.rare_names = {name for terms in each for name in terms.rare_names.tolist()}
         self.brevity = sum(terms.brevity for terms in each) / len(members)
         self.is_foreign = 2 * sum(entry.is_foreign for entry in members) > len(members)
         times = [entry.published_at for entry in members]
@@ -71,12 +71,12 @@ class Likeness:
             return [-inf] * len(others)
         rows = [self.features(one, *each) for each in zip(rivals, self._cosines(one, rivals), strict=True)]
         odds = {
-            other: fit - (0 if is_member else _sprawl(one, other, mean_link=row[1]))
-            for other, row, fit in zip(rivals, rows, (np.array(rows) @ WEIGHTS).tolist(), strict=True)
+            other: ONE_STORY.log_odds(row) - (0 if is_member else _sprawl(one, other, row["mean_link"]))
+            for other, row in zip(rivals, rows, strict=True)
         }
         return [odds.get(other, -inf) for other in others]
 
-    def features(self, one: Group, other: Group, term_cosines: Sequence[float]) -> list[float]:
+    def features(self, one: Group, other: Group, term_cosines: Sequence[float]) -> Features:
         """Brevity and size change what a cosine means, so one threshold serves headlines and articles."""
         cosine = float(one.centre @ other.centre)
         mean_link = self.model.calibrated(cosine)
@@ -86,23 +86,44 @@ class Likeness:
             words = max(words, centres - TRANSLATION_COST)
         elif one.is_foreign or other.is_foreign:
             mean_link, centres = (min(each, words + FOREIGN_ALLOWANCE) for each in (mean_link, centres))
-        both_have_names = float(len(one.names) > 0 and len(other.names) > 0)
+        both_have_names = float(bool(one.names and other.names))
         smaller, larger = sorted((log(len(one.members)), log(len(other.members))))
         days_apart = max(0, one.first - other.last, other.first - one.last) / DAY
         brevity = (one.brevity + other.brevity) / 2
-        return [
-            1,
-            mean_link,
-            centres,
-            words,
-            names,
-            both_have_names,
-            figures,
-            smaller,
-            larger,
-            log1p(days_apart),
-            *[brevity * each for each in (1, mean_link, words, both_have_names, smaller, larger)],
+        found = [
+            len(a.opening_names & b.words) / len(a.opening_names)
+            for a, b in ((one, other), (other, one))
+            if a.opening_names
         ]
+        own_names = 1 - max(found) if len(found) == 2 else 0
+        rare_name = self.rarity.highest(one.rare_names & other.rare_names)
+        foreign = float(one.is_foreign or other.is_foreign)
+        return {
+            "bias": 1,
+            "mean_link": mean_link,
+            "centres": centres,
+            "words": words,
+            "names": names,
+            "both_have_names": both_have_names,
+            "figures": figures,
+            "own_names": own_names,
+            "smaller": smaller,
+            "larger": larger,
+            "days_apart": log1p(days_apart),
+            "words_with_own_names": words * own_names,
+            "link_with_own_names": mean_link * own_names,
+            "rare_name": rare_name,
+            "rare_name_with_words": rare_name * words,
+            "brief_rare_name": rare_name * brevity,
+            "foreign_rare_name": rare_name * foreign,
+            "brevity": brevity,
+            "brief_mean_link": brevity * mean_link,
+            "brief_words": brevity * words,
+            "brief_both_have_names": brevity * both_have_names,
+            "brief_own_names": brevity * own_names,
+            "brief_smaller": brevity * smaller,
+            "brief_larger": brevity * larger,
+        }
 
     def _cosines(self, one: Group, others: Sequence[Group]) -> list[list[float]]:
         """For each of the others, one for each kind of term. Rare terms count more.
@@ -137,6 +158,17 @@ def _sprawl(one: Group, other: Group, mean_link: float) -> float:
 def _are_two_incidents(one: Group, other: Group) -> bool:
     """Bus crashes in Peru and in Nepal may be told in the very same words."""
     return (
-        set_elsewhere(one.sites, one.names, other.sites, other.names)
-        and count_shared(one.names, other.names) < MIN_NAMES_ACROSS_PLACES
+        bool(one.sites and other.sites)
+        and one.sites.isdisjoint(other.words)
+        and other.sites.isdisjoint(one.words)
+        and len(one.names & other.names) < MIN_NAMES_ACROSS_PLACES
     )
+
+
+def closeness(first: Entry, second: Entry) -> float:
+    """The encoder's cosine. It finds all text alike in a language that it does not know, so there it is 0
+    unless the words agree too.
+    """
+    is_foreign = first.is_foreign or second.is_foreign
+    is_misread = is_foreign and overlap(first.terms.words, second.terms.words) < FOREIGN_MIN_OVERLAP
+    return 0.0 if is_misread else float(first.semantic @ second.semantic)

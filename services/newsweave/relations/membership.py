@@ -32,7 +32,6 @@ def save_placements(tx: Transaction, placer: Placer, change: int, in_bulk: Colle
             "in_bulk": entry.id in in_bulk,
             "withdrawn": False,
             "terms": entry.terms.packed(),
-            "is_foreign": entry.is_foreign,
         }
         for entry in placer.moved.values()
     ]
@@ -40,7 +39,7 @@ def save_placements(tx: Transaction, placer: Placer, change: int, in_bulk: Colle
     tx.execute(story_aliases.delete().where(story_aliases.c.id.in_({row["story_id"] for row in rows})))
     # A neighbour that changes story may have a correction on its way, which must still find it outdated.
     first = ["placed_at", "in_bulk"]
-    for arrived, keep in ((True, first), (False, [*first, "revision", "terms", "is_foreign"])):
+    for arrived, keep in ((True, first), (False, [*first, "revision", "terms"])):
         tx.upsert(
             placements, [row for row in rows if (row["article_id"] in placer.arrived) == arrived], keep=keep
         )

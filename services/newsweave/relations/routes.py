@@ -7,7 +7,7 @@ from starlette.routing import Match
 from starlette.types import Scope
 
 from newsweave.api.viewer import Viewer
-from newsweave.fusion.relatedness import closeness
+from newsweave.relations.likeness import closeness
 from newsweave.runtime.service import Context
 from newsweave.schemas.article import Article
 from newsweave.storage.entries import load_article

@@ -9,8 +9,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from newsweave.fusion.recurrence import are_separate
-from newsweave.fusion.relatedness import FIT_TO_FUSE, relatedness
+from newsweave.fusion.relatedness import outline, relatedness
 from newsweave.nlp.analysis import TOLD_AS_FACT
 from newsweave.nlp.language import LANGUAGES
 from newsweave.storage.entries import Entry
@@ -20,8 +19,13 @@ from newsweave.storage.visibility import Placed, leading_copies
 
 MAX_SOURCES = 4
 JUDGED = 8
-# A source this much less likely than the best, in probability, is more often a lookalike event.
+# Of those judged, so many are the latest. A denial or a correction may read quite unlike what it answers.
+LATEST_JUDGED = 3
+FIT_TO_FUSE = 0.4
+# A source this much less likely than the best is more often a lookalike event, unless it is a later word.
 WORSE_THAN_BEST = 0.2
+# Two sources that are less likely than this to go together are never told together.
+FIT_TOGETHER = 0.1
 
 _judged: WeakKeyDictionary[Entry, dict[tuple[str, int], float]] = WeakKeyDictionary()
 
@@ -75,23 +79,30 @@ def reference_set(focal: Entry, story: Sequence[Entry], interest: Vectors | None
         if entry.language == focal.language and entry.article.use != "link"
     ]
     similarities = np.vecdot([entry.semantic for entry in (focal, *others)], focal.semantic)[1:]
-    nearest = [others[place] for place in np.argsort(-similarities, kind="stable")[:JUDGED].tolist()]
-    chances = {entry: _chance(focal, entry) for entry in nearest}
-    floor = max(FIT_TO_FUSE, max(chances.values(), default=0) - WORSE_THAN_BEST)
+    nearest = [others[place] for place in np.argsort(-similarities, kind="stable").tolist()]
+    later = [entry for entry in others if entry.published_at > focal.published_at][:LATEST_JUDGED]
+    chances = {entry: _chance(focal, entry) for entry in list(dict.fromkeys(later + nearest))[:JUDGED]}
+    floor = max(chances.values(), default=0) - WORSE_THAN_BEST
     fit: list[Entry] = []
     # "The toll from the raid rises" fits the reports of two raids, but only one of them is meant.
     for entry in sorted(chances, key=lambda entry: -chances[entry]):
-        if chances[entry] >= floor and not any(are_separate(entry, each) for each in fit):
+        is_likely = chances[entry] >= max(FIT_TO_FUSE, 0 if entry in later else floor)
+        if is_likely and all(_chance(entry, each) >= FIT_TOGETHER for each in fit):
             fit.append(entry)
     if interest is None:
         # Theme vectors are left out: when the LLM's themes arrive, a written narrative must stay valid.
         interest = np.sum([each.semantic for each in (focal, *fit) if each.angle == focal.angle], axis=0)
-    chosen = sorted(fit, key=lambda entry: -float(interest @ entry.semantic))[: MAX_SOURCES - 1]
-    # The latest word is always heard, whatever the interest, since it may overtake a figure.
-    latest = max(fit, key=lambda entry: entry.published_at, default=focal)
-    if all(latest.published_at > each.published_at for each in (focal, *chosen)):
-        chosen[-1] = latest
-    return [focal, *chosen]
+    ranked = sorted(fit, key=lambda entry: -float(interest @ entry.semantic))
+    heard = list(dict.fromkeys(_must_hear(focal, fit) + ranked))[: MAX_SOURCES - 1]
+    return [focal, *(entry for entry in ranked if entry in heard)]
+
+
+def _must_hear(focal: Entry, fit: Sequence[Entry]) -> list[Entry]:
+    """Whatever the interest: the latest word, which may overtake a figure, and the surest later answer."""
+    later = [entry for entry in fit if entry.published_at > focal.published_at]
+    answers = [entry for entry in later if outline(entry).answers >= 0.5]
+    latest = sorted(later, key=lambda entry: entry.published_at)[-1:]
+    return latest + sorted(answers, key=lambda entry: outline(entry).answers)[-1:]
 
 
 def _chance(focal: Entry, other: Entry) -> float:

@@ -1,109 +1,160 @@
-"""How likely two articles are to report one event. This is stricter than sharing a story."""
+"""How likely two analysed reports are to tell of one event, or the later one to follow the earlier up.
 
-from math import exp, log1p
+This is stricter than sharing a story. Two regressions ask whether they are about one matter, and whether
+they are of one occasion: another night's raid reads as much alike as a rising toll does.
+"""
 
-import numpy as np
+from collections.abc import Iterable
+from itertools import takewhile
+from math import log1p, sqrt
+from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from newsweave.config.durations import DAY
-from newsweave.fusion.recurrence import are_separate
+from newsweave.fusion.facts import disputes
+from newsweave.fusion.outline import Mention, Outline
+from newsweave.fusion.regression import Features, Regression
 from newsweave.storage.entries import Entry
-from newsweave.text.figures import figures_in
-from newsweave.text.terms import ROOT_LETTERS, count_shared, overlap, set_elsewhere
-from newsweave.text.words import words
 
-SAME_INCIDENT = 3 * DAY
-FIT_TO_FUSE = 0.35
-FOREIGN_MIN_OVERLAP = 0.25
-FIT_ACROSS_PLACES = 0.7
-MIN_NAMES_ACROSS_PLACES = 2
-# A logistic regression on `pair_features`, from `newsweave eval stories --refit`.
-WEIGHTS = np.array([-8.29, 6.3, 4.2, 0.23, -0.22, -1.18, -0.8, 2.64, 1.54, -1.32, 0.9, 4.95, -6.39, -0.26])
+ONE_MATTER = Regression(Path(__file__).with_name("one_matter.json"))
+ONE_OCCASION = Regression(Path(__file__).with_name("one_occasion.json"))
+# Two nights' reports may be somewhat less than a day apart.
+ANOTHER_DAY = 0.75 * DAY
+BRIEF_SENTENCES = 4
+START_WORDS = 3
+# Kinds of event that come in series.
+ROUTINE = ("warfare", "accident", "contest", "talks", "decree", "handover")
+# Every town has a fire service, and every country a supreme court. A name of one thing has a rarer word.
+TELLING = 0.6
 
-
-def pair_features(first: Entry, second: Entry) -> list[float]:
-    one, other = first.terms, second.terms
-    similarity = float(first.semantic @ second.semantic)
-    figures = overlap(one.figures, other.figures)
-    # Long reports of one event can be expected to share its figures; two headlines cannot.
-    most_shareable = log1p(min(len(one.figures), len(other.figures)))
-    brevity = (one.brevity + other.brevity) / 2
-    return [
-        1,
-        similarity,
-        overlap(one.words, other.words) ** 0.5,
-        overlap(one.names, other.names) ** 0.5,
-        log1p(min(len(one.names), len(other.names))),
-        figures,
-        most_shareable,
-        figures * most_shareable,
-        bool(first.weekdays & second.weekdays),
-        bool(first.weekdays and second.weekdays),
-        log1p(min(len(one.words), len(other.words))),
-        brevity,
-        brevity * similarity,
-        log1p(abs(first.published_at - second.published_at) / DAY),
-    ]
+_outlines: WeakKeyDictionary[Entry, Outline] = WeakKeyDictionary()
 
 
-def relatedness(first: Entry, second: Entry, at_least: float = FIT_TO_FUSE) -> float:
-    """A probability, or 0 if it is not `at_least` so much.
-
-    Two bus crashes read alike to the encoder; only names, figures and dates part them.
-    """
-    chance = 1 / (1 + exp(-WEIGHTS @ pair_features(first, second)))
-    if chance < at_least or (chance < FIT_ACROSS_PLACES and _in_two_places(first, second)):
+def relatedness(first: Entry, second: Entry) -> float:
+    if not (has_outline(first) and has_outline(second)):
         return 0.0
-    return 0.0 if ruled_out(first, second) or are_separate(first, second) else chance
+    features = pair_features(first, second)
+    if is_ruled_out(features):
+        return 0.0
+    return ONE_MATTER.chance(features) * (ONE_OCCASION.chance(features) if may_recur(features) else 1)
 
 
-def closeness(first: Entry, second: Entry) -> float:
-    """The encoder's cosine. It finds all text alike in a language that it does not know, so there it is 0
-    unless the words agree too.
-    """
-    return 0.0 if _is_misread(first, second) else float(first.semantic @ second.semantic)
+def is_ruled_out(features: Features) -> bool:
+    """Twin events may be told in the very same words. One storm strikes many places, but it has a name."""
+    is_elsewhere = features["set_apart"] and not features["shared_subject"]
+    return bool(is_elsewhere or features["no_shared_name"] or features["only_act_shared"])
 
 
-def _is_misread(first: Entry, second: Entry) -> bool:
-    return (first.is_foreign or second.is_foreign) and overlap(
-        first.terms.words, second.terms.words
-    ) < FOREIGN_MIN_OVERLAP
+def may_recur(features: Features) -> bool:
+    """Titled reports of one day are mostly several outlets' accounts of one thing."""
+    return bool(features["briefs"] or not features["same_day"])
 
 
-def ruled_out(first: Entry, second: Entry) -> bool:
-    one, other = first.terms, second.terms
-    if _is_misread(first, second) or _are_two_attacks(first, second) or _name_different_things(first, second):
-        return True
-    if _in_two_places(first, second):
-        # One storm strikes many places, but then the reports share its name.
-        shared = {*one.names.tolist()} & {*other.names.tolist()} - {
-            *one.places.tolist(),
-            *other.places.tolist(),
-        }
-        return len(shared) < MIN_NAMES_ACROSS_PLACES
-    return min(len(one.names), len(other.names)) > 1 and not count_shared(one.names, other.names)
+def has_outline(entry: Entry) -> bool:
+    return bool(entry.title or entry.passages)
 
 
-def _name_different_things(first: Entry, second: Entry) -> bool:
-    """Two countries' elections share "National Assembly" and little else. A headline's capitals say less."""
-    one, other = first.terms.roots, second.terms.roots
-    if not (first.article.text and second.article.text and one and other and one.isdisjoint(other)):
-        return False
-    return one.isdisjoint(_title_roots(second)) and other.isdisjoint(_title_roots(first))
+def outline(entry: Entry) -> Outline:
+    if entry not in _outlines:
+        _outlines[entry] = Outline(entry.title, entry.passages)
+    return _outlines[entry]
 
 
-def _title_roots(entry: Entry) -> set[str]:
-    return {word[:ROOT_LETTERS] for word in words(entry.article.title.lower())}
-
-
-def _are_two_attacks(first: Entry, second: Entry) -> bool:
-    """Whether each lead has casualties of its own, days or miles apart, and neither is a running total."""
-    leads = [figures_in(entry.lead) for entry in (first, second)]
-    if not all(each.tolls and not each.is_running_total for each in leads):
-        return False
-    return abs(first.published_at - second.published_at) > SAME_INCIDENT or (
-        leads[0].tolls != leads[1].tolls and _in_two_places(first, second)
+def pair_features(first: Entry, second: Entry) -> Features:
+    """Without dates, the one that looks back is taken for the later."""
+    earlier, later = sorted((first, second), key=lambda each: (each.published_at, outline(each).looks_back))
+    old, new = outline(earlier), outline(later)
+    gap = later.published_at - earlier.published_at if earlier.published_at else 0
+    days, same_day = log1p(gap / DAY), float(gap < ANOTHER_DAY)
+    wording = _wording(old, new)
+    warfare = min(old.kinds["warfare"], new.kinds["warfare"])
+    briefs = float(
+        bool(earlier.published_at)
+        and not (first.title or second.title)
+        and max(len(first.passages), len(second.passages)) <= BRIEF_SENTENCES
     )
+    return {
+        "bias": 1,
+        "days": days,
+        "same_day": same_day,
+        "briefs": briefs,
+        **wording,
+        **_names(old, new),
+        **_figures(old, new),
+        "same_weekday": float(bool(old.weekdays & new.weekdays)),
+        "other_weekday": same_day * bool(old.weekdays and new.weekdays and not old.weekdays & new.weekdays),
+        "looks_back": new.looks_back,
+        "was_provisional": old.provisional,
+        "answers": new.answers,
+        **{f"{kind}_in_both": min(old.kinds[kind], new.kinds[kind]) for kind in ROUTINE},
+        "warfare_days_apart": warfare * days,
+        **{f"{kind}_in_either": max(chance, new.kinds[kind]) for kind, chance in old.kinds.items()},
+        "aftermath": new.kinds["aftermath"],
+    }
 
 
-def _in_two_places(first: Entry, second: Entry) -> bool:
-    return set_elsewhere(first.terms.sites, first.terms.names, second.terms.sites, second.terms.names)
+def _wording(old: Outline, new: Outline) -> dict[str, float]:
+    names, shared = old.name_stems | new.name_stems, old.rarity.keys() & new.rarity.keys()
+    sizes = [_weight(each, each.rarity) for each in (old, new)]
+    start = list(takewhile(lambda each: old.order[each] == new.order.get(each), old.order))
+    # "The president signs an order that..." twice over, with nothing else in common.
+    is_same_act = (
+        len(start) >= START_WORDS
+        and start[-1] not in names
+        and len(start) == len(shared) < min(len(old.order), len(new.order))
+    )
+    return {
+        "cosine": float(old.vector @ new.vector),
+        "best_cosine": float((old.vectors @ new.vectors.T).max()),
+        "shared_words": sqrt(_weight(old, shared) / (sqrt(sizes[0] * sizes[1]) or 1)),
+        "shared_plain_words": log1p(_weight(old, shared - names)),
+        "rarest_plain_word": max((old.rarity[each] for each in shared - names), default=0),
+        # The same thing happening again is told in the same order.
+        "reordered": log1p(
+            sum(abs(old.order[each] - new.order[each]) for each in shared) / (len(shared) or 1)
+        ),
+        "only_act_shared": float(is_same_act),
+        "length": log1p(min(len(old.rarity), len(new.rarity))),
+        "own_plain_words": log1p(
+            min(_weight(each, each.rarity.keys() - shared - names) for each in (old, new))
+        ),
+    }
+
+
+def _names(old: Outline, new: Outline) -> dict[str, float]:
+    both = [name for one, other in ((old, new), (new, old)) for name in one.names if other.mentions(name)]
+    stems = {each for name in both for each in name.stems} & old.rarity.keys() & new.rarity.keys()
+    own = [
+        [name for name in one.opening_names if not other.mentions(name)]
+        for one, other in ((old, new), (new, old))
+    ]
+    features = {
+        "shared_names": log1p(_weight(old, stems)),
+        "shared_rare_names": log1p(sum(old.rarity[each] >= TELLING for each in stems)),
+        "shared_subject": float(any(map(_is_subject, both))),
+        "shared_event_name": float(any(name.kind == "other" for name in both)),
+        "no_shared_name": float(bool(old.names and new.names and not both)),
+        "own_names": log1p(min(map(len, own))),
+        "set_apart": float(old.site in own[0] and new.site in own[1]),
+    }
+    for kind in ("person", "place"):
+        weights = [sum(name.rarity for name in names if name.kind == kind) for names in own]
+        features[f"own_{kind}"], features[f"new_{kind}"] = log1p(min(weights)), log1p(weights[1])
+    return features
+
+
+def _figures(old: Outline, new: Outline) -> dict[str, float]:
+    return {
+        "shared_figures": log1p(len(old.numbers & new.numbers)),
+        "new_figure": float(bool(new.numbers - old.numbers)),
+        "lower_figure": float(bool(old.numbers and new.numbers) and max(new.numbers) < max(old.numbers)),
+        "disputed_figure": float(any(disputes(one, other) for one in old.lead for other in new.lead)),
+    }
+
+
+def _is_subject(name: Mention) -> bool:
+    return name.kind == "person" or (name.kind != "place" and name.rarity >= TELLING)
+
+
+def _weight(report: Outline, stems: Iterable[str]) -> float:
+    return sum(report.rarity[each] ** 2 for each in stems)

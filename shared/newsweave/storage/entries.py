@@ -7,8 +7,9 @@ from functools import cached_property
 from sqlalchemy import case, false, func, null, select
 
 from newsweave.nlp.analysis import Analysis, Passage, text_digest
-from newsweave.nlp.language import JUDGED_CHARACTERS, language_of
+from newsweave.nlp.language import JUDGED_CHARACTERS, UNKNOWN, language_of
 from newsweave.nlp.main_names import main_names
+from newsweave.nlp.terms import Terms, terms_of
 from newsweave.schemas.article import Article, Genre
 from newsweave.storage.prepared import Prepared, among
 from newsweave.storage.tables.embedding import vectors
@@ -18,10 +19,7 @@ from newsweave.storage.tables.relations import copies, placements
 from newsweave.storage.tables.themes import themes
 from newsweave.storage.transaction import Transaction
 from newsweave.storage.vectors import Vectors, from_bytes, unit
-from newsweave.text.language import is_foreign
 from newsweave.text.sentences import whole_sentences
-from newsweave.text.terms import Terms, terms_of
-from newsweave.text.times import weekdays
 
 SEMANTIC_WEIGHT = 0.7
 OPENING_CHARACTERS = 600
@@ -48,7 +46,6 @@ class Entry:
     report: str = ""
     # Known once this revision is placed.
     packed_terms: bytes | None = None
-    found_foreign: bool | None = None
     # It repeats an article that came before it, and whether that one has since taken the text back.
     is_copy: bool = False
     is_stale: bool = False
@@ -75,15 +72,12 @@ class Entry:
     def terms(self) -> Terms:
         if self.packed_terms:
             return Terms.unpacked(self.packed_terms)
-        return terms_of(self.article.opening(COMPARED_CHARACTERS))
+        return terms_of(self.article.opening(COMPARED_CHARACTERS), self.language)
 
-    @cached_property
-    def weekdays(self) -> frozenset[str]:
-        return weekdays(self.article.opening(OPENING_CHARACTERS))
-
-    @cached_property
+    @property
     def is_foreign(self) -> bool:
-        return is_foreign(self.article) if self.found_foreign is None else self.found_foreign
+        """To the default encoder, which knows English."""
+        return self.language not in ("en", UNKNOWN)
 
     @cached_property
     def sentences(self) -> list[str]:
@@ -148,7 +142,6 @@ _DERIVED = (
         placements.c.placed_at,
         placements.c.report,
         case((placements.c.revision == articles.c.revision, placements.c.terms)),
-        case((placements.c.revision == articles.c.revision, placements.c.is_foreign)),
         func.coalesce(copies.c.is_copy, false()),
         _IS_STALE,
     )

@@ -17,7 +17,13 @@ DEFAULT_FOLDER = Path("../shared/data")
 
 
 @evaluations.command()
-def stories(folder: Folder = DEFAULT_FOLDER, refit: Refit = False, config: Config = None) -> None:
+def stories(
+    folder: Folder = DEFAULT_FOLDER,
+    refit: Annotated[
+        bool, typer.Option("--refit", help="First fit the coefficients again, in place.")
+    ] = False,
+    config: Config = None,
+) -> None:
     """B-cubed F1 of stories, and whether fused sources report one event."""
     _report("stories", folder, config, refit=refit)
 

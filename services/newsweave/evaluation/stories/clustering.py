@@ -1,7 +1,7 @@
 """How well articles fall into stories, and whether fused sources report one event."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from statistics import fmean, harmonic_mean
 
 from newsweave.evaluation.stories.datasets import Labelled
@@ -20,11 +20,13 @@ def b_cubed(
     return {"precision": precision, "recall": recall, "f1": harmonic_mean([precision, recall])}
 
 
-def fused_sources(data: Labelled, groups: Iterable[Sequence[Entry]]) -> dict[str, float]:
+def fused_sources(
+    data: Labelled, groups: Iterable[Sequence[Entry]], analysed: Callable[[Entry], Entry]
+) -> dict[str, float]:
     """Each article in turn is focal, and its group is on offer."""
     verdicts = [
         [data.story[source.id] == data.story[focal.id] for source in reference_set(focal, group)[1:]]
-        for group in groups
+        for group in ([*map(analysed, each)] for each in groups)
         for focal in group
     ]
     sources = [right for each in verdicts for right in each]

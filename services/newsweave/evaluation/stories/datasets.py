@@ -44,6 +44,11 @@ def summarised(file: Path) -> list[Record]:
     return records(file, "articles", "summary")
 
 
+def invented() -> list[Record]:
+    """Model-written and model-labelled, in five languages. A topic holds an event and its lookalikes."""
+    return records(Path(__file__).with_name("invented.jsonl"), *ANSWERS)
+
+
 def labelled(rows: Sequence[Record], encode: Encode) -> Labelled:
     """An article without a story is one of its own."""
     articles = list(map(_without_answers, rows))

@@ -1,32 +1,41 @@
 """Fits the coefficients of story assignment and of fitness to fuse, and cross-validates them."""
 
+import json
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from pathlib import Path
 from statistics import fmean
-from types import ModuleType
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 
 from newsweave.evaluation.stories.clustering import b_cubed, by_topic, fused_sources
-from newsweave.evaluation.stories.datasets import Labelled, labelled, records, shuffled, summarised
-from newsweave.fusion import relatedness
+from newsweave.evaluation.stories.datasets import Labelled, invented, labelled, records, shuffled, summarised
+from newsweave.evaluation.stories.dated_pairs import FITTED_PARTS, labelled_pairs
+from newsweave.fusion.regression import Features, Regression
+from newsweave.fusion.relatedness import (
+    ONE_MATTER,
+    ONE_OCCASION,
+    has_outline,
+    is_ruled_out,
+    may_recur,
+    pair_features,
+)
 from newsweave.fusion.relation_model import RelationModel
-from newsweave.relations import likeness
-from newsweave.relations.likeness import Group, Likeness
+from newsweave.relations.likeness import ONE_STORY, Group, Likeness
 from newsweave.relations.neighbours import Neighbourhood
 from newsweave.relations.offline import cluster, stories
 from newsweave.relations.rarity import Rarity
+from newsweave.storage.entries import Entry
 from newsweave.storage.vectors import Encode
 
 FOLDS = 4
 ROUNDS = 3
 FITTED_EVENTS = 2_000
+PAIRED_STORIES = 200
 CROSS_VALIDATED = ("uci", "ecb")
 # Each set's say in the fit.
 STORY_SHARES = {
@@ -37,13 +46,27 @@ STORY_SHARES = {
     "events": 0.7,
     "uci": 1.5,
     "ecb": 2,
+    "invented": 0.7,
 }
-PAIR_SHARES = {"neus-a": 1, "neus-b": 1, "titles": 0.3, "multi-news": 0.3, "events": 1, "ecb": 2}
+# The weight of each pair that is one event, and of each that is not. Most dated pairs that are two events
+# are one matter all the same.
+MATTER_WEIGHTS = {"dated": (0.5, 0), "ecb": (0.4, 0.6), "neus": (0.5, 0.4), "invented": (5, 3)}
+OCCASION_WEIGHTS = {"dated": (1, 1.5), "invented": (4, 1.5)}
+# Such a pair never reaches the regressions, but it shows what its near misses look like.
+RULED_OUT_WEIGHT = 0.3
+# Sets differ in their kinds of event and their dates, and a lowered toll is no other matter.
+MATTER_FEATURES = """
+    cosine best_cosine shared_words shared_plain_words length shared_names shared_subject shared_event_name
+    own_names own_person own_place set_apart shared_figures same_weekday other_weekday
+    answers was_provisional aftermath
+""".split()  # noqa: SIM905
+
+Analysed = Callable[[Entry], Entry]
 
 
 @dataclass(frozen=True)
 class Example:
-    features: list[float]
+    features: Features
     same: float
     weight: float
     topics: frozenset[str]
@@ -59,7 +82,7 @@ class _Recording(Likeness):
         super().__init__(Rarity(), RelationModel(), multilingual=False)
         self._data, self._examples = data, examples
 
-    def features(self, one: Group, other: Group, term_cosines: Sequence[float]) -> list[float]:
+    def features(self, one: Group, other: Group, term_cosines: Sequence[float]) -> Features:
         features, data = super().features(one, other, term_cosines), self._data
         first, second = (Counter(data.story[each.id] for each in group.members) for group in (one, other))
         same = sum(first[story] * second[story] for story in first) / first.total() / second.total()
@@ -68,7 +91,25 @@ class _Recording(Likeness):
         return features
 
 
-def training_sets(folder: Path, encode: Encode) -> dict[str, Labelled]:
+def refit(folder: Path, encode: Encode, analysed: Analysed) -> dict[str, Any]:
+    """Writes the coefficients from all sets. Returns each topic's figures under those fitted without it."""
+    sets = _story_sets(folder, encode)
+    joins: dict[str, list[Example]] = {name: [] for name in sets}
+    for _ in range(ROUNDS):
+        for name, data in sets.items():
+            cluster(data.entries, _Recording(data, joins[name]))
+        _fit_stories(joins)
+    pairs = _pair_sets(folder, encode, analysed)
+    _fit_pairs(pairs)
+    figures = {name: _cross_validate(name, sets[name], joins, pairs, analysed) for name in CROSS_VALIDATED}
+    _fit_stories(joins)
+    _fit_pairs(pairs)
+    for each in (ONE_STORY, ONE_MATTER, ONE_OCCASION):
+        each.file.write_text(json.dumps(each.weights, indent=2) + "\n")
+    return figures
+
+
+def _story_sets(folder: Path, encode: Encode) -> dict[str, Labelled]:
     neus = summarised(folder / "neus/train.jsonl")
     titles = [
         {"articles": [{"title": each["title"]} for each in story["articles"]]} for story in neus[700:900]
@@ -79,85 +120,105 @@ def training_sets(folder: Path, encode: Encode) -> dict[str, Labelled]:
         "titles": shuffled(titles),
         "multi-news": shuffled(summarised(folder / "multi-news.jsonl")),
         "events": records(folder / "stories/current-events.jsonl", "id", "published_at")[:FITTED_EVENTS],
+        "invented": invented(),
     } | {name: records(folder / f"stories/{name}.jsonl", "id", "story") for name in CROSS_VALIDATED}
     return {name: labelled(each, encode) for name, each in rows.items()}
 
 
-def refit(sets: Mapping[str, Labelled]) -> dict[str, Any]:
-    """The coefficients from all sets, and each topic's figures under those fitted without it."""
-    joins: dict[str, list[Example]] = {name: [] for name in sets}
-    weights = likeness.WEIGHTS
-    for _ in range(ROUNDS):
-        with _trying(likeness, weights):
-            for name, data in sets.items():
-                cluster(data.entries, _Recording(data, joins[name]))
-        weights = _fit(joins, STORY_SHARES)
-    pairs = {name: list(_pairs(sets[name])) for name in PAIR_SHARES}
+def _pair_sets(folder: Path, encode: Encode, analysed: Analysed) -> Examples:
+    def examples(pairs: Iterable[tuple[Entry, Entry, bool]], topic: Mapping[str, str]) -> list[Example]:
+        found = []
+        for first, second, same in pairs:
+            one, other = analysed(first), analysed(second)
+            if has_outline(one) and has_outline(other):
+                features = pair_features(one, other)
+                weight = RULED_OUT_WEIGHT if is_ruled_out(features) else 1
+                found.append(Example(features, same, weight, frozenset((topic[one.id], topic[other.id]))))
+        return found
+
+    events = labelled(records(folder / "stories/current-events.jsonl", "id", "published_at"), encode)
+    by_id = {entry.id: entry for entry in events.entries}
+    dated = [
+        (by_id[p.earlier], by_id[p.later], p.same) for part in FITTED_PARTS for p in labelled_pairs(part)
+    ]
+    neus = labelled(shuffled(summarised(folder / "neus/train.jsonl")[:PAIRED_STORIES]), encode)
+    ecb = labelled(records(folder / "stories/ecb.jsonl", "id", "story"), encode)
+    written = labelled(invented(), encode)
+    twins = (pair for topic in by_topic(written) for pair in combinations(topic, 2))
     return {
-        "story_weights": weights.round(2).tolist(),
-        "pair_weights": _fit(pairs, PAIR_SHARES).round(2).tolist(),
-        "cross_validated": {
-            name: _cross_validate(name, sets[name], joins, pairs) for name in CROSS_VALIDATED
-        },
+        "dated": examples(dated, events.topic),
+        "neus": examples(_judged(_near_pairs(neus), neus), neus.topic),
+        "ecb": examples(_judged(_near_pairs(ecb), ecb), ecb.topic),
+        "invented": examples(_judged(twins, written), written.topic),
     }
 
 
-def _cross_validate(name: str, data: Labelled, joins: Examples, pairs: Examples) -> dict[str, float]:
+def _near_pairs(data: Labelled) -> Iterator[tuple[Entry, Entry]]:
+    """Each article with its nearest earlier ones, so that every negative is a hard one."""
+    neighbourhood = Neighbourhood([], data.entries)
+    for position, entry in enumerate(data.entries):
+        for rank, other in enumerate(neighbourhood.before(position)):
+            if rank < 2 or data.topic[entry.id] == data.topic[other.id]:
+                yield entry, other
+
+
+def _judged(pairs: Iterable[tuple[Entry, Entry]], data: Labelled) -> Iterator[tuple[Entry, Entry, bool]]:
+    return ((one, other, data.story[one.id] == data.story[other.id]) for one, other in pairs)
+
+
+def _cross_validate(
+    name: str, data: Labelled, joins: Examples, pairs: Examples, analysed: Analysed
+) -> dict[str, float]:
     topics = sorted(set(data.topic.values()))
     folds = []
     for fold in range(FOLDS):
         held = frozenset(topics[fold::FOLDS])
         scored = {each for each, topic in data.topic.items() if topic in held}
-        with (
-            _trying(likeness, _fit(_without(joins, name, held), STORY_SHARES)),
-            _trying(relatedness, _fit(_without(pairs, name, held), PAIR_SHARES)),
-        ):
-            placer = cluster(data.entries, _Recording(data, []))
-            figures = b_cubed(data.story, placer.story_of, scored)
-            if name in PAIR_SHARES:
-                figures |= fused_sources(data, (s for s in stories(placer).values() if s[0].id in scored))
-                offered = fused_sources(data, (group for group in by_topic(data) if group[0].id in scored))
-                figures |= {f"whole_topic_{key}": value for key, value in offered.items()}
+        _fit_stories(_without(joins, name, held))
+        placer = cluster(data.entries, _Recording(data, []))
+        figures = b_cubed(data.story, placer.story_of, scored)
+        if name in pairs:
+            _fit_pairs(_without(pairs, name, held))
+            served = (each for each in stories(placer).values() if each[0].id in scored)
+            figures |= fused_sources(data, served, analysed)
+            offered = fused_sources(data, (each for each in by_topic(data) if each[0].id in scored), analysed)
+            figures |= {f"whole_topic_{key}": value for key, value in offered.items()}
         folds.append((figures, len(scored)))
     sizes = [size for _, size in folds]
     return {key: fmean([figures[key] for figures, _ in folds], sizes) for key in folds[0][0]}
 
 
-def _pairs(data: Labelled) -> Iterator[Example]:
-    """Each article with its nearest earlier ones, so that every negative is a hard one."""
-    neighbourhood = Neighbourhood([], data.entries)
-    for position, entry in enumerate(data.entries):
-        for rank, other in enumerate(neighbourhood.before(position)):
-            same = data.story[entry.id] == data.story[other.id]
-            is_twin = data.topic[entry.id] == data.topic[other.id]
-            if (is_twin or rank < 2) and not relatedness.ruled_out(entry, other):
-                topics = frozenset((data.topic[entry.id], data.topic[other.id]))
-                yield Example(relatedness.pair_features(entry, other), same, 1, topics)
-
-
 def _without(examples: Examples, name: str, topics: frozenset[str]) -> Examples:
-    return {**examples, name: [each for each in examples.get(name, []) if topics.isdisjoint(each.topics)]}
+    return {**examples, name: [each for each in examples[name] if topics.isdisjoint(each.topics)]}
 
 
-def _fit(examples: Examples, shares: Mapping[str, float]) -> NDArray[np.float64]:
-    rows = [each for name in shares for each in examples[name]]
-    weights = [np.array([each.weight for each in examples[name]], float) for name in shares]
-    weight = np.concatenate(
-        [3_000 * share * w / w.sum() for share, w in zip(shares.values(), weights, strict=True)]
-    )
-    features, same = np.array([each.features[1:] for each in rows]), np.array([each.same for each in rows])
-    model = LogisticRegression(C=10, solver="newton-cholesky").fit(
-        np.r_[features, features], np.repeat([1, 0], len(rows)), np.r_[weight * same, weight * (1 - same)]
-    )
-    return np.concatenate([model.intercept_, model.coef_[0]])
+def _fit_stories(joins: Examples) -> None:
+    weighted = []
+    for name, share in STORY_SHARES.items():
+        scale = 3_000 * share / sum(each.weight for each in joins[name])
+        weighted += [(each, scale, scale) for each in joins[name]]
+    _fit(ONE_STORY, weighted, list(weighted[0][0].features), 10)
 
 
-@contextmanager
-def _trying(module: ModuleType, weights: NDArray[np.float64]) -> Iterator[None]:
-    """Runs the serving code with other coefficients."""
-    shipped = module.WEIGHTS
-    vars(module)["WEIGHTS"] = weights
-    try:
-        yield
-    finally:
-        vars(module)["WEIGHTS"] = shipped
+def _fit_pairs(pairs: Examples) -> None:
+    matters = [(each, *weights) for name, weights in MATTER_WEIGHTS.items() for each in pairs[name]]
+    _fit(ONE_MATTER, matters, MATTER_FEATURES, 3)
+    occasions = [(each, *weights) for name, weights in OCCASION_WEIGHTS.items() for each in pairs[name]]
+    _fit(ONE_OCCASION, [each for each in occasions if may_recur(each[0].features)], matters[0][0].features, 2)
+
+
+def _fit(
+    regression: Regression,
+    weighted: Sequence[tuple[Example, float, float]],
+    names: Iterable[str],
+    freedom: float,
+) -> None:
+    """Each example comes with its weights as a positive and as a negative. `freedom` is scikit-learn's C."""
+    names = [name for name in names if name != "bias"]
+    features = np.array([[each.features[name] for name in names] for each, _, _ in weighted])
+    positive = [each.weight * each.same * weight for each, weight, _ in weighted]
+    negative = [each.weight * (1 - each.same) * weight for each, _, weight in weighted]
+    model = LogisticRegression(C=freedom, solver="newton-cholesky")
+    model.fit(np.r_[features, features], np.repeat([1, 0], len(features)), positive + negative)
+    fitted = np.r_[model.intercept_, model.coef_[0]].round(2).tolist()
+    regression.weights = dict(zip(["bias", *names], fitted, strict=True))

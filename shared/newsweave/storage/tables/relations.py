@@ -16,7 +16,6 @@ placements = table(
     field("withdrawn", Boolean),
     # What relations found in that revision's text, which is slow to read again. Null once withdrawn.
     field("terms", LargeBinary, optional=True),
-    field("is_foreign", Boolean, optional=True),
     Index("ix_placements_story", "story_id", "withdrawn", "published_at", "article_id"),
 )
 # An article that repeats another is stale once that one has moved past `original_revision`.
