@@ -13,6 +13,7 @@ COUNCIL = {"id": "council", "title": "Council backs more classrooms", "abstract"
 MATCH = {
     "id": "match",
     "title": "Football stadium sells out",
+    "category": "Football",
     "abstract": "Football fans filled the stadium.",
 }
 

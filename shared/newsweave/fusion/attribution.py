@@ -17,7 +17,7 @@ MIN_CHANGED_WORDS = 3
 
 def facts_behind(text: str, facts: Sequence[Fact], language: str) -> list[Fact]:
     """The fewest that hold its words, the main one first."""
-    left, found = content_stems(text, language), []
+    left, found = content_stems(text, language), list[Fact]()
     while best := max(facts, key=lambda fact: len(left & fact.passage.stems), default=None):
         if len(left & best.passage.stems) < (MIN_OWN_WORDS if found else 1):
             break

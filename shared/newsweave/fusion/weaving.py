@@ -1,6 +1,6 @@
 """Makes one text of the LLM's sound sentences and, where something is missing, the plan's own."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import replace
 
 from newsweave.fusion.extractive import extract
@@ -33,20 +33,19 @@ def untold(plan: Plan, written: Sequence[Written]) -> list[Fact]:
 
 def woven(plan: Plan, written: Sequence[Written], reject: Reject) -> list[Sentence]:
     """Empty if the extracts are to be served whole."""
-    written = list(written)
+    written, skipped = list(written), set[Fact]()
     if not any(each.sentence and each.sentence.generated for each in written):
         return []
-    while True:
-        text = _with_stand_ins(plan, written)
-        flaws = ((each, _flaw(each, text[:at], plan, written)) for at, each in enumerate(text))
-        flawed, reason = next(((each, reason) for each, reason in flaws if reason), (None, None))
-        if not (flawed and reason):
-            break
-        if flawed not in written:
+    while flaw := _first_flaw(text := _with_stand_ins(plan, written, skipped), plan, written):
+        flawed, reason = flaw
+        if flawed in written:
+            reject(flawed.passage.text, reason)
+            written[written.index(flawed)] = replace(flawed, sentence=None)
+        elif flawed.facts[0].must_tell or flawed.main is plan.facts[0]:
             reject(" ".join(each.passage.text for each in text), f"With the sources' own sentences: {reason}")
             return []
-        reject(flawed.passage.text, reason)
-        written[written.index(flawed)] = replace(flawed, sentence=None)
+        else:
+            skipped.add(flawed.facts[0])
     for each in written:
         if each.sentence and each.sentence.generated and each not in text:
             reject(each.passage.text, "It leaves out part of what must be told.")
@@ -57,27 +56,19 @@ def woven(plan: Plan, written: Sequence[Written], reject: Reject) -> list[Senten
     return sentences if any(each.generated for each in sentences) else []
 
 
-def _with_stand_ins(plan: Plan, written: Sequence[Written]) -> list[Written]:
+def _with_stand_ins(plan: Plan, written: Sequence[Written], skipped: Container[Fact]) -> list[Written]:
     """A repair or an extract takes the place of the sentences that tried to tell its fact."""
     text = [each for each in written if not each.is_repair]
-    added: list[Written] = []
-    while True:
-        repairs = [each for each in written if each.is_repair and each.is_sound and each.main in each.tells]
-        stand_ins = {fact: _own(fact, plan) for fact in plan.facts} | {
-            each.facts[0]: each for each in repairs
-        }
-        if not (missing := untold(plan, text)):
-            return [each for each in text if each.is_sound]
-        fact = missing[0]
-        added.append(stand_ins[fact])
-        places = [at for at, each in enumerate(text) if each.main is fact and each not in added]
-        at = (
-            places[0]
-            if places and places[0] and fact is not plan.facts[0]
-            else _place_after(fact, text, plan)
-        )
-        text = [replace(each, sentence=None) if place in places else each for place, each in enumerate(text)]
-        text.insert(at, stand_ins[fact])
+    repairs = {
+        each.main: each for each in written if each.is_repair and each.is_sound and each.main in each.tells
+    }
+    while fact := next((each for each in untold(plan, text) if each not in skipped), None):
+        tries = [at for at, each in enumerate(text) if each.main is fact]
+        is_in_place = tries and tries[0] > 0 and fact is not plan.facts[0]
+        place = tries[0] if is_in_place else _place_after(fact, text, plan)
+        text = [replace(each, sentence=None) if at in tries else each for at, each in enumerate(text)]
+        text.insert(place, repairs.get(fact) or _own(fact, plan))
+    return [each for each in text if each.is_sound]
 
 
 def _own(fact: Fact, plan: Plan) -> Written:
@@ -90,6 +81,13 @@ def _place_after(fact: Fact, text: Sequence[Written], plan: Plan) -> int:
         if places := [at for at, each in enumerate(text) if each.is_sound and before in each.facts]:
             return places[-1] + 1
     return 0
+
+
+def _first_flaw(
+    text: Sequence[Written], plan: Plan, written: Sequence[Written]
+) -> tuple[Written, str] | None:
+    flaws = ((each, _flaw(each, text[:at], plan, written)) for at, each in enumerate(text))
+    return next(((each, reason) for each, reason in flaws if reason), None)
 
 
 def _flaw(this: Written, earlier: Sequence[Written], plan: Plan, written: Sequence[Written]) -> str | None:

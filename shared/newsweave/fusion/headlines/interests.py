@@ -11,7 +11,7 @@ from newsweave.storage.vectors import Encode, Vectors
 MIN_MATCH = 0.12
 MIN_GAIN = 0.05
 # An editor wrote the title, so it takes more than a slight preference to replace it.
-MIN_MATCH_OVER_TITLE = 0.3
+MIN_MATCH_OVER_TITLE = 0.2
 MIN_GAIN_OVER_TITLE = 0.1
 _NEW_SUBJECT = re.compile(r"; |, (?:while|whereas|and separately,?) |(?<=。)")
 
