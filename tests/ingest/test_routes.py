@@ -90,3 +90,12 @@ def test_a_delete_that_overtakes_its_article_holds_and_the_sender_is_told(system
     receipt = system.publish({"id": "bad"}, {"id": "a", "title": "One"}, {"id": "late", "title": "Two"})
     assert [(each["index"], each["id"]) for each in receipt["errors"]] == [(0, "bad"), (2, "late")]
     assert (receipt["accepted"], receipt["unchanged"], system.feed_ids()) == (1, 0, ["a"])
+
+
+def test_deleting_related_coverage_withdraws_nothing(system):
+    ids = ["news/related", "related"]
+    system.publish(*({"id": each, "title": "Ferry sails"} for each in ids))
+    assert system.http.delete("/v1/articles/news/related").status_code == 405
+    assert [system.article(each)["id"] for each in ids] == ids
+    for path in ("/v1/articles/news%2Frelated", "/v1/articles/related"):
+        assert (system.http.delete(path).status_code, system.http.get(path).status_code) == (204, 410)

@@ -8,8 +8,11 @@ from typing import Annotated, Any, NamedTuple
 
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
+from fastapi.routing import APIRoute
 from pydantic import BaseModel, Field
 from sqlalchemy import func, select
+from starlette.routing import Match
+from starlette.types import Scope
 
 from newsweave.api.access import Caller, Publishing, Reporting
 from newsweave.api.callers import LARGE_BYTES
@@ -64,8 +67,16 @@ class _Report(NamedTuple):
     publisher: str | None
 
 
+class _NotRelated(APIRoute):
+    """An id may hold slashes, but .../42/related is the coverage of "42" and no article."""
+
+    def matches(self, scope: Scope) -> tuple[Match, Scope]:
+        is_coverage = scope["raw_path"].removeprefix(b"/v1/articles/").endswith(b"/related")
+        return (Match.NONE, {}) if is_coverage else super().matches(scope)
+
+
 def routes(context: Context) -> APIRouter:
-    router = APIRouter(tags=["ingest"])
+    router = APIRouter(tags=["ingest"], route_class=_NotRelated)
     database, settings = context.database, context.settings
     limit = settings.max_batch_items
     reports = GroupCommit(database, _accept_reports)
