@@ -1,6 +1,10 @@
 from sqlalchemy import select
 
+from newsweave.config.settings import Settings
+from newsweave.events.articles import ARTICLES, ArticleChanged
+from newsweave.ingest.intake import accept_articles
 from newsweave.narratives import analysis
+from newsweave.schemas.article import Article
 from newsweave.storage.tables.narratives import analyses
 from tests.support.ferry import FIRE, texts
 
@@ -56,6 +60,37 @@ def test_only_new_text_is_analysed_again_and_withdrawn_text_leaves_nothing(syste
     system.settle()
     with system.context.database.transaction() as tx:
         assert not tx.rows(select(analyses))
+
+
+def test_a_text_that_returns_while_another_is_analysed_is_not_left_out(system, analyser, monkeypatch):
+    def store(article):
+        with system.context.database.transaction() as tx:
+            accept_articles(tx, Settings(), [Article(**article)])
+
+    def overtaken(article):
+        monkeypatch.undo()
+        store(FIRE)
+        system.embedded.runner.settle(60)
+        return analyser.analyse(article)
+
+    system.analyses = False
+    system.publish(FIRE)
+    with monkeypatch.context() as behind:  # The queue has yet to hear of the correction.
+        behind.setattr(analysis, "queue", lambda *_: None)
+        system.publish(FIRE | {"body": "Smoke was seen on the Aurora, but there was no fire."})
+    monkeypatch.setattr(analyser, "analyse", overtaken)
+    system.embedded.tasks[analysis.TASK].step()
+    system.analyses = True
+    system.settle()
+    assert texts(system.feed()[0]["narrative"]) == [FIRE["body"]]
+
+
+def test_an_event_of_a_revision_that_a_restore_lost_hides_no_article(system):
+    with system.context.database.transaction() as tx:
+        accept_articles(tx, Settings(), [Article(**FIRE)])
+        tx.emit(ARTICLES, [ArticleChanged(article_id="fire", revision=3)])
+    system.settle()
+    assert [texts(card["narrative"]) for card in system.feed()] == [[FIRE["body"]]]
 
 
 def test_what_is_no_news_gets_no_card(system):

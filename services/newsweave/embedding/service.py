@@ -3,9 +3,10 @@ from functools import partial
 from sqlalchemy import select
 
 from newsweave.embedding.switching import expire_staged
-from newsweave.events.articles import EMBEDDED, THEMED, ArticleChanged, latest_revisions
+from newsweave.events.articles import EMBEDDED, THEMED, ArticleChanged
 from newsweave.models.article_texts import article_texts
 from newsweave.runtime.service import Batch, Chore, Consumer, Context, Service
+from newsweave.storage.changes import announced_revisions
 from newsweave.storage.encoders import check_encoder, stored_encoder
 from newsweave.storage.entries import load_articles
 from newsweave.storage.tables.embedding import encoders, vectors
@@ -40,7 +41,7 @@ def claim_encoder(tx: Transaction, name: str) -> None:
 
 
 def embed(context: Context, tx: Transaction, batch: Batch[ArticleChanged]) -> None:
-    revisions = latest_revisions(batch.events)
+    revisions = announced_revisions(tx, batch.events)
     current, withdrawn = load_articles(tx, revisions)
     themed = {
         row.article_id: row for row in tx.rows(select(themes).where(themes.c.article_id.in_(revisions)))

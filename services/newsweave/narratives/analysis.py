@@ -7,12 +7,13 @@ from functools import cache, partial
 from sqlalchemy import bindparam, select
 
 from newsweave.config.errors import SetupError, Unavailable
-from newsweave.events.articles import ANALYSED, ArticleChanged, latest_revisions
+from newsweave.events.articles import ANALYSED, ArticleChanged
 from newsweave.nlp.analysis import Analysis, text_digest
 from newsweave.nlp.language import UNKNOWN
 from newsweave.runtime.service import Context
 from newsweave.schemas.article import Article
-from newsweave.storage.entries import load_articles
+from newsweave.storage.changes import announced_revisions
+from newsweave.storage.entries import load_article, load_articles
 from newsweave.storage.tables.ingest import articles
 from newsweave.storage.tables.narratives import analyses
 from newsweave.storage.transaction import Transaction
@@ -29,7 +30,7 @@ _WAITING = analyses.c.priority.is_not(None)
 
 def queue(tx: Transaction, events: Sequence[ArticleChanged]) -> None:
     """Deletes the analysis of text that is withdrawn or replaced, and asks for that of new text."""
-    revisions = latest_revisions(events)
+    revisions = announced_revisions(tx, events)
     current, withdrawn = load_articles(tx, revisions)
     loud = {event.article_id for event in events if event.notify}
     tx.lock(analyses.name)
@@ -80,7 +81,10 @@ class Analyst:
         with self._context.database.transaction() as tx:
             change = tx.advance(analyses.name)
             for article, analysis in results:
-                row = rows[article.id]
+                row, latest = rows[article.id], load_article(tx, article.id)
+                # It may have gone back to the text that it was queued with, which queues nothing.
+                if latest is None or text_digest(latest) != text_digest(article):
+                    continue
                 unchanged = analyses.update().filter_by(article_id=article.id, digest=row.digest)
                 values = {"digest": text_digest(article), "priority": None, "change": change}
                 if tx.execute(

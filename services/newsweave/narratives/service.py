@@ -4,7 +4,7 @@ from functools import cache, partial
 from fastapi import APIRouter
 from sqlalchemy import select
 
-from newsweave.events.articles import ANALYSED, ARTICLES, ArticleChanged, latest_revisions
+from newsweave.events.articles import ANALYSED, ARTICLES, ArticleChanged
 from newsweave.events.readers import ERASURES
 from newsweave.events.selections import SELECTIONS
 from newsweave.events.stories import STORIES, StoryChanged
@@ -21,6 +21,7 @@ from newsweave.narratives.revisions import Cause, revise, revise_stories
 from newsweave.narratives.stops import Stops
 from newsweave.runtime.jobs import Job, JobKind, Kind, enqueue
 from newsweave.runtime.service import Batch, Chore, Consumer, Context, Service, Task
+from newsweave.storage.changes import announced_revisions
 from newsweave.storage.entries import load_articles
 from newsweave.storage.tables.narratives import narratives
 from newsweave.storage.tables.relations import placements
@@ -92,7 +93,7 @@ def _follow_corrections(context: Context, tx: Transaction, batch: Batch[ArticleC
     _revise_stories(context, tx, _stories_of(tx, corrected), "A source was corrected or withdrawn.")
     if corrected:
         tx.lock(narratives.name)
-        standing, withdrawn = load_articles(tx, latest_revisions(corrected))
+        standing, withdrawn = load_articles(tx, announced_revisions(tx, corrected))
         audit.redact(tx, withdrawn | {article.id for article in standing if article.use == "link"})
     analysis.queue(tx, batch.events)
 

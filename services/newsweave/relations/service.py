@@ -5,7 +5,7 @@ from functools import partial
 from sqlalchemy import select
 
 from newsweave.config.errors import Unavailable
-from newsweave.events.articles import EMBEDDED, ArticleChanged, latest_revisions
+from newsweave.events.articles import EMBEDDED, ArticleChanged
 from newsweave.events.stories import STORIES, StoryChanged
 from newsweave.fusion import relation_model
 from newsweave.fusion.relation_model import RelationModel
@@ -17,6 +17,7 @@ from newsweave.relations.placement import Placer
 from newsweave.relations.rarity import Rarity
 from newsweave.relations.routes import routes
 from newsweave.runtime.service import Batch, Chore, Consumer, Context, Service
+from newsweave.storage.changes import announced_revisions
 from newsweave.storage.entries import Entry, load_entries
 from newsweave.storage.tables.relations import placements
 from newsweave.storage.transaction import Transaction
@@ -40,7 +41,7 @@ def relate(
     context: Context, models: Served[RelationModel], tx: Transaction, batch: Batch[ArticleChanged]
 ) -> None:
     edits = membership.edit_count(tx)
-    revisions = latest_revisions(batch.events)
+    revisions = announced_revisions(tx, batch.events)
     entries = load_entries(tx, revisions)
     current = [
         entries[each] for each in revisions if each in entries and entries[each].revision == revisions[each]

@@ -4,10 +4,11 @@ from functools import partial
 from sqlalchemy import select
 
 from newsweave.config.durations import DAY, HOUR
-from newsweave.events.articles import ARTICLES, THEMED, ArticleChanged, latest_revisions
+from newsweave.events.articles import ARTICLES, THEMED, ArticleChanged
 from newsweave.runtime.jobs import Job, JobKind, Kind, cancel, enqueue
 from newsweave.runtime.service import Batch, Chore, Consumer, Context, Service
 from newsweave.schemas.article import Article
+from newsweave.storage.changes import announced_revisions
 from newsweave.storage.entries import load_articles
 from newsweave.storage.tables.ingest import articles
 from newsweave.storage.tables.themes import themes
@@ -41,7 +42,7 @@ def build(context: Context) -> Service:
 
 
 def tag(context: Context, tx: Transaction, batch: Batch[ArticleChanged]) -> None:
-    revisions = latest_revisions(batch.events)
+    revisions = announced_revisions(tx, batch.events)
     current, withdrawn = load_articles(tx, revisions)
     tx.upsert(
         themes,

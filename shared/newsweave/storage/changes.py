@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from sqlalchemy import bindparam, select
 
-from newsweave.storage.prepared import Prepared
+from newsweave.events.articles import ArticleChanged, latest_revisions
+from newsweave.storage.prepared import Prepared, among
 from newsweave.storage.tables.ingest import articles
 from newsweave.storage.tables.narratives import analyses
 from newsweave.storage.tables.relations import copies, placements
@@ -16,6 +17,7 @@ Marks = Mapping[str, int]
 _DELETED = f"{articles.name}:deleted"
 _FOLLOWED = (articles.name, placements.name, analyses.name, _DELETED)
 _MARKS = Prepared(select(sequences.c.name, sequences.c.value))
+_REVISIONS = Prepared(select(articles.c.id, articles.c.revision).where(among(articles.c.id, "ids")))
 _SINCE = select(articles.c.id).where(articles.c.change > bindparam("seen"))
 _CHANGED = Prepared(_SINCE.union_all(select(copies.c.article_id).where(copies.c.original_id.in_(_SINCE))))
 _STORIES = select(placements.c.article_id, placements.c.story_id)
@@ -34,6 +36,16 @@ _PLACED = {
 def read_marks(tx: Transaction) -> Marks:
     """Every change number, in one read. A writer raises its own in the transaction that it writes in."""
     return dict(tx.run(_MARKS))
+
+
+def announced_revisions(tx: Transaction, events: Sequence[ArticleChanged]) -> dict[str, int]:
+    """The latest that the events name of each article, and at most the stored one.
+
+    After a restore, Kafka still holds events of revisions that were lost. They stand for the restored one,
+    whose own event they hide, in a batch or by compaction.
+    """
+    named = latest_revisions(events)
+    return named | {key: min(named[key], stored) for key, stored in tx.run(_REVISIONS, ids=named)}
 
 
 def changed_articles(tx: Transaction, seen: Marks, marks: Marks) -> list[str]:
