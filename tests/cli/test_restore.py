@@ -1,6 +1,7 @@
 import asyncio
 import json
 import shutil
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from newsweave.cli.main import app
 from newsweave.cli.restore import restore
 from newsweave.config.settings import Settings
 from newsweave.delivery.notices import page_after
-from newsweave.events.inputs import INTERACTIONS_IN
+from newsweave.events.inputs import ARTICLES_IN, INTERACTIONS_IN
 from newsweave.events.tombstones import TOMBSTONES, ReaderTombstone
 from newsweave.ingest import service as ingest
 from newsweave.ingest.intake import accept_articles, withdraw_article
@@ -20,7 +21,7 @@ from newsweave.runtime.commit import START, Record, process
 from newsweave.runtime.kafka.broker import Broker
 from newsweave.runtime.kafka.relay import Relay
 from newsweave.schemas.article import Article
-from newsweave.schemas.fields import digest
+from newsweave.schemas.fields import digest, instant
 from newsweave.storage.backup import DataFolder, store_of, write_backup
 from newsweave.storage.database import DATABASE_FILE, Database, postgresql_engine
 from newsweave.storage.tables.delivery import follows
@@ -144,6 +145,58 @@ def test_editors_later_blocks_and_retractions_hold_if_the_old_database_survives(
     said = command("restore", tmp_path / "backup.zip", "--data-dir", tmp_path / "new")
     assert "2 of the editors'" in said
     assert start_system(data_dir=tmp_path / "new").feed_ids() == ["chess"]
+
+
+def read_again(system, *sent):
+    """Takes each message's time and article."""
+    [consumer] = [each for each in ingest.build(system.context).consumers if each.topic is ARTICLES_IN]
+    with system.context.database.transaction() as tx:
+        tx.execute(offsets.delete().filter_by(consumer=consumer.name))
+    records = [Record(n, "", json.dumps(article), time=at) for n, (at, article) in enumerate(sent)]
+    process(system.context.database, consumer, 0, START, records)
+    system.settle()
+
+
+@pytest.mark.parametrize("survivor", ["database", "log"])
+@pytest.mark.parametrize("version", [{}, {"version": 2}])
+def test_embargoes_since_the_backup_hold(start_system, clock, tmp_path, survivor, version):
+    clock.now = time.time()  # As the command's.
+    old = start_system(tombstone_dir=tmp_path / "elsewhere")
+    embargo = {"embargo_until": instant(clock.now + 3_600).isoformat()} | version
+    old.publish(FIRE, OLIVES, OLIVES | embargo | {"version": 1}, OLIVES | {"version": 2})
+    write_backup(DataFolder(tmp_path / "data"), tmp_path / "backup.zip")
+    read_again(old, first := (clock.now, CHESS))
+    old.publish(FIRE | embargo, CHESS | embargo)
+    settings = {}
+    if survivor == "log":
+        shutil.rmtree(tmp_path / "data")
+        settings = {"tombstone_dir": tmp_path / "elsewhere"}
+    said = command("restore", tmp_path / "backup.zip", "--data-dir", tmp_path / "new", **settings)
+    assert "2 later embargoes" in said
+
+    new = start_system(data_dir=tmp_path / "new")
+    read_again(new, first)
+    assert new.feed_ids() == ["olives"]
+    assert new.publish(CHESS | embargo)["errors"] == []
+    assert new.feed_ids() == ["olives"]
+    new.pass_time(3_601)
+    assert set(new.feed_ids()) == {"olives", "fire", "chess"}
+
+
+def test_messages_that_are_read_again_release_nothing_that_was_withheld_later(start_system, clock, tmp_path):
+    clock.now = time.time() - 100
+    old = start_system()
+    write_backup(DataFolder(tmp_path / "data"), tmp_path / "backup.zip")
+    sent = [(clock(), {"id": "chess", "title": f"Chess open: move {n}"}) for n in range(40)]
+    read_again(old, *sent)
+    old.publish({"id": "chess", "status": "withheld"})
+    command("restore", tmp_path / "backup.zip", "--data-dir", tmp_path / "new")
+
+    new = start_system(data_dir=tmp_path / "new")
+    read_again(new, *sent)
+    assert new.feed_ids() == []
+    read_again(new, (clock(), CHESS))
+    assert new.feed_ids() == ["chess"]
 
 
 def test_clicks_without_ids_that_are_read_again_neither_count_twice_nor_undo_an_erasure(system):

@@ -8,7 +8,13 @@ from sqlalchemy import Table, select
 
 from newsweave.events.readers import ReaderErased
 from newsweave.events.stories import STORIES, StoryChanged
-from newsweave.events.tombstones import TOMBSTONES, ArticleTombstone, ReaderTombstone, Tombstone
+from newsweave.events.tombstones import (
+    TOMBSTONES,
+    ArticleTombstone,
+    EmbargoTombstone,
+    ReaderTombstone,
+    Tombstone,
+)
 from newsweave.ingest.store import load_stored, save
 from newsweave.ingest.versions import Stored
 from newsweave.profiles.erasure import erase
@@ -21,6 +27,7 @@ from newsweave.storage.tables.ingest import articles
 from newsweave.storage.tables.narratives import narratives, retractions
 from newsweave.storage.tables.profiles import erased_readers
 from newsweave.storage.tables.ranking import editorial_rules
+from newsweave.storage.tombstones import note_restore
 from newsweave.storage.transaction import Transaction
 
 AT_ONCE = 2_000
@@ -60,13 +67,17 @@ def recover(tx: Transaction, survivors: Sequence[Survivor]) -> list[str]:
     withdrawn = sum(
         _withdraw(tx, withdrawals[start : start + AT_ONCE]) for start in range(0, len(withdrawals), AT_ONCE)
     )
+    embargoes = [each for each in latest if isinstance(each, EmbargoTombstone)]
+    held = sum(_hold(tx, each) for each in embargoes if each.until.timestamp() > tx.now)
     erased = _erase(tx, (each for each in latest if isinstance(each, ReaderTombstone)))
     taken_down = _take_down(tx, survivors)
     numbers = skip_numbers(tx, *(each.numbers for each in survivors))
+    note_restore(tx)
     applied = f"Applied from after the backup: {withdrawn} withdrawals and {erased} erasures."
     return [
         *(f"Read {each}." for each in survivors),
         *([applied] if survivors else []),
+        *([f"Applied {held} later embargoes."] if held else []),
         *([f"Applied {taken_down} of the editors' later blocks and retractions."] if taken_down else []),
         f"Event ids go on from {numbers.event}, and narrative revisions from {numbers.revision}.",
     ]
@@ -105,7 +116,23 @@ def _withdraw(tx: Transaction, tombstones: Sequence[ArticleTombstone]) -> int:
     return len(changed)
 
 
-def _is_later(tombstone: ArticleTombstone, stored: Stored) -> bool:
+def _hold(tx: Transaction, embargo: EmbargoTombstone) -> bool:
+    """An article that the backup lacks is withheld, since Kafka may bring its earlier forms again."""
+    stored = load_stored(tx, articles.c.id == embargo.id).get(embargo.id)
+    marks = {"version": embargo.version, "updated_at": embargo.updated_at}
+    if stored is None:
+        article = Article(id=embargo.id, status="withheld").model_copy(update=marks)
+        save(tx, [Stored(article, embargo.revision, embargo.time, embargo.fingerprints)])
+        return True
+    is_early = stored.article.status == "usable" and stored.article.live_span[0] < embargo.until.timestamp()
+    if is_due := is_early and _is_later(embargo, stored):
+        article = stored.article.model_copy(update=marks | {"embargo_until": embargo.until})
+        revision = max(embargo.revision, stored.revision + 1)
+        save(tx, [replace(stored, article=article, revision=revision, received_at=embargo.time)])
+    return is_due
+
+
+def _is_later(tombstone: ArticleTombstone | EmbargoTombstone, stored: Stored) -> bool:
     """A withheld article may have been released before the backup. In doubt, the tombstone wins."""
     doubt = STAMPS_DIFFER_SECONDS if tombstone.revision > stored.revision else 0
     return tombstone.time + doubt > stored.received_at

@@ -26,13 +26,13 @@ from newsweave.storage.tombstones import LOG_FILE, read_log, store_id, stored_to
 
 log = logging.getLogger(__name__)
 _LOST = (
-    "Send again the articles, corrections and embargoes that came by HTTP after the backup, "
+    "Send again the articles and corrections that came by HTTP after the backup, "
     "and check the editors' blocks and retractions."
 )
 _UNKNOWN = (
-    "WARNING: found no record of the withdrawals and erasures made after the backup, so those articles and "
-    "readers are back. Before you start, run `newsweave recover --from OLD` if the old data survives. "
-    "Otherwise send them again before readers are let in."
+    "WARNING: found no record of the withdrawals, embargoes and erasures made after the backup, so those "
+    "articles and readers are back. Before you start, run `newsweave recover --from OLD` if the old data "
+    "survives. Otherwise send them again before readers are let in."
 )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, bindparam, select
 
 from newsweave.events.articles import ARTICLES, ArticleChanged
-from newsweave.events.tombstones import TOMBSTONES, WITHDRAWN, ArticleTombstone
+from newsweave.events.tombstones import EMBARGOED, TOMBSTONES, WITHDRAWN, ArticleTombstone, EmbargoTombstone
 from newsweave.ingest.versions import Stored
 from newsweave.schemas.article import Article
 from newsweave.storage.prepared import Prepared, among
@@ -16,8 +16,6 @@ from newsweave.storage.transaction import Transaction
 RETIRED = "retired"
 # The columns that only ingest reads.
 _NOTES = ("link", "guid", "site_guid", "date_mark", "origins")
-# Other services load only "usable" rows, so to them an article under embargo does not exist.
-EMBARGOED = "embargoed"
 _REVISIONS = Prepared(select(articles.c.id, articles.c.revision).where(among(articles.c.id, "ids")))
 _STATES = Prepared(select(*articles.c["id", "revision", "status"]).where(among(articles.c.id, "ids")))
 
@@ -80,6 +78,8 @@ def save(tx: Transaction, changed: Collection[Stored], quiet: Collection[str] = 
         TOMBSTONES,
         (ArticleTombstone(**row, time=row["received_at"]) for row in rows if row["status"] in WITHDRAWN),
     )
+    late = [row for row in rows if row["status"] == EMBARGOED and row["revision"] > 1]
+    tx.emit(TOMBSTONES, map(EmbargoTombstone.of, late))
     tx.emit(
         ARTICLES,
         (

@@ -45,6 +45,7 @@ class RawMessage(Event):
     key: str = ""
     text: str
     place: str = ""
+    time: float = 0
 
 
 class InputTopic(Topic[RawMessage]):

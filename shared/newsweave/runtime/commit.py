@@ -126,7 +126,7 @@ def _decode(consumer: Consumer[Any], record: Record) -> Any:
         raise ValueError(record.fault)
     event = consumer.topic.decode(record.key, record.payload)
     if isinstance(event, RawMessage):
-        event.place = f"{record.position}@{record.time}"
+        event.place, event.time = f"{record.position}@{record.time}", record.time
     return event
 
 

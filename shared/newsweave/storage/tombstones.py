@@ -4,21 +4,31 @@ import logging
 import os
 import secrets
 from collections.abc import Iterator, Sequence
+from math import ceil
 from pathlib import Path
 
 from pydantic import ValidationError
 from sqlalchemy import select, text
 
-from newsweave.events.tombstones import TOMBSTONES, WITHDRAWN, ArticleTombstone, ReaderTombstone, Tombstone
+from newsweave.events.tombstones import (
+    EMBARGOED,
+    TOMBSTONES,
+    WITHDRAWN,
+    ArticleTombstone,
+    EmbargoTombstone,
+    ReaderTombstone,
+    Tombstone,
+)
 from newsweave.storage.changes import read_marks
 from newsweave.storage.tables.ingest import articles
 from newsweave.storage.tables.profiles import erased_readers
-from newsweave.storage.tables.runtime import outbox
+from newsweave.storage.tables.runtime import outbox, sequences
 from newsweave.storage.transaction import Transaction
 
 log = logging.getLogger(__name__)
 LOG_FILE = "tombstones-{}.jsonl"
 _STORE = "store"
+_RESTORED = "restored_at"
 _ANNOUNCED = "tombstones:announced"
 
 
@@ -31,6 +41,15 @@ def assign_store_id(tx: Transaction) -> int:
     return store_id(tx) or tx.advance(_STORE, 1 + secrets.randbits(48))
 
 
+def note_restore(tx: Transaction) -> None:
+    tx.upsert(sequences, [{"name": _RESTORED, "value": ceil(tx.now)}])
+
+
+def restored_at(tx: Transaction) -> float:
+    """0 if the database was never restored."""
+    return read_marks(tx).get(_RESTORED, 0)
+
+
 def stored_tombstones(tx: Transaction) -> Iterator[Tombstone]:
     """The database may be an earlier release's, and lack some columns."""
     present = {name for row in tx.rows(text("SELECT * FROM articles LIMIT 1")) for name in row._fields}
@@ -38,6 +57,9 @@ def stored_tombstones(tx: Transaction) -> Iterator[Tombstone]:
     query = select(*columns, articles.c.received_at.label("time"))
     for row in tx.rows(query.where(articles.c.status.in_(WITHDRAWN))):
         yield ArticleTombstone(**row._asdict())
+    held = select(*articles.c["document", "received_at", "revision", "fingerprints"])
+    for row in tx.rows(held.where(articles.c.status == EMBARGOED, articles.c.revision > 1)):
+        yield EmbargoTombstone.of(row._asdict())
     for mark, time in tx.rows(select(erased_readers.c.digest, erased_readers.c.time)):
         yield ReaderTombstone(id=mark, time=time)
     for payload in tx.column(select(outbox.c.payload).where(outbox.c.topic == TOMBSTONES.name)):
