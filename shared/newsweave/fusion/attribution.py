@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from newsweave.fusion.facts import confirms
-from newsweave.fusion.plan import Fact
+from newsweave.fusion.facts import confirms, disputes
+from newsweave.fusion.focal import overtakes
+from newsweave.fusion.plan import Fact, Plan
+from newsweave.fusion.planning.draft import MAX_WORDS, words_in
 from newsweave.nlp.analysis import Passage
 from newsweave.nlp.words import content_stems, share_found, stem, words
 from newsweave.storage.entries import Entry
@@ -13,6 +15,25 @@ from newsweave.storage.entries import Entry
 MIN_OWN_WORDS = 2
 MIN_CONFIRMED = 0.35
 MIN_CHANGED_WORDS = 3
+
+
+def with_variants(plan: Plan) -> dict[Fact, Fact]:
+    """The plan's facts, and other sources' sentences for them while there is room. Each maps to the plan's.
+
+    A writer needs them to merge what the reports share, and given too little it invents.
+    """
+    found: dict[Fact, Fact] = {}
+    room = MAX_WORDS - words_in([fact.passage for fact in plan.facts])
+    for fact in plan.facts:
+        found[fact] = fact
+        for entry, passage in () if fact.frame else fact.also:
+            is_clear = max(passage.leans, passage.bare_claim, passage.chance("opinion")) < 0.5
+            is_current = not overtakes(plan.focal, entry) and not disputes(passage, fact.passage)
+            is_new = not any(passage is each.passage for each in (*found, *plan.facts))
+            if is_clear and is_current and is_new and words_in([passage]) <= room:
+                found[Fact(entry, passage, also=((fact.entry, fact.passage), *fact.also))] = fact
+                room -= words_in([passage])
+    return found
 
 
 def facts_behind(text: str, facts: Sequence[Fact], language: str) -> list[Fact]:

@@ -1,6 +1,6 @@
 """Judges what the LLM wrote against the facts that it was given, and records what it turns away."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from newsweave.fusion.attribution import evidence_by_source, facts_behind, is_copy, is_stretch
@@ -54,11 +54,14 @@ class Written:
 
 
 class Review:
-    def __init__(self, plan: Plan, shown: Sequence[Fact], checker: Checker, analyser: Analyser) -> None:
-        self._plan, self._shown, self._checker, self._analyser = plan, shown, checker, analyser
+    """`shown` maps each fact that the LLM was given to the plan's fact that it is, or is a variant of."""
+
+    def __init__(self, plan: Plan, shown: Mapping[Fact, Fact], checker: Checker, analyser: Analyser) -> None:
+        self._plan, self._checker, self._analyser = plan, checker, analyser
+        self._shown, self._in_plan = list(shown), shown
         self._language = plan.focal.language
         self._extracts = {fact: extract(fact, plan).text for fact in shown}
-        self._source = list(self._extracts.values())
+        self._source = [*self._extracts.values(), *_full_names(self._shown)]
         self.rejected: list[Rejection] = []
 
     def sentences(self, text: str) -> list[Written]:
@@ -110,17 +113,22 @@ class Review:
             )
         )
 
+    def _planned(self, facts: Sequence[Fact]) -> list[Fact]:
+        return list(dict.fromkeys(self._in_plan[each] for each in facts))
+
     def _unfit(self, text: str) -> Written:
         self._passes(text, Verdict("", None, "It is no whole sentence of news."), is_sound=False)
         return Written(
-            Passage(text=text, language=self._language), facts_behind(text, self._shown, self._language)
+            Passage(text=text, language=self._language),
+            self._planned(facts_behind(text, self._shown, self._language)),
         )
 
     def _judged(self, passage: Passage, earlier: Sequence[Written]) -> Written:
         text, language = passage.text, self._language
         facts = facts_behind(text, self._shown, language)
+        planned = self._planned(facts)
         if facts and is_copy(text, self._extracts[facts[0]], language):
-            return Written(facts[0].passage, facts[:1], facts[:1], extract(facts[0], self._plan))
+            return Written(facts[0].passage, planned[:1], planned[:1], extract(facts[0], self._plan))
         names = (
             word
             for name in passage.names
@@ -133,7 +141,7 @@ class Review:
             Verdict("", None, fault) if fault else self._checker.check_sentence(text, self._source, language)
         )
         if not self._passes(text, verdict, is_sound=verdict.supported):
-            return Written(passage, facts)
+            return Written(passage, planned)
         checked = {
             "generated": not is_stretch(text, facts[0].text),
             "evidence": " ".join(fact.text for fact in facts),
@@ -141,7 +149,12 @@ class Review:
         }
         sentence = cited(text, evidence_by_source(passage, facts)).model_copy(update=checked)
         said = " ".join([*(each.passage.text for each in earlier if each.is_sound), text])
-        return Written(passage, facts, [each for each in facts if self._tells(each, passage, said)], sentence)
+        return Written(
+            passage,
+            planned,
+            self._planned([each for each in facts if self._tells(each, passage, said)]),
+            sentence,
+        )
 
     def _unfounded(self, text: str, facts: Sequence[Fact], earlier: Sequence[Written] = ()) -> str | None:
         """What is wrong, however sure the entailment model may be."""
@@ -183,7 +196,7 @@ class Review:
         share = share_found(fact.passage.stems, content_stems(said, self._language))
         if fact.frame == "disputed":
             return fact.passage.numbers <= numbers(said, self._language)
-        if not _is_answer(fact, self._plan):
+        if not _is_answer(self._in_plan[fact], self._plan):
             return share >= MIN_TOLD
         if passage.answers >= 0.5 and share >= MIN_TOLD:
             return True
@@ -197,7 +210,7 @@ class Review:
         ):
             return "A claim under check keeps its source's own headline and push text."
         facts = facts_behind(line, self._shown, language)
-        if plan.facts[0] not in facts:
+        if plan.facts[0] not in self._planned(facts):
             return "It does not tell the news."
         if any(fact.frame and (fact is plan.facts[0] or self._draws_on(line, fact)) for fact in facts):
             return "It has no room for the date or the outlet that its fact needs."
@@ -216,6 +229,17 @@ class Review:
         if not is_sound:
             self.reject(text, verdict.reason, verdict.score if verdict.features else None)
         return is_sound
+
+
+def _full_names(facts: Sequence[Fact]) -> list[str]:
+    """Of the people whom the facts name in short, and whom one of their articles names in full."""
+    told = " ".join(fact.text for fact in facts)
+    named = (
+        name for fact in facts for each in fact.entry.passages for name in each.names if name.kind == "person"
+    )
+    return sorted(
+        {f"{name.text}." for name in named if name.text not in told and name.text.split()[-1] in told}
+    )
 
 
 def _has_date(text: str, article: Article, language: str) -> bool:

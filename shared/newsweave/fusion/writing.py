@@ -8,7 +8,7 @@ from functools import partial
 
 from newsweave.config.models import ModelSettings
 from newsweave.fusion.assembly import Writing
-from newsweave.fusion.attribution import facts_behind
+from newsweave.fusion.attribution import facts_behind, with_variants
 from newsweave.fusion.checking import Checker
 from newsweave.fusion.extractive import extract
 from newsweave.fusion.focal import best_report
@@ -28,6 +28,7 @@ PROMPT = ("newsweave.fusion", "narrative")
 WORDS = 100
 # Asked for more words than its facts have, a model pads.
 SHARE_OF_FACTS = 0.85
+VARIANT_SHARE = 0.5
 MAX_TOKENS = 320
 HEADLINE_TOKENS = 36
 SENTENCE_TOKENS = 80
@@ -63,9 +64,13 @@ class Writer:
 
     def write(self, plan: Plan, interests: Sequence[str] = ()) -> Writing:
         """The LLM sees only the facts that it may rewrite. A lone article gets only a headline."""
-        shown = [each for each in plan.facts if may_rewrite(each.entry, self.settings)]
+        shown = {
+            each: of for each, of in with_variants(plan).items() if may_rewrite(each.entry, self.settings)
+        }
         reports = {each: {"text": extract(each, plan).text, "must_tell": each.must_tell} for each in shown}
-        length = SHARE_OF_FACTS * sum(length_in_words(each.text) for each in shown)
+        length = SHARE_OF_FACTS * sum(
+            length_in_words(each.text) * (1 if each is of else VARIANT_SHARE) for each, of in shown.items()
+        )
         prompt = partial(
             render_prompt,
             *PROMPT,
@@ -96,7 +101,9 @@ class Writer:
             rejected=review.rejected,
         )
         titles = f"{headline or ''} {push or ''}"
-        return Writing(attempt, sentences, headline, push, facts_behind(titles, shown, plan.focal.language))
+        return Writing(
+            attempt, sentences, headline, push, facts_behind(titles, list(shown), plan.focal.language)
+        )
 
 
 def _needs_repair(missing: Sequence[Fact]) -> bool:

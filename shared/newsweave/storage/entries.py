@@ -9,6 +9,7 @@ from sqlalchemy import case, false, func, null, select
 from newsweave.nlp.analysis import Analysis, Passage, text_digest
 from newsweave.nlp.language import JUDGED_CHARACTERS, UNKNOWN, language_of
 from newsweave.nlp.main_names import main_names
+from newsweave.nlp.sentences import whole_sentences
 from newsweave.nlp.terms import Terms, terms_of
 from newsweave.schemas.article import Article, Genre
 from newsweave.storage.prepared import Prepared, among
@@ -19,7 +20,6 @@ from newsweave.storage.tables.relations import copies, placements
 from newsweave.storage.tables.themes import themes
 from newsweave.storage.transaction import Transaction
 from newsweave.storage.vectors import Vectors, from_bytes, unit
-from newsweave.text.sentences import whole_sentences
 
 SEMANTIC_WEIGHT = 0.7
 OPENING_CHARACTERS = 600
@@ -82,7 +82,7 @@ class Entry:
     @cached_property
     def sentences(self) -> list[str]:
         """What claims are checked against; for a bare headline, the headline."""
-        found = whole_sentences(self.for_readers.text, CITABLE_CHARACTERS)
+        found = whole_sentences(self.for_readers.text, CITABLE_CHARACTERS, self.language)
         return found or [self.for_readers.title or self.for_readers.text[:OPENING_CHARACTERS]]
 
     @cached_property

@@ -1,1 +1,0 @@
-"""Sentences, words, names and numbers in news text."""
