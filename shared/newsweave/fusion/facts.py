@@ -29,17 +29,16 @@ def confirms(other: Passage, passage: Passage, title: Passage | None = None) -> 
     )
 
 
-def repeats(passage: Passage, told: Sequence[Passage], least: float = REPEATED) -> bool:
-    """Whether much of it has been said, in any words."""
-    stems = _stems(told)
-    return any(_likeness(passage, each, stems) >= least for each in told)
+def repeats(passage: Passage, told: Sequence[Passage]) -> bool:
+    """Whether so much of it has been said, in any words, that it is not worth telling."""
+    return _best_likeness(passage, told) >= (KNOWN if new_numbers(passage, told) else REPEATED)
 
 
 def is_new(passage: Passage, known: Sequence[Passage]) -> bool:
     """A new figure, denial or verdict is news, however familiar the words around it."""
     if passage.answers >= 0.5:
         known = [each for each in known if each.answers >= 0.5]
-    return bool(new_numbers(passage, known)) or not repeats(passage, known, KNOWN)
+    return bool(new_numbers(passage, known)) or _best_likeness(passage, known) < KNOWN
 
 
 def disputes(one: Passage, other: Passage) -> bool:
@@ -61,6 +60,11 @@ def new_numbers(passage: Passage, known: Iterable[Passage]) -> frozenset[float]:
 def _is_about(value: float, other: float) -> bool:
     is_round = any(each >= SMALLEST_ROUNDED and float(f"{each:.0e}") == each for each in (value, other))
     return isclose(value, other, rel_tol=ROUNDING if is_round else 0)
+
+
+def _best_likeness(passage: Passage, others: Sequence[Passage]) -> float:
+    stems = _stems(others)
+    return max((_likeness(passage, each, stems) for each in others), default=0)
 
 
 def _likeness(passage: Passage, other: Passage, known_stems: frozenset[str]) -> float:
