@@ -14,16 +14,19 @@ SAME_MOMENT = HOUR
 # A report that is this much later is the latest word, whatever it says.
 MUCH_LATER = 6 * HOUR
 # How much better another report must open to take the place of the one that was asked for.
-CLEARLY_BETTER = 0.35
+CLEARLY_BETTER = 0.25
 # An untitled page has had no editor, and its lead must serve as the headline too.
 SLIGHTLY_BETTER = 0.05
 LONG_LEAD_CHARACTERS = 180
+MAX_SCENE = 0.6
 LATER_SENTENCE_COST = 0.04
 
 
 def lead_of(entry: Entry, known: Sequence[Passage] = ()) -> Passage | None:
     """The sentence with the news, wherever it stands. With `known`, the news that is not among those."""
     offered = [each for each in entry.passages if not known or is_new(each, known)]
+    if entry.title and entry.genre == "report":  # Its title tells more than a mere anecdote does.
+        offered = [each for each in offered if each.chance("scene", "opinion") < MAX_SCENE]
     return max(offered, key=lambda each: _opening_value(each, entry), default=None)
 
 
@@ -36,7 +39,7 @@ def main_facts(entry: Entry) -> list[Passage]:
 
 def best_report(references: Sequence[Entry]) -> Entry:
     """A fact check, or else the latest word. Among equals, the first unless another is much better."""
-    reports = [each for each in references if each.passages] or references[:1]
+    reports = [each for each in references if lead_of(each)] or references[:1]
     reports = [each for each in reports if each.genre == "fact_check"] or reports
     standing = [each for each in reports if not any(overtakes(other, each) for other in reports)] or reports
     head_start = {standing[0]: CLEARLY_BETTER if standing[0].title else SLIGHTLY_BETTER}
@@ -65,7 +68,7 @@ def overtakes(later: Entry, earlier: Entry) -> bool:
 def _opening_value(passage: Passage, entry: Entry) -> float:
     place = entry.passages.index(passage)
     # A denial or a verdict opens a report only where it is the news, and then its author put it first.
-    news = passage.chance("news") + (passage.answers if place == 0 else 0)
+    news = passage.chance("news") + (0.7 * passage.answers if place == 0 else 0)
     own_value = news + 0.3 * passage.chance("detail")
     return own_value * (1 - 0.7 * passage.leans) - LATER_SENTENCE_COST * place
 
