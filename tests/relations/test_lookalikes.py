@@ -1,4 +1,10 @@
+# ruff: noqa: E501
+import numpy as np
 import pytest
+
+from newsweave.nlp.terms import BUCKETS
+from newsweave.relations.rarity import Rarity
+from newsweave.storage.tables.relations import word_counts
 
 from newsweave.relations import offline
 from newsweave.schemas.article import Article
@@ -56,3 +62,32 @@ def test_loosely_alike_headlines_are_a_story_for_a_day_but_not_for_weeks(encoder
         return max(map(len, offline.stories(placer).values()))
 
     assert largest_story(48) <= len(CRASHES) / 2 < largest_story(1)
+
+
+def test_a_sequel_finds_its_story_by_name_past_articles_that_read_more_alike(system, clock):
+    def publish(key, hours_ago, text):
+        system.publish({"id": key, "text": text, "published_at": instant(clock() - 3_600 * hours_ago).isoformat()})
+
+    publish("charge", 9, "Die Polizei wirft dem Bäcker Jorrit Quandtner vor, Mehl gestohlen zu haben.")
+    towns = ['Aalen', 'Bonn', 'Celle', 'Dessau', 'Emden', 'Fulda', 'Gera', 'Halle', 'Jena', 'Kiel', 'Lünen', 'Mainz']
+    system.publish(*({"id": town, "text": f"Das Gericht in {town} hat das Verfahren eingestellt."} for town in towns))
+    publish("cleared", 1, "Das Gericht hat das Verfahren gegen Jorrit Quandtner eingestellt.")
+    assert system.article("cleared")["story_id"] == system.article("charge")["story_id"]
+
+
+def test_a_closing_dairy_is_not_a_closing_airport(system):
+    system.publish(
+        {"id": "dairy", "title": "Forty jobs go as Zorvik dairy closes", "text": "The Zorvik dairy will shut in May with the loss of 40 jobs."},
+        {"id": "airport", "title": "Norvik airport to close", "text": "Norvik airport will close in June. About 200 staff will lose their jobs."},
+    )  # fmt: skip
+    assert system.article("dairy")["story_id"] != system.article("airport")["story_id"]
+
+
+def test_words_are_counted_again_where_no_counts_are_stored(system):
+    system.publish(*({"id": text, "title": text} for text in CRASHES))
+    words = np.arange(BUCKETS)
+    with system.context.database.transaction() as tx:
+        stored = Rarity.load(tx).weights(words)
+        tx.execute(word_counts.delete())
+        np.testing.assert_equal(Rarity.load(tx).weights(words), stored)
+    assert stored.min() < stored.max()

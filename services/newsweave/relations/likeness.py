@@ -7,13 +7,16 @@ from pathlib import Path
 import numpy as np
 
 from newsweave.config.durations import DAY
+from newsweave.fusion.focal import SAME_MOMENT
 from newsweave.fusion.regression import Features, Regression
 from newsweave.fusion.relation_model import RelationModel
 from newsweave.nlp.terms import BUCKETS, overlap
 from newsweave.relations.rarity import Rarity
 from newsweave.storage.entries import Entry
 
-ONE_STORY = Regression(Path(__file__).with_suffix(".json"))
+ONE_STORY = Regression(Path(__file__).with_name("one_story.json"))
+# A denial or an all-clear may share little but a name with the report that it answers.
+FOLLOW_UP = Regression(Path(__file__).with_name("follow_up.json"))
 # In an unknown language, two texts count as little more alike than their words are.
 FOREIGN_ALLOWANCE = 0.1
 FOREIGN_MIN_OVERLAP = 0.25
@@ -22,8 +25,8 @@ TRANSLATION_COST = 0.25
 # A story that lasts over a day pays in log odds as far as its mean cosine is below this.
 TIGHT_LINK = 0.55
 SPRAWL_COST = 20
-# One storm strikes many places, but then the reports share its name.
-MIN_NAMES_ACROSS_PLACES = 2
+# One storm strikes many places, but then the reports share a rare name, or several.
+MIN_NAMES_ACROSS_PLACES = 3
 # The kinds of term that are compared: words, names and figures.
 KINDS = 3
 _KIND_STARTS = np.arange(KINDS) * BUCKETS
@@ -70,10 +73,11 @@ class Likeness:
         if not rivals:
             return [-inf] * len(others)
         rows = [self.features(one, *each) for each in zip(rivals, self._cosines(one, rivals), strict=True)]
-        odds = {
-            other: ONE_STORY.log_odds(row) - (0 if is_member else _sprawl(one, other, row["mean_link"]))
-            for other, row in zip(rivals, rows, strict=True)
-        }
+        odds = {}
+        for other, row in zip(rivals, rows, strict=True):
+            odds[other] = ONE_STORY.log_odds(row) - (0 if is_member else _sprawl(one, other, row["mean_link"]))
+            if row["may_follow_up"]:
+                odds[other] = max(odds[other], FOLLOW_UP.log_odds(row))
         return [odds.get(other, -inf) for other in others]
 
     def features(self, one: Group, other: Group, term_cosines: Sequence[float]) -> Features:
@@ -97,7 +101,7 @@ class Likeness:
         ]
         own_names = 1 - max(found) if len(found) == 2 else 0
         rare_name = self.rarity.highest(one.rare_names & other.rare_names)
-        foreign = float(one.is_foreign or other.is_foreign)
+        shared_names = one.names & other.names
         return {
             "bias": 1,
             "mean_link": mean_link,
@@ -110,17 +114,15 @@ class Likeness:
             "smaller": smaller,
             "larger": larger,
             "days_apart": log1p(days_apart),
-            "words_with_own_names": words * own_names,
-            "link_with_own_names": mean_link * own_names,
             "rare_name": rare_name,
-            "rare_name_with_words": rare_name * words,
-            "brief_rare_name": rare_name * brevity,
-            "foreign_rare_name": rare_name * foreign,
+            "rarest_name": self.rarity.highest(shared_names),
+            "shared_rare_names": log1p(len(one.rare_names & other.rare_names)),
+            "shared_names": log1p(len(shared_names)),
+            "may_follow_up": float(bool(shared_names) and smaller == 0 and _span(one, other) >= SAME_MOMENT),
             "brevity": brevity,
             "brief_mean_link": brevity * mean_link,
             "brief_words": brevity * words,
             "brief_both_have_names": brevity * both_have_names,
-            "brief_own_names": brevity * own_names,
             "brief_smaller": brevity * smaller,
             "brief_larger": brevity * larger,
         }
@@ -151,8 +153,11 @@ def _sprawl(one: Group, other: Group, mean_link: float) -> float:
 
     Without this cost, every football result or road accident ends up in one story.
     """
-    days = (max(one.last, other.last) - min(one.first, other.first)) / DAY
-    return SPRAWL_COST * max(0, TIGHT_LINK - mean_link) * log(max(1, days))
+    return SPRAWL_COST * max(0, TIGHT_LINK - mean_link) * log(max(1, _span(one, other) / DAY))
+
+
+def _span(one: Group, other: Group) -> float:
+    return max(one.last, other.last) - min(one.first, other.first)
 
 
 def _are_two_incidents(one: Group, other: Group) -> bool:
@@ -161,6 +166,7 @@ def _are_two_incidents(one: Group, other: Group) -> bool:
         bool(one.sites and other.sites)
         and one.sites.isdisjoint(other.words)
         and other.sites.isdisjoint(one.words)
+        and one.rare_names.isdisjoint(other.rare_names)
         and len(one.names & other.names) < MIN_NAMES_ACROSS_PLACES
     )
 

@@ -6,7 +6,7 @@ from sqlalchemy import exists, select
 
 from newsweave.relations.placement import Placer
 from newsweave.storage.tables.ingest import articles
-from newsweave.storage.tables.relations import placements, story_aliases, story_corrections
+from newsweave.storage.tables.relations import latest_mentions, placements, story_aliases, story_corrections
 from newsweave.storage.tables.runtime import sequences
 from newsweave.storage.transaction import Transaction
 
@@ -72,5 +72,7 @@ def expire(tx: Transaction) -> None:
     tx.execute(
         story_aliases.delete().where(~exists().where(placements.c.story_id == story_aliases.c.story_id))
     )
+    is_gone = ~exists().where(placements.c.article_id == latest_mentions.c.article_id)
+    tx.execute(latest_mentions.delete().where(is_gone))
     for column in (story_corrections.c.article_id, story_corrections.c.other_id):
         tx.execute(story_corrections.delete().where(~exists().where(placements.c.article_id == column)))

@@ -6,6 +6,7 @@ from dataclasses import replace
 from newsweave.fusion.relation_model import RelationModel
 from newsweave.relations.angles import Part, part_in
 from newsweave.relations.likeness import Likeness
+from newsweave.relations.namesakes import Namesakes
 from newsweave.relations.neighbours import Neighbourhood
 from newsweave.relations.placement import Placer
 from newsweave.relations.rarity import Rarity
@@ -25,9 +26,9 @@ def built_in_likeness(multilingual: bool) -> Likeness:
 
 def cluster(entries: Sequence[Entry], likeness: Likeness) -> Placer:
     """Places the articles in the order given."""
-    placer, neighbourhood = Placer(likeness, {}), Neighbourhood([], entries)
+    placer, neighbourhood, namesakes = Placer(likeness, {}), Neighbourhood([], entries), Namesakes({})
     for position, entry in enumerate(entries):
-        placer.place(entry, neighbourhood.before(position))
+        placer.place(entry, neighbourhood.before(position), namesakes.add(entry))
     return placer
 
 

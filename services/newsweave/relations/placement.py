@@ -46,8 +46,8 @@ class Placer:
         self._pinned = frozenset(pinned)
         self._groups: dict[str, Group] = {}
 
-    def place(self, entry: Entry, neighbours: Sequence[Entry]) -> None:
-        """`neighbours` are placed articles, nearest first."""
+    def place(self, entry: Entry, neighbours: Sequence[Entry], namesakes: Sequence[Entry]) -> None:
+        """Both are placed articles, and the `neighbours` are nearest first."""
         self.arrived.add(entry.id)
         home = self._story_id(entry)
         if home:
@@ -55,8 +55,8 @@ class Placer:
         else:
             self._likeness.rarity.count(entry.terms.words)
         alone = Group([entry], self._likeness.model)
-        near = dict.fromkeys(map(self._story_id, neighbours))
-        odds = self._odds(alone, [each for each in near if self._stories.get(each)][:CANDIDATES])
+        near = self._stories_of(neighbours)[:CANDIDATES] + self._stories_of(namesakes)
+        odds = self._odds(alone, list(dict.fromkeys(near)))
         story_id = self._choose(entry, alone, home, odds)
         story = self._stories.get(story_id, [])[:MEMBERS_PER_STORY]
         self.parts[entry.id] = part_in(entry, [(each, self._part(each)) for each in story])
@@ -65,6 +65,9 @@ class Placer:
             story_id = self._merge_around(story_id, odds)
         for neighbour in neighbours[:RECONSIDERED]:
             self._reconsider(neighbour, story_id)
+
+    def _stories_of(self, entries: Sequence[Entry]) -> list[str]:
+        return [each for each in dict.fromkeys(map(self._story_id, entries)) if self._stories.get(each)]
 
     def _choose(self, entry: Entry, alone: Group, home: str, odds: Mapping[str, float]) -> str:
         if home and (

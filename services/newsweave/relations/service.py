@@ -12,6 +12,7 @@ from newsweave.fusion.relation_model import RelationModel
 from newsweave.registry.serving import Served
 from newsweave.relations import editing, membership, origins
 from newsweave.relations.likeness import Likeness
+from newsweave.relations.namesakes import Namesakes
 from newsweave.relations.neighbours import NEIGHBOURS, STORY_SPAN, Neighbourhood
 from newsweave.relations.placement import Placer
 from newsweave.relations.rarity import Rarity
@@ -52,7 +53,8 @@ def relate(
     # New themes alone do not move an article.
     arrivals = [each for each in current if not each.story_id or before[each.id].revision != each.revision]
     likeness = Likeness(Rarity.load(tx), models.get(tx)[1], context.settings.multilingual)
-    placer = _place(context, tx, likeness, arrivals)
+    namesakes = Namesakes.load(tx, context.catalog, arrivals)
+    placer = _place(context, tx, likeness, namesakes, arrivals)
 
     # The index is written first: if the commit is lost, the batch comes again and repeats these writes.
     context.index.upsert([Point(each.id, each.published_at, each.semantic) for each in current])
@@ -71,22 +73,23 @@ def relate(
     origins.trace_copies(tx, [_placed(each, placer) for each in arrivals], change)
     if arrivals:
         likeness.rarity.save(tx)
+        namesakes.save(tx)
     _announce(tx, batch, placer, {each: before[each].story_id for each in withdrawn if each in before})
 
 
-def _place(context: Context, tx: Transaction, likeness: Likeness, arrivals: Sequence[Entry]) -> Placer:
+def _place(context: Context, tx: Transaction, likeness: Likeness, namesakes: Namesakes, arrivals: Sequence[Entry]) -> Placer:
     probes = [
         Probe(each.semantic, (each.published_at - STORY_SPAN, each.published_at + STORY_SPAN))
         for each in arrivals
     ]
     nearby = set().union(*context.index.nearest(probes, NEIGHBOURS))
     known = list(context.catalog.entries(sorted(nearby - {entry.id for entry in arrivals})).values())
-    story_ids = {entry.story_id for entry in (*known, *arrivals)}
+    story_ids = {entry.story_id for entry in (*known, *arrivals, *namesakes.latest.values())}
     stories = context.catalog.all_members(story_ids)
     placer = Placer(likeness, stories, *membership.editors_orders(tx, story_ids))
     neighbourhood = Neighbourhood(known, arrivals)
     for position, entry in enumerate(arrivals):
-        placer.place(entry, neighbourhood.before(position))
+        placer.place(entry, neighbourhood.before(position), namesakes.add(entry))
     return placer
 
 

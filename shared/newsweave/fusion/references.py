@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from newsweave.fusion.relatedness import outline, relatedness
+from newsweave.fusion.relatedness import ANOTHER_DAY, outline, relatedness
 from newsweave.nlp.analysis import TOLD_AS_FACT
 from newsweave.nlp.language import LANGUAGES
 from newsweave.storage.entries import Entry
@@ -21,9 +21,9 @@ MAX_SOURCES = 4
 JUDGED = 8
 # Of those judged, so many are the latest. A denial or a correction may read quite unlike what it answers.
 LATEST_JUDGED = 3
-FIT_TO_FUSE = 0.4
-# A source this much less likely than the best is more often a lookalike event, unless it is a later word.
-WORSE_THAN_BEST = 0.2
+FIT_TO_FUSE = 0.35
+# A report of the same day that is this much less likely than the best is more often a lookalike.
+WORSE_THAN_BEST = 0.12
 # Two sources that are less likely than this to go together are never told together.
 FIT_TOGETHER = 0.1
 
@@ -86,7 +86,8 @@ def reference_set(focal: Entry, story: Sequence[Entry], interest: Vectors | None
     fit: list[Entry] = []
     # "The toll from the raid rises" fits the reports of two raids, but only one of them is meant.
     for entry in sorted(chances, key=lambda entry: -chances[entry]):
-        is_likely = chances[entry] >= max(FIT_TO_FUSE, 0 if entry in later else floor)
+        is_rival = entry not in later and abs(entry.published_at - focal.published_at) < ANOTHER_DAY
+        is_likely = chances[entry] >= max(FIT_TO_FUSE, floor if is_rival else 0)
         if is_likely and all(_chance(entry, each) >= FIT_TOGETHER for each in fit):
             fit.append(entry)
     if interest is None:

@@ -128,8 +128,10 @@ def overlap(first: Hashes, second: Hashes) -> float:
 def _names(sentence: list[str], content: set[str], language: str) -> Iterator[str]:
     """A capital says nothing at the start, in "Storm Closes Northern Ports", or on a German noun."""
     capitals_tell = language != "de" and any(word.islower() and word in content for word in sentence)
-    for at, word in enumerate(sentence):
-        if not word.islower() and ((at and capitals_tell) or _looks_like_name(word, language)):
+    for before, word in pairwise(["", *sentence]):
+        # Any other German noun would have an article or a fused preposition, such as "im".
+        tells = (before and capitals_tell) or (language == "de" and before.lower() in ("in", "bei", "nahe"))
+        if not word.islower() and (tells or _looks_like_name(word, language)):
             yield word
 
 

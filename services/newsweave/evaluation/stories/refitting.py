@@ -25,7 +25,7 @@ from newsweave.fusion.relatedness import (
     pair_features,
 )
 from newsweave.fusion.relation_model import RelationModel
-from newsweave.relations.likeness import ONE_STORY, Group, Likeness
+from newsweave.relations.likeness import FOLLOW_UP, ONE_STORY, Group, Likeness
 from newsweave.relations.neighbours import Neighbourhood
 from newsweave.relations.offline import cluster, stories
 from newsweave.relations.rarity import Rarity
@@ -39,15 +39,26 @@ PAIRED_STORIES = 200
 CROSS_VALIDATED = ("uci", "ecb")
 # Each set's say in the fit.
 STORY_SHARES = {
-    "neus-a": 1,
-    "neus-b": 1,
+    "neus-a": 1.5,
+    "neus-b": 1.5,
     "titles": 0.8,
     "multi-news": 0.3,
     "events": 0.7,
     "uci": 1.5,
     "ecb": 2,
-    "invented": 0.7,
+    "invented": 0.15,
 }
+FOLLOW_UP_SHARES = {"invented": 1, "events": 1, "neus-a": 0.2}
+# To miss a correction costs more than a stray member, which must still be found fit to fuse.
+MISSED_FOLLOW_UP = 2
+STORY_FEATURES = (
+    "mean_link", "centres", "words", "names", "both_have_names", "figures", "smaller", "larger", "days_apart",
+    "brevity", "brief_mean_link", "brief_words", "brief_both_have_names", "brief_smaller", "brief_larger",
+)  # fmt: skip
+FOLLOW_UP_FEATURES = (
+    "mean_link", "names", "own_names", "rare_name", "rarest_name", "shared_rare_names", "shared_names",
+    "larger", "days_apart", "brevity",
+)  # fmt: skip
 # The weight of each pair that is one event, and of each that is not. Most dated pairs that are two events
 # are one matter all the same.
 MATTER_WEIGHTS = {"dated": (0.5, 0), "ecb": (0.4, 0.6), "neus": (0.5, 0.4), "invented": (5, 3)}
@@ -55,11 +66,11 @@ OCCASION_WEIGHTS = {"dated": (1, 1.5), "invented": (4, 1.5)}
 # Such a pair never reaches the regressions, but it shows what its near misses look like.
 RULED_OUT_WEIGHT = 0.3
 # Sets differ in their kinds of event and their dates, and a lowered toll is no other matter.
-MATTER_FEATURES = """
-    cosine best_cosine shared_words shared_plain_words length shared_names shared_subject shared_event_name
-    own_names own_person own_place set_apart shared_figures same_weekday other_weekday
-    answers was_provisional aftermath
-""".split()  # noqa: SIM905
+MATTER_FEATURES = (
+    "cosine", "best_cosine", "shared_words", "shared_plain_words", "length", "shared_names", "shared_subject",
+    "shared_event_name", "own_names", "own_person", "own_place", "set_apart", "shared_figures",
+    "same_weekday", "other_weekday", "answers", "was_provisional", "aftermath",
+)  # fmt: skip
 
 Analysed = Callable[[Entry], Entry]
 
@@ -104,7 +115,7 @@ def refit(folder: Path, encode: Encode, analysed: Analysed) -> dict[str, Any]:
     figures = {name: _cross_validate(name, sets[name], joins, pairs, analysed) for name in CROSS_VALIDATED}
     _fit_stories(joins)
     _fit_pairs(pairs)
-    for each in (ONE_STORY, ONE_MATTER, ONE_OCCASION):
+    for each in (ONE_STORY, FOLLOW_UP, ONE_MATTER, ONE_OCCASION):
         each.file.write_text(json.dumps(each.weights, indent=2) + "\n")
     return figures
 
@@ -193,11 +204,18 @@ def _without(examples: Examples, name: str, topics: frozenset[str]) -> Examples:
 
 
 def _fit_stories(joins: Examples) -> None:
-    weighted = []
-    for name, share in STORY_SHARES.items():
-        scale = 3_000 * share / sum(each.weight for each in joins[name])
-        weighted += [(each, scale, scale) for each in joins[name]]
-    _fit(ONE_STORY, weighted, list(weighted[0][0].features), 10)
+    _fit(ONE_STORY, _in_shares(joins, STORY_SHARES), STORY_FEATURES, 10)
+    by_name = {
+        name: [each for each in examples if each.features["shared_names"] and not each.features["smaller"]]
+        for name, examples in joins.items()
+    }
+    follow_ups = [(each, MISSED_FOLLOW_UP * yes, no) for each, yes, no in _in_shares(by_name, FOLLOW_UP_SHARES)]
+    _fit(FOLLOW_UP, follow_ups, FOLLOW_UP_FEATURES, 10)
+
+
+def _in_shares(examples: Examples, shares: Mapping[str, float]) -> list[tuple[Example, float, float]]:
+    scales = {name: 3_000 * shares[name] / sum(each.weight for each in examples[name]) for name in shares}
+    return [(each, scale, scale) for name, scale in scales.items() for each in examples[name]]
 
 
 def _fit_pairs(pairs: Examples) -> None:

@@ -44,6 +44,8 @@ originals = table(
 word_counts = table(
     "word_counts", key("id", Integer), field("articles", Integer), field("counts", LargeBinary)
 )
+# `name` is a hash, so the table stays small.
+latest_mentions = table("latest_mentions", key("name", Integer), field("article_id"))
 # The id of a story that was merged away, and the story that holds its articles now.
 story_aliases = table("story_aliases", key("id"), field("story_id", index=True))
 # An editor's word that two articles are, or are not, of one story.
