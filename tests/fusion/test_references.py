@@ -75,7 +75,10 @@ def test_a_follow_up_to_an_attack_is_fused(fuse, later):
       ("Landslide kills 8 in South Korea", "A landslide has killed 8 people in South Korea, officials said."))],
 )  # fmt: skip
 def test_a_sequel_joins_its_story_and_is_fused_but_a_twin_is_not(fuse, encoder, report, sequel, twin):
-    given = [on(day, body, hour, title=title) for (title, body), day, hour in ((report, 3, 9), (twin, 3, 14), (sequel, 4, 10))]
+    given = [
+        on(day, body, hour, title=title)
+        for (title, body), day, hour in ((report, 3, 9), (twin, 3, 14), (sequel, 4, 10))
+    ]
     assert set(fuse(*given).sources) <= {"0", "2"}
     assert "2" in fuse(*given).sources
     entries = offline.embed([article_from(each | {"id": n}) for n, each in enumerate(given)], encoder.encode)
@@ -85,5 +88,9 @@ def test_a_sequel_joins_its_story_and_is_fused_but_a_twin_is_not(fuse, encoder, 
 
 @pytest.mark.parametrize("people", ["Israeli", "Palestinian", "Afghan", "Swiss"])
 def test_a_nationality_is_no_kind_of_event(analyser, people):
-    texts = [f"{people} start-up wins an award for its app", f"{people} bus drivers strike over pay", f"{people} jets bomb a port"]
+    texts = [
+        f"{people} start-up wins an award for its app",
+        f"{people} bus drivers strike over pay",
+        f"{people} jets bomb a port",
+    ]
     assert [event_kinds(each)["warfare"] > 0.3 for each in analyser.encode(texts)] == [False, False, True]

@@ -3,12 +3,11 @@ import numpy as np
 import pytest
 
 from newsweave.nlp.terms import BUCKETS
-from newsweave.relations.rarity import Rarity
-from newsweave.storage.tables.relations import word_counts
-
 from newsweave.relations import offline
+from newsweave.relations.rarity import Rarity
 from newsweave.schemas.article import Article
 from newsweave.schemas.fields import instant
+from newsweave.storage.tables.relations import word_counts
 
 LOOKALIKES = [
     (
@@ -66,11 +65,28 @@ def test_loosely_alike_headlines_are_a_story_for_a_day_but_not_for_weeks(encoder
 
 def test_a_sequel_finds_its_story_by_name_past_articles_that_read_more_alike(system, clock):
     def publish(key, hours_ago, text):
-        system.publish({"id": key, "text": text, "published_at": instant(clock() - 3_600 * hours_ago).isoformat()})
+        system.publish(
+            {"id": key, "text": text, "published_at": instant(clock() - 3_600 * hours_ago).isoformat()}
+        )
 
     publish("charge", 9, "Die Polizei wirft dem Bäcker Jorrit Quandtner vor, Mehl gestohlen zu haben.")
-    towns = ['Aalen', 'Bonn', 'Celle', 'Dessau', 'Emden', 'Fulda', 'Gera', 'Halle', 'Jena', 'Kiel', 'Lünen', 'Mainz']
-    system.publish(*({"id": town, "text": f"Das Gericht in {town} hat das Verfahren eingestellt."} for town in towns))
+    towns = [
+        "Aalen",
+        "Bonn",
+        "Celle",
+        "Dessau",
+        "Emden",
+        "Fulda",
+        "Gera",
+        "Halle",
+        "Jena",
+        "Kiel",
+        "Lünen",
+        "Mainz",
+    ]
+    system.publish(
+        *({"id": town, "text": f"Das Gericht in {town} hat das Verfahren eingestellt."} for town in towns)
+    )
     publish("cleared", 1, "Das Gericht hat das Verfahren gegen Jorrit Quandtner eingestellt.")
     assert system.article("cleared")["story_id"] == system.article("charge")["story_id"]
 

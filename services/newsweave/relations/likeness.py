@@ -27,6 +27,7 @@ TIGHT_LINK = 0.55
 SPRAWL_COST = 20
 # One storm strikes many places, but then the reports share a rare name, or several.
 MIN_NAMES_ACROSS_PLACES = 3
+BARE_HEADLINE = 0.85
 # The kinds of term that are compared: words, names and figures.
 KINDS = 3
 _KIND_STARTS = np.arange(KINDS) * BUCKETS
@@ -75,7 +76,9 @@ class Likeness:
         rows = [self.features(one, *each) for each in zip(rivals, self._cosines(one, rivals), strict=True)]
         odds = {}
         for other, row in zip(rivals, rows, strict=True):
-            odds[other] = ONE_STORY.log_odds(row) - (0 if is_member else _sprawl(one, other, row["mean_link"]))
+            odds[other] = ONE_STORY.log_odds(row) - (
+                0 if is_member else _sprawl(one, other, row["mean_link"])
+            )
             if row["may_follow_up"]:
                 odds[other] = max(odds[other], FOLLOW_UP.log_odds(row))
         return [odds.get(other, -inf) for other in others]
@@ -161,13 +164,12 @@ def _span(one: Group, other: Group) -> float:
 
 
 def _are_two_incidents(one: Group, other: Group) -> bool:
-    """Bus crashes in Peru and in Nepal may be told in the very same words."""
-    return (
-        bool(one.sites and other.sites)
-        and one.sites.isdisjoint(other.words)
-        and other.sites.isdisjoint(one.words)
-        and one.rare_names.isdisjoint(other.rare_names)
-        and len(one.names & other.names) < MIN_NAMES_ACROSS_PLACES
+    """Bus crashes in Peru and in Nepal may be told in the very same words. A headline's capitals say less."""
+    shared = one.names & other.names
+    if one.sites and other.sites and one.sites.isdisjoint(other.words) and other.sites.isdisjoint(one.words):
+        return len(shared) < MIN_NAMES_ACROSS_PLACES and one.rare_names.isdisjoint(other.rare_names)
+    return not shared and all(
+        each.brevity < BARE_HEADLINE and each.rare_names & each.opening_names for each in (one, other)
     )
 
 

@@ -32,10 +32,12 @@ class Namesakes:
         return cls({row.name: entries[row.article_id] for row in rows if row.article_id in entries})
 
     def save(self, tx: Transaction) -> None:
-        tx.upsert(latest_mentions, [{"name": name, "article_id": each} for name, each in self._changed.items()])
+        tx.upsert(
+            latest_mentions, [{"name": name, "article_id": each} for name, each in self._changed.items()]
+        )
 
     def add(self, entry: Entry) -> list[Entry]:
-        """Returns the articles of another hour that share most names with it. A rare name counts twice."""
+        """Returns the articles of another hour that share most names with it."""
         shared: Counter[Entry] = Counter()
         for name in _main_names(entry):
             other = self.latest.get(name)

@@ -77,7 +77,9 @@ def relate(
     _announce(tx, batch, placer, {each: before[each].story_id for each in withdrawn if each in before})
 
 
-def _place(context: Context, tx: Transaction, likeness: Likeness, namesakes: Namesakes, arrivals: Sequence[Entry]) -> Placer:
+def _place(
+    context: Context, tx: Transaction, likeness: Likeness, namesakes: Namesakes, arrivals: Sequence[Entry]
+) -> Placer:
     probes = [
         Probe(each.semantic, (each.published_at - STORY_SPAN, each.published_at + STORY_SPAN))
         for each in arrivals

@@ -23,7 +23,7 @@ JUDGED = 8
 LATEST_JUDGED = 3
 FIT_TO_FUSE = 0.35
 # A report of the same day that is this much less likely than the best is more often a lookalike.
-WORSE_THAN_BEST = 0.12
+WORSE_THAN_BEST = 0.08
 # Two sources that are less likely than this to go together are never told together.
 FIT_TOGETHER = 0.1
 

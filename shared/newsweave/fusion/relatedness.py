@@ -12,6 +12,7 @@ from weakref import WeakKeyDictionary
 
 from newsweave.config.durations import DAY
 from newsweave.fusion.facts import disputes
+from newsweave.fusion.focal import SAME_MOMENT
 from newsweave.fusion.outline import Mention, Outline
 from newsweave.fusion.regression import Features, Regression
 from newsweave.storage.entries import Entry
@@ -22,6 +23,7 @@ ONE_OCCASION = Regression(Path(__file__).with_name("one_occasion.json"))
 ANOTHER_DAY = 0.75 * DAY
 BRIEF_SENTENCES = 4
 START_WORDS = 3
+PERSONAL_SEQUEL = 0.5
 # Kinds of event that come in series.
 ROUTINE = ("warfare", "accident", "contest", "talks", "decree", "handover")
 # Every town has a fire service, and every country a supreme court. A name of one thing has a rarer word.
@@ -36,7 +38,14 @@ def relatedness(first: Entry, second: Entry) -> float:
     features = pair_features(first, second)
     if is_ruled_out(features):
         return 0.0
-    return ONE_MATTER.chance(features) * (ONE_OCCASION.chance(features) if may_recur(features) else 1)
+    chance = ONE_MATTER.chance(features) * (ONE_OCCASION.chance(features) if may_recur(features) else 1)
+    return max(chance, PERSONAL_SEQUEL) if _is_personal_sequel(features) else chance
+
+
+def _is_personal_sequel(features: Features) -> bool:
+    """Someone unknown is seldom in the news for two matters, and it wrongs them to miss their acquittal."""
+    is_other = features["briefs"] or features["own_person"] or features["own_place"]
+    return bool(features["unknown_person"] and features["is_later"] and not is_other)
 
 
 def is_ruled_out(features: Features) -> bool:
@@ -66,7 +75,6 @@ def pair_features(first: Entry, second: Entry) -> Features:
     old, new = outline(earlier), outline(later)
     gap = later.published_at - earlier.published_at if earlier.published_at else 0
     days, same_day = log1p(gap / DAY), float(gap < ANOTHER_DAY)
-    wording = _wording(old, new)
     warfare = min(old.kinds["warfare"], new.kinds["warfare"])
     briefs = float(
         bool(earlier.published_at)
@@ -76,10 +84,12 @@ def pair_features(first: Entry, second: Entry) -> Features:
     return {
         "bias": 1,
         "days": days,
+        "briefs_days_apart": briefs * days,
         "same_day": same_day,
         "briefs": briefs,
-        **wording,
+        **_wording(old, new),
         **_names(old, new),
+        "is_later": float(gap >= SAME_MOMENT),
         **_figures(old, new),
         "same_weekday": float(bool(old.weekdays & new.weekdays)),
         "other_weekday": same_day * bool(old.weekdays and new.weekdays and not old.weekdays & new.weekdays),
@@ -114,10 +124,6 @@ def _wording(old: Outline, new: Outline) -> dict[str, float]:
             sum(abs(old.order[each] - new.order[each]) for each in shared) / (len(shared) or 1)
         ),
         "only_act_shared": float(is_same_act),
-        "length": log1p(min(len(old.rarity), len(new.rarity))),
-        "own_plain_words": log1p(
-            min(_weight(each, each.rarity.keys() - shared - names) for each in (old, new))
-        ),
     }
 
 
@@ -132,8 +138,10 @@ def _names(old: Outline, new: Outline) -> dict[str, float]:
         "shared_names": log1p(_weight(old, stems)),
         "shared_rare_names": log1p(sum(old.rarity[each] >= TELLING for each in stems)),
         "shared_subject": float(any(map(_is_subject, both))),
+        "unknown_person": float(any(name.kind == "person" and name.rarity == 1 for name in both)),
         "shared_event_name": float(any(name.kind == "other" for name in both)),
         "no_shared_name": float(bool(old.names and new.names and not both)),
+        "no_new_name": float(bool(both) and not own[1]),
         "own_names": log1p(min(map(len, own))),
         "set_apart": float(old.site in own[0] and new.site in own[1]),
     }

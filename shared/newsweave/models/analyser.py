@@ -3,18 +3,21 @@
 from safetensors.numpy import load_file
 
 from newsweave.config.errors import SetupError
-from newsweave.config.models import TAGGER_MODEL, ModelSettings
+from newsweave.config.models import SENTENCE_MODEL, TAGGER_MODEL, ModelSettings
 from newsweave.models.download import model_folder
 from newsweave.models.encoder import Encoder
 from newsweave.models.int8.checkpoint import Checkpoint
 from newsweave.models.int8.deberta import DebertaClassifier, DebertaEncoder
 from newsweave.nlp.analyser import Analyser
+from newsweave.nlp.event_kinds import probe
 from newsweave.nlp.tagger import LAYERS, WEIGHTS, Tagger
 from newsweave.registry.weights import Tensors
 
 
 def load_analyser(settings: ModelSettings) -> Analyser:
     encoder = Encoder(settings.sentence_model, "sentence_model")
+    if encoder.dimensions != probe()[1].shape[1] - 1:
+        raise SetupError(f"NEWSWEAVE_SENTENCE_MODEL must be a copy of {SENTENCE_MODEL}.")
     return Analyser(load_tagger(settings.tagger_model), encoder.encode)
 
 

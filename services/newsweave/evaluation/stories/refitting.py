@@ -61,13 +61,13 @@ FOLLOW_UP_FEATURES = (
 )  # fmt: skip
 # The weight of each pair that is one event, and of each that is not. Most dated pairs that are two events
 # are one matter all the same.
-MATTER_WEIGHTS = {"dated": (0.5, 0), "ecb": (0.4, 0.6), "neus": (0.5, 0.4), "invented": (5, 3)}
-OCCASION_WEIGHTS = {"dated": (1, 1.5), "invented": (4, 1.5)}
+MATTER_WEIGHTS = {"dated": (0.5, 0), "ecb": (0.4, 0.6), "neus": (0.5, 0.4), "invented": (5, 2)}
+OCCASION_WEIGHTS = {"dated": (1, 1.5), "invented": (4, 1)}
 # Such a pair never reaches the regressions, but it shows what its near misses look like.
 RULED_OUT_WEIGHT = 0.3
 # Sets differ in their kinds of event and their dates, and a lowered toll is no other matter.
 MATTER_FEATURES = (
-    "cosine", "best_cosine", "shared_words", "shared_plain_words", "length", "shared_names", "shared_subject",
+    "cosine", "best_cosine", "shared_words", "shared_plain_words", "no_new_name", "shared_names", "shared_subject",
     "shared_event_name", "own_names", "own_person", "own_place", "set_apart", "shared_figures",
     "same_weekday", "other_weekday", "answers", "was_provisional", "aftermath",
 )  # fmt: skip
@@ -140,7 +140,7 @@ def _pair_sets(folder: Path, encode: Encode, analysed: Analysed) -> Examples:
     def examples(pairs: Iterable[tuple[Entry, Entry, bool]], topic: Mapping[str, str]) -> list[Example]:
         found = []
         for first, second, same in pairs:
-            one, other = analysed(first), analysed(second)
+            one, other = (each if each.analysis else analysed(each) for each in (first, second))
             if has_outline(one) and has_outline(other):
                 features = pair_features(one, other)
                 weight = RULED_OUT_WEIGHT if is_ruled_out(features) else 1
@@ -155,13 +155,21 @@ def _pair_sets(folder: Path, encode: Encode, analysed: Analysed) -> Examples:
     neus = labelled(shuffled(summarised(folder / "neus/train.jsonl")[:PAIRED_STORIES]), encode)
     ecb = labelled(records(folder / "stories/ecb.jsonl", "id", "story"), encode)
     written = labelled(invented(), encode)
-    twins = (pair for topic in by_topic(written) for pair in combinations(topic, 2))
+    twins = list(_judged((pair for topic in by_topic(written) for pair in combinations(topic, 2)), written))
+    # So that a sequel is not known by its length.
+    cut = [(_cut(analysed(one)), _cut(analysed(other)), same) for one, other, same in twins]
     return {
         "dated": examples(dated, events.topic),
         "neus": examples(_judged(_near_pairs(neus), neus), neus.topic),
         "ecb": examples(_judged(_near_pairs(ecb), ecb), ecb.topic),
-        "invented": examples(_judged(twins, written), written.topic),
+        "invented": examples(twins, written.topic)
+        + [each for each in examples(cut, written.topic) if each.features["shared_names"]],
     }
+
+
+def _cut(entry: Entry) -> Entry:
+    assert entry.analysis
+    return entry.analysed(entry.analysis.model_copy(update={"passages": entry.passages[:1]}))
 
 
 def _near_pairs(data: Labelled) -> Iterator[tuple[Entry, Entry]]:
@@ -209,7 +217,9 @@ def _fit_stories(joins: Examples) -> None:
         name: [each for each in examples if each.features["shared_names"] and not each.features["smaller"]]
         for name, examples in joins.items()
     }
-    follow_ups = [(each, MISSED_FOLLOW_UP * yes, no) for each, yes, no in _in_shares(by_name, FOLLOW_UP_SHARES)]
+    follow_ups = [
+        (each, MISSED_FOLLOW_UP * yes, no) for each, yes, no in _in_shares(by_name, FOLLOW_UP_SHARES)
+    ]
     _fit(FOLLOW_UP, follow_ups, FOLLOW_UP_FEATURES, 10)
 
 
