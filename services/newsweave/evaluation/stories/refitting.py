@@ -67,8 +67,8 @@ OCCASION_WEIGHTS = {"dated": (1, 1.5), "invented": (4, 1)}
 RULED_OUT_WEIGHT = 0.3
 # Sets differ in their kinds of event and their dates, and a lowered toll is no other matter.
 MATTER_FEATURES = (
-    "cosine", "best_cosine", "shared_words", "shared_plain_words", "no_new_name", "shared_names", "shared_subject",
-    "shared_event_name", "own_names", "own_person", "own_place", "set_apart", "shared_figures",
+    "cosine", "best_cosine", "shared_words", "shared_plain_words", "shared_names", "shared_subject",
+    "shared_event_name", "no_new_name", "own_names", "own_person", "own_place", "set_apart", "shared_figures",
     "same_weekday", "other_weekday", "answers", "was_provisional", "aftermath",
 )  # fmt: skip
 
