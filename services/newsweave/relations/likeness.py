@@ -167,7 +167,10 @@ def _are_two_incidents(one: Group, other: Group) -> bool:
     """Bus crashes in Peru and in Nepal may be told in the very same words. A headline's capitals say less."""
     shared = one.names & other.names
     if one.sites and other.sites and one.sites.isdisjoint(other.words) and other.sites.isdisjoint(one.words):
-        return len(shared) < MIN_NAMES_ACROSS_PLACES and one.rare_names.isdisjoint(other.rare_names)
+        # A rare German noun passes for a name, which is too little to join two little-known places.
+        are_local = all(each.sites & each.rare_names for each in (one, other))
+        is_linked = not are_local and not one.rare_names.isdisjoint(other.rare_names)
+        return len(shared) < MIN_NAMES_ACROSS_PLACES and not is_linked
     return not shared and all(
         each.brevity < BARE_HEADLINE and each.rare_names & each.opening_names for each in (one, other)
     )
