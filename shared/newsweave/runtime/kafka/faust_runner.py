@@ -16,11 +16,11 @@ from aiokafka import AIOKafkaConsumer, TopicPartition
 
 from newsweave.config.errors import Unavailable
 from newsweave.events.topic import InputTopic
-from newsweave.runtime.commit import Fenced
+from newsweave.runtime.commit import START, Fenced
 from newsweave.runtime.kafka import protocol
 from newsweave.runtime.kafka.broker import CLOSE_SECONDS
 from newsweave.runtime.kafka.messages import Message, apply
-from newsweave.runtime.kafka.positions import SWEEP_SECONDS, check_topic, resume, stored_progress
+from newsweave.runtime.kafka.positions import SWEEP_SECONDS, check_topic, describe, resume, stored_progress
 from newsweave.runtime.kafka.runner import HUNG_SECONDS, REBALANCE_SECONDS, KafkaRunner
 from newsweave.runtime.loops import Backoff
 from newsweave.runtime.service import Consumer
@@ -110,7 +110,9 @@ class FaustRunner(KafkaRunner):
         following = after.position + 1
         in_turn = [each.offset for each in messages] == list(range(following, following + len(messages)))
         # Faust also delivers what a publisher's transaction has aborted.
-        if messages and in_turn and not isinstance(consumer.topic, InputTopic):
+        is_usable = messages and in_turn and not isinstance(consumer.topic, InputTopic)
+        # A new topic's first messages may have to wait for what the old one lost.
+        if is_usable and after.position != START and after.topic_id == (await describe(reader, partition)).id:
             await asyncio.to_thread(apply, self.database, consumer, number, after, messages)
             return True
         reader.assign([partition])

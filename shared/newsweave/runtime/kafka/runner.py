@@ -172,5 +172,6 @@ class _Member(ConsumerRebalanceListener):  # type: ignore[misc]
 
     async def _report(self, partitions: Collection[TopicPartition]) -> None:
         reached = {each: self._positions[each].position + 1 for each in partitions if each in self._positions}
-        with suppress(KafkaError, TimeoutError):
-            await asyncio.wait_for(self._client.commit(reached), CLOSE_SECONDS)
+        if reached:
+            with suppress(KafkaError, TimeoutError):
+                await asyncio.wait_for(self._client.commit(reached), CLOSE_SECONDS)
