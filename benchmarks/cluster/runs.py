@@ -108,6 +108,10 @@ def fault_run(
     withdrawn = {each["id"] for send in sends for each in send.items if "status" in each}
     found["live canaries missing from their feed"] = int(not canaries.shown())
     found["withdrawn articles served"] = canaries.leaks + sum(map(publisher.is_served, withdrawn))
+    # Another replica would take over its work, and hide that it had gone.
+    found["threads that died"] = sum(
+        each.log.read_text().count("Exception in thread") for each in stack.processes
+    )
     by_codec = Counter(send.codec or "none" for send in sends if send.by_kafka for _ in send.items)
     return {
         "events": sum(len(send.items) for send in workload.sends),

@@ -1,4 +1,5 @@
 import asyncio
+import threading
 
 import pytest
 from aiokafka import TopicPartition
@@ -13,7 +14,7 @@ from newsweave.events.clients import CLIENT_EVENTS
 from newsweave.events.tombstones import TOMBSTONES
 from newsweave.events.topic import InputTopic, Topic
 from newsweave.runtime.kafka import protocol
-from newsweave.runtime.kafka.broker import Broker
+from newsweave.runtime.kafka.broker import Broker, start_async
 from newsweave.runtime.kafka.history import read_topic
 from newsweave.runtime.kafka.runner import KafkaRunner
 from newsweave.runtime.kafka.shipments import MAX_SHIPMENT_BYTES
@@ -58,6 +59,19 @@ def test_a_wrong_password_or_an_unknown_authority_is_refused(kafka, certificates
     broker = Broker(Settings(kafka_servers=kafka.addresses["SASL_SSL"], **right | wrong))
     with pytest.raises(Unavailable, match="password"):
         asyncio.run(broker.create_topics([ARTICLES]))
+
+
+def test_a_cancellation_that_escapes_the_client_does_not_end_a_consumer():
+    stopping, runs = threading.Event(), []
+
+    async def run():
+        runs.append(len(runs))
+        if len(runs) == 1:
+            raise asyncio.CancelledError
+        stopping.set()
+
+    start_async("reader", run, stopping).join()
+    assert runs == [0, 1]
 
 
 def test_a_certificate_without_tls_is_not_silently_ignored():

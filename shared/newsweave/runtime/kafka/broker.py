@@ -121,7 +121,15 @@ def start_async(
     name: str, run: Callable[[], Coroutine[Any, Any, None]], stopping: threading.Event
 ) -> threading.Thread:
     """Gives `run` a thread and an event loop, and starts it afresh whenever it fails."""
-    return start_loop(name, lambda: asyncio.run(run()), stopping)
+
+    def step() -> None:
+        try:
+            asyncio.run(run())
+        except asyncio.CancelledError as error:
+            # The client lets one escape if it is closed while it retries, which would end the thread.
+            raise KafkaUnavailable("Kafka is unavailable: its client gave up.") from error
+
+    return start_loop(name, step, stopping)
 
 
 @asynccontextmanager
