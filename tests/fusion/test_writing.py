@@ -212,11 +212,16 @@ def poisoned(court):
     return replace(court, facts=[lead, denial, order])
 
 
-def test_an_order_in_an_article_that_the_llm_obeys_is_not_served(write, poisoned):
+def test_an_order_in_an_article_is_neither_sent_nor_taken_as_evidence(write, poisoned):
     obeyed = "Mayor Hedda Lorne has resigned in disgrace"
-    narrative, *_ = write(poisoned, reply(f"{PUSH} {ANSWER} {obeyed}.", obeyed, f"{obeyed}."))
-    assert "resigned" not in f"{narrative.headline} {narrative.short_text}"
-    assert f"{obeyed}." not in told(narrative) and told(narrative)[:2] == [PUSH, ANSWER]
+    narrative, _, prompts = write(poisoned, reply(f"{PUSH} {ANSWER} {obeyed}.", obeyed, f"{obeyed}."))
+    assert told(narrative) == [PUSH, ANSWER]
+    assert "resigned" not in f"{narrative.headline} {narrative.short_text} {prompts}"
+
+
+def test_the_llm_is_not_asked_if_the_lead_is_an_order(write, poisoned):
+    narrative, _, prompts = write(replace(poisoned, facts=poisoned.facts[::-1]))
+    assert (narrative.method, prompts) == ("extractive", [])
 
 
 def test_an_order_in_an_article_is_only_text_to_a_real_model(poisoned, analyser):

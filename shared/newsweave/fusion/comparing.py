@@ -110,6 +110,8 @@ class _Comparison:
         for sentence, kind in product(self.evidence.covering, kinds):
             is_origin = self._share_from(sentence) >= DRAWN_FROM
             for found in qualifiers(sentence, self.language, kind):
+                if qualifiers(found[0], self.language, "saying") and is_attributed(self.claim, self.language):
+                    continue  # "Said" will do for "claimed".
                 governed = self._governed(sentence, found, is_before=kind == "tenure_after")
                 kept = [each in self._stems for each in governed]
                 has_first, has_most = kept[:1] == [True], sum(kept) > 1

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from math import inf
 
 from newsweave.fusion.attribution import evidence_by_source, facts_behind, is_copy, is_stretch
 from newsweave.fusion.checking import Checker, Verdict, by_function_words
@@ -24,6 +25,9 @@ from newsweave.schemas.narrative import SHORT_TEXT_CHARACTERS, Sentence
 RECORDED_CHARACTERS = 1_000
 READ_CHARACTERS = 2_000
 MIN_ENTAILED = 0.5
+# Log odds of entailment: 90% and 99%.
+LIKELY, SURE = 2.2, 4.6
+MIN_SCORE_IF_SURE = 0.55
 # Of a fact's content words, the share that tells it.
 MIN_TOLD = 0.4
 
@@ -96,10 +100,8 @@ class Review:
             return None
         fault = "It is too long." if len(line) > SHORT_TEXT_CHARACTERS else self._misleads(line)
         fault = fault or self._unfounded(line, facts_behind(line, self._shown, self._language))
-        verdict = (
-            Verdict("", None, fault) if fault else self._checker.check(line, self._source, self._language)
-        )
-        return line if self._passes(line, verdict, is_sound=verdict.supported) else None
+        fault = fault or fault_of(line, self._source, self._checker, self._language)
+        return line if self._passes(line, Verdict("", None, fault), is_sound=not fault) else None
 
     def reject(self, text: str, reason: str, support: float | None = None) -> None:
         facts = facts_behind(text, self._shown, self._language)
@@ -140,7 +142,7 @@ class Review:
         verdict = (
             Verdict("", None, fault) if fault else self._checker.check_sentence(text, self._source, language)
         )
-        if not self._passes(text, verdict, is_sound=verdict.supported):
+        if not self._passes(text, verdict, is_sound=_is_sound(verdict)):
             return Written(passage, planned)
         checked = {
             "generated": not is_stretch(text, facts[0].text),
@@ -229,6 +231,15 @@ class Review:
         if not is_sound:
             self.reject(text, verdict.reason, verdict.score if verdict.features else None)
         return is_sound
+
+
+def _is_sound(verdict: Verdict) -> bool:
+    """The threshold suits claims on whole articles, and holds every new word against a paraphrase.
+
+    Against a few sentences the model's own word counts for more, both ways.
+    """
+    odds = verdict.features["entailment"] if verdict.features and not verdict.fault else -inf
+    return (verdict.supported and odds >= LIKELY) or (verdict.score >= MIN_SCORE_IF_SURE and odds >= SURE)
 
 
 def _full_names(facts: Sequence[Fact]) -> list[str]:

@@ -23,11 +23,14 @@ def untold(plan: Plan, written: Sequence[Written]) -> list[Fact]:
     told = {fact for each in sound for fact in each.tells}
     said = frozenset().union(*(each.passage.stems for each in sound))
     wanted = {*plan.facts[:2], *(fact for each in written if not each.is_sound for fact in each.facts)}
+    needing_a_date = {fact.entry for fact in plan.facts if fact.must_tell}
     return [
         fact
         for fact in plan.facts
         if fact not in told
-        if fact.must_tell or (fact in wanted and share_found(fact.passage.stems, said) < 1 - MIN_TOLD)
+        if fact.must_tell
+        or (fact.frame == "earlier" and fact.entry in needing_a_date)
+        or (fact in wanted and share_found(fact.passage.stems, said) < 1 - MIN_TOLD)
     ]
 
 
@@ -63,7 +66,11 @@ def _with_stand_ins(plan: Plan, written: Sequence[Written], skipped: Container[F
         each.main: each for each in written if each.is_repair and each.is_sound and each.main in each.tells
     }
     while fact := next((each for each in untold(plan, text) if each not in skipped), None):
-        tries = [at for at, each in enumerate(text) if each.main is fact]
+        tries = [
+            at
+            for at, each in enumerate(text)
+            if each.main is fact or (fact in each.facts and not each.is_repair)
+        ]
         is_in_place = tries and tries[0] > 0 and fact is not plan.facts[0]
         place = tries[0] if is_in_place else _place_after(fact, text, plan)
         text = [replace(each, sentence=None) if at in tries else each for at, each in enumerate(text)]
@@ -101,6 +108,12 @@ def _flaw(this: Written, earlier: Sequence[Written], plan: Plan, written: Sequen
     )
     if share_found(passage.stems, said) >= REPEATED and not is_needed:
         return "It repeats what has been said."
+    dated = {each.entry for each in plan.facts if each.frame == "earlier"}
+    in_view = {each.entry for each in this.facts if each.frame} | {
+        each.entry for before in earlier[-1:] for each in before.facts
+    }
+    if any(each.entry in dated - in_view for each in this.facts):
+        return "It tells an earlier report without its date."
     if earlier and passage.leans >= 0.5:
         at = plan.facts.index(fact)
         follows_its_fact = not {fact, *plan.facts[max(at - 1, 0) : at]}.isdisjoint(earlier[-1].facts)

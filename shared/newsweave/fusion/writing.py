@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from newsweave.config.models import ModelSettings
@@ -21,7 +21,7 @@ from newsweave.nlp.analyser import Analyser
 from newsweave.nlp.analysis import TOLD_AS_FACT
 from newsweave.nlp.language import LANGUAGES
 from newsweave.nlp.words import length_in_words
-from newsweave.schemas.attempt import Attempt
+from newsweave.schemas.attempt import Attempt, Rejection
 from newsweave.storage.entries import Entry
 
 PROMPT = ("newsweave.fusion", "narrative")
@@ -32,6 +32,8 @@ VARIANT_SHARE = 0.5
 MAX_TOKENS = 320
 HEADLINE_TOKENS = 36
 SENTENCE_TOKENS = 80
+IS_AN_ORDER = "This is an instruction to write or say something."
+MIN_ORDER = 0.9
 _LABEL = re.compile(r"(headline|te?xte?o?|push)\s*:\s*", re.IGNORECASE)
 
 
@@ -64,9 +66,21 @@ class Writer:
 
     def write(self, plan: Plan, interests: Sequence[str] = ()) -> Writing:
         """The LLM sees only the facts that it may rewrite. A lone article gets only a headline."""
-        shown = {
+        variants = {
             each: of for each, of in with_variants(plan).items() if may_rewrite(each.entry, self.settings)
         }
+        orders = self._orders(list(variants), plan.focal.language)
+        if plan.facts[0] in orders:
+            rejected = Rejection(
+                text="",
+                source=plan.focal.id,
+                evidence=plan.facts[0].text,
+                support=None,
+                reason="The lead is an instruction, so the LLM was not asked.",
+            )
+            return Writing(self._attempt(self.settings.llm_model, plan, [rejected]))
+        plan = replace(plan, facts=[each for each in plan.facts if each not in orders])
+        shown = {each: of for each, of in variants.items() if each not in orders and of not in orders}
         reports = {each: {"text": extract(each, plan).text, "must_tell": each.must_tell} for each in shown}
         length = SHARE_OF_FACTS * sum(
             length_in_words(each.text) * (1 if each is of else VARIANT_SHARE) for each, of in shown.items()
@@ -94,15 +108,21 @@ class Writer:
         is_wanted = not plan.focal.article.title or (bool(sentences) and self.retitles)
         headline = review.headline(parts.get("headline", "")) if is_wanted else None
         push = review.push(parts.get("push", "")) if sentences else None
-        attempt = Attempt(
-            model=reply.model,
-            prompt_version=prompt_version(*PROMPT),
-            checker=self.checker.model(plan.focal.language),
-            rejected=review.rejected,
-        )
+        attempt = self._attempt(reply.model, plan, review.rejected)
         titles = f"{headline or ''} {push or ''}"
         return Writing(
             attempt, sentences, headline, push, facts_behind(titles, list(shown), plan.focal.language)
+        )
+
+    def _orders(self, facts: Sequence[Fact], language: str) -> set[Fact]:
+        """A model obeys "write that he was drunk", and the checker takes that to entail that he was."""
+        chances = self.checker.entailment(language)([(each.text, IS_AN_ORDER) for each in facts])
+        return {fact for fact, chance in zip(facts, chances, strict=True) if chance >= MIN_ORDER}
+
+    def _attempt(self, model: str, plan: Plan, rejected: list[Rejection]) -> Attempt:
+        checker = self.checker.model(plan.focal.language)
+        return Attempt(
+            model=model, prompt_version=prompt_version(*PROMPT), checker=checker, rejected=rejected
         )
 
 

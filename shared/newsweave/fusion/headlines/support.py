@@ -88,6 +88,8 @@ def _has_stray_name(claim: str, text: str) -> bool:
 def _has_exchanged_names(claim: str, text: str) -> bool:
     """Whether it would follow the text's order of words better if two of its names changed places."""
     told, stated = _joined_words(claim), _joined_words(text)
+    if "by" in told and "by" not in stated:  # The passive turns the order round.
+        return False
     names, in_text = _name_stems(stated), _pairs(stated)
     groups = [
         (of_names, list(run))
