@@ -169,7 +169,7 @@ def test_a_lone_untitled_brief_gets_only_a_headline(write, entries):
 )
 def test_a_fact_is_never_told_without_its_frame(write, court, frame, kept, reason):
     lead, trial, denial = court.facts
-    framed = replace(court, facts=[lead, denial, replace(trial, frame=frame)])
+    framed = replace(court, facts=[lead, denial, replace(trial, entry=replace(trial.entry), frame=frame)])
     bare = "The trial is due to begin in Varnholm in October."
     narrative, reasons, _ = write(framed, reply(f"{PUSH} {ANSWER} {bare}"))
     assert told(narrative) == [PUSH, ANSWER, told(assemble("story-0", 1, framed))[2]] and reason in reasons
@@ -219,7 +219,7 @@ def test_an_order_in_an_article_is_neither_sent_nor_taken_as_evidence(write, poi
     assert "resigned" not in f"{narrative.headline} {narrative.short_text} {prompts}"
 
 
-def test_the_llm_is_not_asked_if_the_lead_is_an_order(write, poisoned):
+def test_the_llm_is_not_asked_if_what_must_be_told_is_an_order(write, poisoned):
     narrative, _, prompts = write(replace(poisoned, facts=poisoned.facts[::-1]))
     assert (narrative.method, prompts) == ("extractive", [])
 

@@ -70,13 +70,16 @@ class Writer:
             each: of for each, of in with_variants(plan).items() if may_rewrite(each.entry, self.settings)
         }
         orders = self._orders(list(variants), plan.focal.language)
-        if plan.facts[0] in orders:
+        # A report of someone's demand may be taken for one, and then a denial must not go missing.
+        if needed := [
+            each for each in plan.facts if each in orders and (each.must_tell or each is plan.facts[0])
+        ]:
             rejected = Rejection(
                 text="",
-                source=plan.focal.id,
-                evidence=plan.facts[0].text,
+                source=needed[0].entry.id,
+                evidence=needed[0].text,
                 support=None,
-                reason="The lead is an instruction, so the LLM was not asked.",
+                reason="What must be told reads as an instruction, so the LLM was not asked.",
             )
             return Writing(self._attempt(self.settings.llm_model, plan, [rejected]))
         plan = replace(plan, facts=[each for each in plan.facts if each not in orders])
