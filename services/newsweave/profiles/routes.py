@@ -13,6 +13,7 @@ from newsweave.api.parameters import ReaderId
 from newsweave.events.readers import INTERACTIONS, InterestsStated, ReaderErased
 from newsweave.events.tombstones import TOMBSTONES, ReaderTombstone
 from newsweave.fusion.titles import headline
+from newsweave.profiles.description import topics_told_by
 from newsweave.profiles.export import export
 from newsweave.profiles.interests import describe, favourite_categories, interests_in_words
 from newsweave.runtime.service import Context
@@ -80,13 +81,14 @@ def routes(context: Context) -> APIRouter:
         interests = list(
             {phrase.lower(): phrase for phrase in [*stated, *interests_in_words(clicked)]}.values()
         )
+        topics = topics_told_by(reader.phrases("llm"), clicked)
         return Profile(
             reader_id=reader_id,
             interests=interests,
             stated_interests=stated,
             categories=categories,
-            description=describe(categories, reader.phrases("llm") or interests[:4]),
-            llm_topics=reader.phrases("llm"),
+            description=describe(categories, topics or interests[:4]),
+            llm_topics=topics,
             clicks=sum(visit.clicks for visit in history),
             history=[
                 Read(

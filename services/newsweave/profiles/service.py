@@ -3,9 +3,15 @@ from functools import partial
 
 from newsweave.config.durations import DAY
 from newsweave.events.readers import INTERACTIONS, Interacted, InterestsStated, ReaderErased, ReaderEvent
+from newsweave.events.tombstones import TOMBSTONES
 from newsweave.profiles import journal
 from newsweave.profiles.counting import add_to_counters, add_to_outcomes
-from newsweave.profiles.description import request_descriptions, write_description
+from newsweave.profiles.description import (
+    WITHDRAWALS_AT_ONCE,
+    forget_withdrawn,
+    request_descriptions,
+    write_description,
+)
 from newsweave.profiles.erasure import erase
 from newsweave.profiles.histories import load_histories, save_histories
 from newsweave.profiles.retention import expire
@@ -33,7 +39,10 @@ def build(context: Context) -> Service:
                 parallel=True,
                 synced=False,
                 linger=0.02,
-            )
+            ),
+            Consumer(
+                "profiles.withdrawals", TOMBSTONES, partial(forget_withdrawn, context), WITHDRAWALS_AT_ONCE
+            ),
         ],
         jobs=[JobKind(Kind.PROFILE, partial(write_description, context))],
         chores=[Chore(60, partial(expire, context.settings))],
