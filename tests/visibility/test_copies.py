@@ -1,6 +1,8 @@
 import pytest
 
+from newsweave.relations import service as relations
 from newsweave.schemas.fields import instant
+from newsweave.storage.tables.relations import copies, originals
 from tests.support.audience import all_told, bearer, heard, paths_of, send, with_keys
 
 
@@ -54,6 +56,22 @@ def test_a_copy_goes_with_the_text_that_its_original_took_back(system, how, chan
     everything = all_told(system, "ada", paths) + str(heard(system))
     assert "19 people" not in everything and "paper:1" not in everything
     assert "19 people" in system.article("paper:1")["body"]
+
+
+@pytest.mark.parametrize(("how", "is_late"), [("correct", False), ("withdraw", False), ("correct", True)])
+def test_articles_that_the_first_release_placed_are_tied_at_the_upgrade(system, how, is_late):
+    send(system, "wire", report(19))
+    if not is_late:
+        send(system, "paper", copy())
+    with system.context.database.transaction() as tx:
+        for table in (copies, originals):
+            tx.execute(table.delete())
+    relations.build(system.context).prepare()
+    if is_late:
+        send(system, "paper", copy())
+    take_back(system, how)
+    system.settle()
+    assert sources(system) == ([["wire:1"]] if how == "correct" else [])
 
 
 def test_a_stale_copy_stays_stale_until_its_text_is_corrected(system):

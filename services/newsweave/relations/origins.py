@@ -8,11 +8,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from sqlalchemy import exists, select
+from sqlalchemy import exists, func, select
 
 from newsweave.config.durations import DAY
 from newsweave.relations.copies import COPY_SECONDS, is_copy, is_same_report, publisher_of
 from newsweave.schemas.fields import digest
+from newsweave.storage.changes import read_marks
 from newsweave.storage.entries import Entry, load_entries
 from newsweave.storage.prepared import Prepared, among
 from newsweave.storage.tables.relations import copies, originals, placements
@@ -20,6 +21,8 @@ from newsweave.storage.transaction import Transaction
 
 # A copy that comes later than this after its original is taken for a report of its own.
 REMEMBERED_SECONDS = 7 * DAY
+AT_ONCE = 1_000
+_TRACED = "copies:traced"
 
 
 class Original(NamedTuple):
@@ -132,6 +135,24 @@ def trace_copies(tx: Transaction, arrivals: Sequence[Entry], change: int) -> Non
     tx.upsert(copies, [each._asdict() for each in tied])
     if changed := {each.article_id for each in tied} | _confirm_copies(tx, arrivals):
         tx.execute(placements.update().where(placements.c.article_id.in_(changed)).values(change=change))
+
+
+def trace_earlier_copies(tx: Transaction) -> None:
+    """Once, for the articles that the first release placed: those with copies, and those that may get one."""
+    if _TRACED in read_marks(tx):
+        return
+    change = tx.advance(placements.name)
+    if tx.advance(_TRACED) > 1:  # Another replica has just done it.
+        return
+    standing = select(placements.c.article_id).where(~placements.c.withdrawn)
+    shared = (
+        standing.with_only_columns(placements.c.report).group_by(placements.c.report).having(func.count() > 1)
+    )
+    wanted = placements.c.report.in_(shared) | (placements.c.published_at > tx.now - COPY_SECONDS)
+    ids = tx.column(standing.where(wanted).order_by(*placements.c["placed_at", "published_at", "article_id"]))
+    for start in range(0, len(ids), AT_ONCE):
+        found = load_entries(tx, page := ids[start : start + AT_ONCE], passages=False)
+        trace_copies(tx, [found[each] for each in page if each in found], change)
 
 
 def _as_copied(entry: Entry, original: Original, current: Entry | None) -> Original:

@@ -29,11 +29,17 @@ def build(context: Context) -> Service:
     models = Served(
         context.settings, context.database, relation_model.NAME, RelationModel.of, RelationModel()
     )
+
+    def prepare() -> None:
+        with context.database.transaction() as tx:
+            origins.trace_earlier_copies(tx)
+
     router = routes(context)
     router.include_router(editing.routes(context))
     return Service(
         consumers=[Consumer(WRITER, EMBEDDED, partial(relate, context, models), batch_size=64, yields=True)],
         chores=[Chore(context.settings.sweep_seconds, each.expire) for each in (membership, origins)],
+        prepare=prepare,
         routes=router,
     )
 
