@@ -36,6 +36,7 @@ NAMES = {
     "version": "version",
     "status": "status pubstatus poststatus",
     "draft": "draft isdraft",
+    "is_published": "ispublished",
     "visibility": "visibility",
     "password": "password postpassword",
     "post_type": "posttype",
@@ -54,7 +55,7 @@ NOT_TEXT = re.compile(r"\x00|\r(?=\n)")
 
 
 def export_draft(record: dict[str, Any]) -> Draft:
-    given = known_fields(record, COLUMNS)
+    given = known_fields(_with_published_flag(record), COLUMNS)
     related = split_ids(given.pop("related_ids", []))
     genres = [*_labels(given.pop("genre", [])), *_labels(record.get("@type", []))]
     tags = [*_labels(given.pop("tags", [])), *_labels(given.get("category", []))]
@@ -90,6 +91,14 @@ def export_draft(record: dict[str, Any]) -> Draft:
     )
 
 
+def _with_published_flag(record: dict[str, Any]) -> dict[str, Any]:
+    """`published` is a date in some exports, and true or false in others. A number is a date."""
+    for name in ("published", "Published", "PUBLISHED"):
+        if (word := str(record.get(name, "")).strip().lower()).isalpha() and word in TRUTHS:
+            return {"is_published" if key == name else key: value for key, value in record.items()}
+    return record
+
+
 def _pop_hidden(given: dict[str, Any]) -> bool:
     """Whether a post is a draft, is private or has a password, whatever its status says."""
     draft, visibility, password = (
@@ -97,7 +106,9 @@ def _pop_hidden(given: dict[str, Any]) -> bool:
     )
     is_protected = any(isinstance(value, dict) and value.get("protected") is True for value in given.values())
     has_password = bool(password) and password not in EMPTY_CELLS
-    return TRUTHS.get(draft, False) or visibility in ("private", "password") or has_password or is_protected
+    is_published = TRUTHS.get(str(given.pop("is_published", "")).strip().lower(), True)
+    is_draft = TRUTHS.get(draft, False) or not is_published
+    return is_draft or visibility in ("private", "password") or has_password or is_protected
 
 
 def _labels(value: Any) -> list[str]:
