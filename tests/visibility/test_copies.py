@@ -1,5 +1,6 @@
 import pytest
 
+from newsweave.relations import origins
 from newsweave.relations import service as relations
 from newsweave.schemas.fields import instant
 from newsweave.storage.tables.relations import copies, originals
@@ -82,6 +83,18 @@ def test_a_stale_copy_stays_stale_until_its_text_is_corrected(system):
     assert system.related("wire:1") == []
     send(system, "paper", copy(9))
     assert (system.related("wire:1"), sources(system)) == (["paper:1"], [["wire:1"]])
+
+
+@pytest.mark.parametrize("how", ["correct", "withdraw"])
+def test_a_stale_copy_that_is_sent_again_weeks_later_stays_stale(system, how):
+    send(system, "wire", report(19))
+    send(system, "paper", copy())
+    take_back(system, how)
+    system.pass_time(2 * origins.REMEMBERED_SECONDS)
+    with system.context.database.transaction() as tx:
+        origins.expire(tx)
+    send(system, "paper", copy(category="World"))
+    assert list(system.context.catalog.shown(["wire:1", "paper:1"])) == ["wire:1"] * (how == "correct")
 
 
 def test_a_copy_outlives_a_change_that_takes_nothing_back_and_stands_in_for_an_expired_original(system):

@@ -175,7 +175,9 @@ def _confirm_copies(tx: Transaction, arrivals: Sequence[Entry]) -> set[str]:
 
 
 def expire(tx: Transaction) -> None:
-    tx.execute(originals.delete().where(originals.c.time < tx.now - REMEMBERED_SECONDS))
+    """An original is remembered while it has a copy, which any resend would otherwise set free."""
+    is_copied = exists().where(copies.c.original_id == originals.c.article_id)
+    tx.execute(originals.delete().where(originals.c.time < tx.now - REMEMBERED_SECONDS, ~is_copied))
     tx.execute(copies.delete().where(~exists().where(placements.c.article_id == copies.c.article_id)))
 
 
