@@ -1,5 +1,6 @@
 """The names in an analysis that are fit to be shown as themes."""
 
+import re
 from functools import cache
 
 from babel import Locale
@@ -12,8 +13,8 @@ SHORTEST_ROOT = 4
 
 
 def main_names(analysis: Analysis) -> list[str]:
-    """The most used of those in the title and the first sentence. A nationality is no theme."""
-    opening = filter(None, [analysis.title, *analysis.passages[:1]])
+    """The most used of those in the title, or else in the first sentence. A nationality is no theme."""
+    opening = [*filter(None, [analysis.title, *analysis.passages[:1]])]
     offered = [name for passage in opening for name in _whole_names(passage)]
     found: list[str] = []
     for name in analysis.names:
@@ -21,17 +22,27 @@ def main_names(analysis: Analysis) -> list[str]:
         whole = max([*fitting, name.text], key=len)
         is_new = not any(_holds(each, whole) or _holds(whole, each) for each in found)
         # Names of other kinds are often adjectives, so the title and the sentence must both have them.
-        is_main = len(fitting) > (name.kind == "other")
-        if is_main and is_new and not _is_nationality(whole, analysis.language):
+        is_main = len(fitting) > (name.kind == "other") and whole.split()[-1] in opening[0].text
+        is_whole = name.kind == "person" or not _is_part_of_longer_name(whole, analysis)
+        if is_main and is_new and is_whole and not _is_nationality(whole, analysis.language):
             found.append(whole)
     return found[:MOST]
+
+
+def _is_part_of_longer_name(name: str, analysis: Analysis) -> bool:
+    """Whether the text always has it beside a capital, as "South" in "South Korea". Not so in German."""
+    pattern = re.compile(rf"(?:(?<=\S )(\w+) )?\b{re.escape(name)}\b(?: (\w+))?")
+    neighbours = [match.groups("") for each in analysis.passages for match in pattern.finditer(each.text)]
+    always = all(any(word.istitle() for word in pair) for pair in neighbours)
+    return bool(neighbours) and always and analysis.language != "de"
 
 
 def _whole_names(passage: Passage) -> list[str]:
     """The tagger splits a name whose words it takes for different kinds."""
     names: list[str] = []
     for name in passage.names:
-        if names and (joined := f"{names[-1]} {name.text}") in passage.text:
+        is_whole_person = name.kind == "person" and " " in name.text
+        if names and not is_whole_person and (joined := f"{names[-1]} {name.text}") in passage.text:
             names[-1] = joined
         else:
             names.append(name.text)
