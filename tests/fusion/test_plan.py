@@ -88,7 +88,7 @@ def test_a_dateline_is_cut(fuse, dateline):
      "Bei einem Brand im Hafen ist am 3. Januar ein Schaden von rund 12 Mio. Euro entstanden."],
 )  # fmt: skip
 def test_a_full_stop_inside_a_sentence_does_not_end_it(fuse, sentence):
-    assert told(fuse({"body": sentence, "genre": "report"})) == [sentence]
+    assert told(fuse({"body": sentence})) == [sentence]
 
 
 def test_a_block_quotation_is_left_out(fuse):

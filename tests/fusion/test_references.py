@@ -76,7 +76,7 @@ def test_a_follow_up_to_an_attack_is_fused(fuse, later):
 )  # fmt: skip
 def test_a_sequel_joins_its_story_and_is_fused_but_a_twin_is_not(fuse, encoder, report, sequel, twin):
     given = [
-        on(day, body, hour, title=title, genre="report")
+        on(day, body, hour, title=title)
         for (title, body), day, hour in ((report, 3, 9), (twin, 3, 14), (sequel, 4, 10))
     ]
     assert set(fuse(*given).sources) <= {"0", "2"}

@@ -6,7 +6,7 @@ from typing import cast
 
 import numpy as np
 
-from newsweave.nlp.analysis import TOLD_AS_FACT, Analysis, Name, Passage
+from newsweave.nlp.analysis import Analysis, Name, Passage, Role
 from newsweave.nlp.language import LANGUAGES, language_of
 from newsweave.nlp.sentences import QUOTATION_MARKS, is_torn
 from newsweave.nlp.tagger import Tagged, Tagger
@@ -22,6 +22,7 @@ UNCUT_CHARACTERS = 120
 _STOPS = ".!?。！？؟।"
 MIN_NO_REPORT = 0.75
 MIN_DISCLOSED = 0.1
+BRIEF_SENTENCES = 5
 
 
 class Analyser:
@@ -66,18 +67,26 @@ class Analyser:
 
 
 def _genre(tagged: Tagged) -> Genre:
-    """Most texts are reports, so another genre needs a clear case, or a line that discloses it."""
-    chances = tagged.genres or {"not_news": 1}
-    has_check = any(each.chance("claim", "verdict") >= 0.5 for each in tagged.passages)
-    if has_check and chances.get("fact_check", 0) >= 0.5:
+    """Most texts are reports, so another genre needs a clear case that the sentences bear out."""
+
+    def has(*roles: Role) -> bool:
+        return any(each.chance(*roles) >= 0.5 for each in tagged.passages)
+
+    if has("claim", "verdict") and tagged.genres["fact_check"] >= 0.5:
         return "fact_check"
-    others = {genre: chance for genre, chance in chances.items() if genre not in TOLD_AS_FACT}
-    is_disclosed = any(each.chance("disclosure") >= 0.5 for each in tagged.passages)
-    if sum(others.values()) < (MIN_DISCLOSED if is_disclosed else MIN_NO_REPORT):
+    is_brief = len(tagged.passages) < BRIEF_SENTENCES and not has("opinion", "disclosure")
+    possible = {
+        "opinion": True,
+        "satire": True,
+        "advert": not is_brief,
+        "press_release": not is_brief,
+        "live_blog": not is_brief,
+        # A report that is taken for no news loses its card.
+        "not_news": not has("news", "detail", "response", "verdict"),
+    }
+    others = {genre: tagged.genres.get(genre, 0) for genre, is_possible in possible.items() if is_possible}
+    if sum(others.values()) < (MIN_DISCLOSED if has("disclosure") else MIN_NO_REPORT):
         return "report"
-    # A report that is taken for no news loses its card.
-    if any(each.chance("news") >= 0.5 for each in tagged.passages) and len(others) > 1:
-        del others["not_news"]
     return cast(Genre, max(others, key=others.__getitem__))
 
 
