@@ -29,6 +29,7 @@ def everything(narrative):
     ("accusation", "response"),
     [("A teacher at Skarvik High School, Paul Renn, has been accused of assaulting a pupil.", "Renn denies the allegation."),
      ("A teacher at Skarvik High School, Paul Renn, has been charged with assaulting a pupil.", "His lawyer called the case a fabrication."),
+     ("A teacher at Skarvik High School, Paul Renn, has been charged with assaulting a pupil.", "The charge was denied by Ida Moll, Renn's lawyer."),
      ("Parents have sued Skarvik High School, saying that it hid an assault on a pupil.", "The school declined to comment."),
      ("A teacher at Skarvik High School, Paul Renn, has been accused of assaulting a pupil.", "Police said they found no evidence of a crime and have closed the case.")],
 )  # fmt: skip

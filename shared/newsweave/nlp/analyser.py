@@ -20,6 +20,18 @@ MAX_PASSAGES = 20
 MAX_NAMES = 8
 UNCUT_CHARACTERS = 120
 _STOPS = ".!?。！？؟।"
+# The encoder is multilingual, so these stand for every language.
+PLAIN_RESPONSES = (
+    "He denies the charges.",
+    "The allegations were denied by her lawyer.",
+    "She pleaded not guilty.",
+    "They deny any wrongdoing.",
+    "The government rejected the accusations as false.",
+    "The company declined to comment.",
+    "A spokesman did not respond to a request for comment.",
+)
+MIN_LIKENESS = 0.58
+LIKE_A_RESPONSE = 0.65
 MIN_NO_REPORT = 0.75
 MIN_DISCLOSED = 0.1
 BRIEF_SENTENCES = 5
@@ -28,6 +40,7 @@ BRIEF_SENTENCES = 5
 class Analyser:
     def __init__(self, tagger: Tagger, encode: Encode) -> None:
         self._tagger, self.encode = tagger, encode
+        self._responses = encode(PLAIN_RESPONSES)
 
     def analyse(self, article: Article) -> Analysis:
         """Takes about half a second for a full article. Only text that readers may be shown is read."""
@@ -42,7 +55,8 @@ class Analyser:
             each for each, (start, _) in zip(tagged.passages, tagged.spans, strict=True) if start < len(title)
         ]
         titles = [each.model_copy(update={"text": title, "cuts": ()}) for each in titles]
-        kept = self._with_vectors([*titles, *_worth_keeping(list(_quotable(article, text, tagged)))])
+        read = self._with_vectors([*titles, *_quotable(article, text, tagged)])
+        kept = [*read[: len(titles)], *_worth_keeping(list(map(self._with_response, read[len(titles) :])))]
         return Analysis(
             language=language,
             # A title alone is too little to judge.
@@ -64,6 +78,15 @@ class Analyser:
             )
             for each, vector in zip(passages, vectors, strict=True)
         ]
+
+    def _with_response(self, passage: Passage) -> Passage:
+        """A missed denial wrongs someone, so the sentence encoder gives a second opinion."""
+        is_placed = passage.answers >= LIKE_A_RESPONSE or passage.chance("news", "claim") >= 0.5
+        if is_placed or (self._responses @ passage.vector).max() < MIN_LIKENESS:
+            return passage
+        roles = {role: round(chance * (1 - LIKE_A_RESPONSE), 3) for role, chance in passage.roles.items()}
+        roles["response"] = roles.get("response", 0) + LIKE_A_RESPONSE
+        return Passage(**passage.model_dump() | {"roles": roles})
 
 
 def _genre(tagged: Tagged) -> Genre:
