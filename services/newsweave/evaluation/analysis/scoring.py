@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from sklearn.metrics import f1_score
 
 from newsweave.evaluation.analysis.corpus import Labelled
+from newsweave.nlp.analysis import Role
 from newsweave.nlp.sentences import sentence_spans
 from newsweave.nlp.tagger import FLAGS, HEADS, Tagger
 
+DECISIVE: tuple[Role, ...] = ("news", "response", "verdict")
 # Whether the article has each, and whether it was found.
 Outcomes = dict[str, list[tuple[bool, bool]]]
 
@@ -29,12 +31,12 @@ def score(tagger: Tagger, articles: Sequence[Labelled]) -> dict[str, float]:
         sentences = [(line, each) for line, each in paired if line.role]
         for genre in HEADS["genre"]:
             outcomes[genre].append((article.genre == genre, max(genres, key=genres.__getitem__) == genre))
-        for role in HEADS["role"]:
+        for label in HEADS["role"]:
             found = [max(each.roles, key=each.roles.__getitem__) for _, each in sentences]
-            outcomes[f"role_{role}"] += [
-                (line.role == role, its == role) for (line, _), its in zip(sentences, found, strict=True)
+            outcomes[f"role_{label}"] += [
+                (line.role == label, its == label) for (line, _), its in zip(sentences, found, strict=True)
             ]
-        for role in ("news", "response", "verdict"):
+        for role in DECISIVE:
             if any(line.role == role for line, _ in sentences):
                 firsts[role].append(max(sentences, key=lambda pair: pair[1].chance(role))[0].role == role)
         for flag in FLAGS:

@@ -5,6 +5,7 @@ import logging
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import torch
@@ -43,7 +44,7 @@ class Example:
 def train(articles: Sequence[Labelled], folder: str, epochs: int) -> Tensors:
     torch.manual_seed(0)
     chance, tokenizer, dtype = random.Random(0), Checkpoint(folder).tokenizer(), fastest_dtype()
-    no_dropout = {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0}
+    no_dropout: dict[str, Any] = {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0}
     base = AutoModel.from_pretrained(folder, dtype=dtype, num_hidden_layers=LAYERS, **no_dropout)
     model = get_peft_model(base, LoraConfig(target_modules=ADAPTED, **LORA)).to(DEVICE)  # type: ignore[arg-type]
     width = base.config.hidden_size
@@ -61,14 +62,14 @@ def train(articles: Sequence[Labelled], folder: str, epochs: int) -> Tensors:
     for step, batch in enumerate(batches):
         with torch.autocast(DEVICE, dtype, enabled=dtype != torch.float32):
             states = _states(model, batch)
-        loss = sum(_loss(name, head, batch, states) for name, head in heads.items())
-        loss.backward()  # type: ignore[attr-defined]
+        loss = torch.stack([_loss(name, head, batch, states) for name, head in heads.items()]).sum()
+        loss.backward()  # type: ignore[no-untyped-call]
         torch.nn.utils.clip_grad_norm_(learned, 1.0)
         optimiser.step()
         schedule.step()
         optimiser.zero_grad()
         if step % 50 == 0:
-            log.info("Step %d of %d, loss %.2f", step, len(batches), loss.item())  # type: ignore[attr-defined]
+            log.info("Step %d of %d, loss %.2f", step, len(batches), loss.item())
     adapter = {
         name.replace("base_model.model.", "base_model.model.deberta."): each
         for name, each in get_peft_model_state_dict(model).items()
@@ -166,12 +167,12 @@ def _states(model: torch.nn.Module, batch: Sequence[Example]) -> list[torch.Tens
 
 def _loss(
     name: str, head: torch.nn.Module, batch: Sequence[Example], states: Sequence[torch.Tensor]
-) -> torch.Tensor | int:
+) -> torch.Tensor:
     labels = torch.tensor(
         np.array([label for each in batch for label in each.targets[name][1]]), device=DEVICE
     )
     if not len(labels):
-        return 0
+        return torch.zeros((), device=DEVICE)
     ranges = [torch.tensor(each.targets[name][0], device=DEVICE) for each in batch]
     logits = head(functional.dropout(torch.cat(list(map(pooled, states, ranges))), 0.15))
     if name in EXCLUSIVE:
