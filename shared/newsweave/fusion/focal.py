@@ -17,9 +17,9 @@ MUCH_LATER = 6 * HOUR
 CLEARLY_BETTER = 0.25
 # An untitled page has had no editor, and its lead must serve as the headline too.
 SLIGHTLY_BETTER = 0.05
-LONG_LEAD_CHARACTERS = 180
+LONG_LEAD_CHARACTERS = 160
 MAX_SCENE = 0.6
-LATER_SENTENCE_COST = 0.04
+LATER_SENTENCE_COST = 0.15
 
 
 def lead_of(entry: Entry, known: Sequence[Passage] = ()) -> Passage | None:
@@ -70,7 +70,9 @@ def _opening_value(passage: Passage, entry: Entry) -> float:
     # A denial or a verdict opens a report only where it is the news, and then its author put it first.
     news = passage.chance("news") + (0.7 * passage.answers if place == 0 else 0)
     own_value = news + 0.3 * passage.chance("detail")
-    return own_value * (1 - 0.7 * passage.leans) - LATER_SENTENCE_COST * place
+    # An anecdote may delay the news, but a report seldom tells other facts first.
+    delay = sum(1 - each.chance("scene", "opinion", "claim") for each in entry.passages[:place])
+    return own_value * (1 - 0.7 * passage.leans) - LATER_SENTENCE_COST * delay
 
 
 def _quality(entry: Entry, reports: Sequence[Entry]) -> float:
@@ -81,7 +83,9 @@ def _quality(entry: Entry, reports: Sequence[Entry]) -> float:
     agreement = fmean([float(lead.vector @ each.vector) for each in others] or [0])
     title = entry.title
     poor_title = (
-        max(title.teaser, title.bare_claim) if title else 0.5 + 0.4 * (len(lead.text) > LONG_LEAD_CHARACTERS)
+        max(title.teaser, title.bare_claim)
+        if title
+        else 0.5 + 0.8 * (min(map(len, [lead.text, *lead.shortened()])) > LONG_LEAD_CHARACTERS)
     )
     return (
         _opening_value(lead, entry) + agreement - lead.bare_claim - 0.5 * poor_title - entry.analysis.opinion

@@ -14,6 +14,8 @@ from newsweave.schemas.narrative import SHORT_TEXT_CHARACTERS, Sentence
 from newsweave.storage.entries import Entry
 
 HEADLINE_CHARACTERS = 130
+# An earlier cut tends to lose the place or the cause.
+TOLERATED_CHARACTERS = 160
 MIN_HEADLINE_WORDS = 7
 # A publisher's title gives way only when there is little doubt.
 MIN_TEASER = 0.7
@@ -70,7 +72,7 @@ def narrative_headline(plan: Plan) -> tuple[str, Entry]:
 
 def push_text(plan: Plan, sentences: list[Sentence], title: str) -> str:
     """Never cut where the end may hold the "police said" or the "not"."""
-    forms = (*_push_forms(plan, sentences), title, pointer(plan.focal))
+    forms = (*_push_forms(plan, sentences), title, *_other_leads(plan), pointer(plan.focal))
     return next(
         (each for each in forms if len(each) <= SHORT_TEXT_CHARACTERS),
         shorten(forms[-1], SHORT_TEXT_CHARACTERS - 1),
@@ -97,6 +99,13 @@ def _push_forms(plan: Plan, sentences: list[Sentence]) -> Iterator[str]:
             yield from (lead.passage.ending_as(each).text for each in _shortened(lead.passage))
 
 
+def _other_leads(plan: Plan) -> list[str]:
+    """Other sources' words for the lead, where it needs nothing beside it."""
+    if not plan.facts or any(fact.frame or fact.must_tell for fact in plan.facts[1:]) or plan.facts[0].frame:
+        return []
+    return [each.text for _, each in plan.facts[0].also if max(each.leans, each.bare_claim) < 0.5]
+
+
 def _is_plain(title: Passage) -> bool:
     return title.teaser < MIN_TEASER and title.bare_claim < MIN_BARE_CLAIM
 
@@ -110,7 +119,7 @@ def _as_headline(passage: Passage) -> str:
     text = passage.text
     whole = text if text[-2:-1].isupper() else text.removesuffix(".")  # As in "U.S."
     forms = [whole, *_shortened(passage)]
-    fitting = [each for each in forms if len(each) <= HEADLINE_CHARACTERS]
+    fitting = [each for each in forms if len(each) <= TOLERATED_CHARACTERS]
     return fitting[0] if fitting else min(forms, key=len)
 
 

@@ -33,6 +33,7 @@ PLAIN_RESPONSES = (
 MIN_LIKENESS = 0.58
 LIKE_A_RESPONSE = 0.65
 MIN_NO_REPORT = 0.75
+MIN_PARTIAL_CHECK = 0.9
 MIN_DISCLOSED = 0.1
 BRIEF_SENTENCES = 5
 
@@ -95,7 +96,8 @@ def _genre(tagged: Tagged) -> Genre:
     def has(*roles: Role) -> bool:
         return any(each.chance(*roles) >= 0.5 for each in tagged.passages)
 
-    if has("claim", "verdict") and tagged.genres["fact_check"] >= 0.5:
+    parts = has("claim") + has("verdict")
+    if parts and tagged.genres["fact_check"] >= (0.5 if parts == 2 else MIN_PARTIAL_CHECK):
         return "fact_check"
     is_brief = len(tagged.passages) < BRIEF_SENTENCES and not has("opinion", "disclosure")
     possible = {

@@ -53,7 +53,9 @@ def declared_genre(
     given = [GENRES.get(name) or OWN_NAMES.get(name) for name in _names(genres)]
     # Whole labels only: "Opinion polls" is a subject of reports. A link's last part names the article.
     lead = TITLE_LABEL.match(title)
-    marks = [*labels, *map(unquote, path_of(url)[:-1]), *filter(None, lead.groups() if lead else ())]
+    # What links to a live page is mostly a finished report of one moment.
+    sections = [each for each in map(unquote, path_of(url)[:-1]) if GENRES.get(_bare(each)) != "live_blog"]
+    marks = [*labels, *sections, *filter(None, lead.groups() if lead else ())]
     for found in (set(given), {"opinion"} if opinion else set(), set(map(GENRES.get, _names(marks)))):
         for genre in (*LABELS, "not_news", "report"):
             if genre in found and (genre, opinion) not in (("opinion", False), ("report", True)):

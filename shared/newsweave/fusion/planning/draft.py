@@ -10,6 +10,7 @@ from newsweave.nlp.words import length_in_words
 from newsweave.storage.entries import Entry
 
 MAX_WORDS = 125
+SHORT_ARTICLE_SENTENCES = 14
 # How a fact is introduced: as a claim under check, with its report's date, or with its outlet's name.
 Frame = Literal["", "claim", "earlier", "disputed"]
 
@@ -57,6 +58,10 @@ class Draft:
 
     def fits(self, passages: Sequence[Passage]) -> bool:
         return words_in([*{*self.facts, *passages}]) <= MAX_WORDS
+
+
+def is_short(entry: Entry) -> bool:
+    return entry.passages[-1].position <= SHORT_ARTICLE_SENTENCES
 
 
 def passage_at(entry: Entry, position: int) -> Passage | None:

@@ -2,8 +2,8 @@
 
 from newsweave.fusion.facts import disputes, repeats
 from newsweave.fusion.focal import SAME_MOMENT
-from newsweave.fusion.planning.coherence import with_antecedents
-from newsweave.fusion.planning.draft import Draft, passage_at
+from newsweave.fusion.planning.coherence import is_clear, with_antecedents
+from newsweave.fusion.planning.draft import Draft, is_short, passage_at
 from newsweave.nlp.analysis import Passage
 from newsweave.storage.entries import Entry
 
@@ -13,9 +13,7 @@ MIN_FURTHER_ANSWER = 0.6
 SURE_ANSWER = 0.8
 MAX_ANSWERS = 3
 # Far into a long article, a response may answer something that the narrative does not tell.
-SHORT_ARTICLE = 14
-NEAR_THE_LEAD = 4
-MIN_RELEVANCE = 0.3
+NEAR_THE_LEAD = 6
 
 
 def add_lead(draft: Draft, lead: Passage) -> None:
@@ -92,12 +90,16 @@ def _is_relevant(draft: Draft, entry: Entry, answer: Passage) -> bool:
     follows_gap = answer is not entry.passages[0] and not passage_at(entry, answer.position - 1)
     if follows_gap and answer.chance("verdict") >= 0.5 and not answer.names:
         return False
-    if entry.passages[-1].position <= SHORT_ARTICLE or answer.position <= NEAR_THE_LEAD:
+    if is_short(entry):
         return True
-    opening = [*draft.facts, *filter(None, [draft.focal.title])]
+    if passage_at(entry, answer.position - 1) in draft.facts or answer is entry.passages[0]:
+        return True
+    opening = [draft.told[0], *filter(None, [draft.focal.title])]
     named = {word for each in opening for name in each.names for word in name.text.split()}
     by_name = any(name.text.split()[-1] in named for name in answer.names)
-    if answer.answers >= SURE_ANSWER and entry is draft.focal:
-        return by_name or not answer.names
-    by_meaning = max(float(answer.vector @ each.vector) for each in opening) >= MIN_RELEVANCE
-    return answer.answers >= MIN_FURTHER_ANSWER and answer.leans < 0.5 and by_name and by_meaning
+    if entry is draft.focal and answer.position - draft.told[0].position <= NEAR_THE_LEAD:
+        return answer.answers >= 0.5
+    # Of the rest, one that stands alone and names someone in the news.
+    is_first = not any(each.answers >= 0.5 for each in draft.facts)
+    stands_alone = answer.leans < 0.5 and (entry is draft.focal or is_clear(draft, entry, answer))
+    return is_first and by_name and stands_alone and answer.answers >= MIN_FURTHER_ANSWER
