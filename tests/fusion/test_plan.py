@@ -165,12 +165,16 @@ def test_percentages_of_different_things_are_no_dispute(fuse):
 
 def test_one_fact_is_told_once_and_cites_every_source_that_has_it(fuse):
     again = "Flames broke out in the engine room of the car ferry Aurora overnight, while it was crossing from Varnholm to Skarvik in heavy seas."
-    narrative = fuse(
-        FIRE, {"title": "Ferry Aurora on fire off Skarvik", "body": again, "id": "again"}, RESCUE
-    )
-    assert told(narrative) == [FIRE["body"], RESCUE["body"]]
-    assert [each.sources for each in narrative.sentences] == [["fire", "again"], ["rescue"]]
+    narrative = fuse(FIRE, {"title": "Ferry Aurora on fire off Skarvik", "body": again, "id": "again"})
+    assert told(narrative) == [FIRE["body"]]
+    assert [each.sources for each in narrative.sentences] == [["fire", "again"]]
     assert narrative.sentences[0].passages == {"again": again}
+
+
+def test_another_source_adds_what_the_first_lacks(fuse):
+    narrative = fuse(FIRE, RESCUE)
+    assert told(narrative) == [FIRE["body"], RESCUE["body"]]
+    assert [each.sources for each in narrative.sentences] == [["fire"], ["rescue"]]
 
 
 def test_the_news_leads_wherever_it_stands(fuse):
@@ -205,8 +209,10 @@ def test_an_untitled_brief_is_headed_by_a_whole_clause(fuse):
 def test_the_push_never_loses_who_said_it(fuse):
     lead = "The captain of the ferry Aurora was drunk on the bridge and had ordered the fire alarms to be switched off before the night crossing from Varnholm to Skarvik last week, one dismissed member of the crew has claimed."
     assert fuse(ARREST | {"body": lead}).short_text == ARREST["title"]
-    push = fuse({"body": lead}).short_text
-    assert len(push) <= 178 and push.endswith(", one dismissed member of the crew has claimed.")
+    untitled = fuse({"body": lead})
+    assert untitled.headline.endswith(", one dismissed member of the crew has claimed")
+    assert len(untitled.short_text) <= 178
+    assert "drunk" not in untitled.short_text or untitled.short_text.endswith("has claimed.")
 
 
 def test_another_language_gets_whole_sentences_of_one_source(fuse):

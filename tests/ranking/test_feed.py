@@ -70,7 +70,8 @@ def test_on_a_busy_site_a_readers_own_click_counts_at_once_and_the_crowds_soon(s
     sample.click("ada", "sample-bank-2")
     assert "sample-bank-2" not in sample.feed_ids("ada")
     crowd_clicks("sample-cup-2", 10 * BUSY_CLICKS)
-    eventually(lambda: sample.feed_ids(limit=1) == ["sample-cup-2"])
+    story_id = sample.article("sample-cup-2")["story_id"]  # Another of its reports may head the card.
+    eventually(lambda: sample.feed(limit=1)[0]["story_id"] == story_id)
 
 
 def test_an_archive_gives_a_full_feed_even_after_one_new_article(system):

@@ -17,4 +17,4 @@ def emphasis(references: Sequence[Entry], interests: Sequence[str], encode: Enco
     if not (texts and interests):
         return {}
     match = (encode(texts) @ encode(interests).T).max(axis=1)
-    return dict(zip(texts, (INTEREST_WEIGHT * (match - np.median(match))).tolist(), strict=True))
+    return dict(zip(texts, (INTEREST_WEIGHT * np.maximum(match - np.median(match), 0)).tolist(), strict=True))

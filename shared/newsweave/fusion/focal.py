@@ -69,7 +69,7 @@ def _opening_value(passage: Passage, entry: Entry) -> float:
     place = entry.passages.index(passage)
     # A denial or a verdict opens a report only where it is the news, and then its author put it first.
     news = passage.chance("news") + (0.7 * passage.answers if place == 0 else 0)
-    own_value = news + 0.3 * passage.chance("detail")
+    own_value = (news + 0.3 * passage.chance("detail")) / (1 - passage.chance("boilerplate"))
     # An anecdote may delay the news, but a report seldom tells other facts first.
     delay = sum(1 - each.chance("scene", "opinion", "claim") for each in entry.passages[:place])
     return own_value * (1 - 0.7 * passage.leans) - LATER_SENTENCE_COST * delay

@@ -31,10 +31,14 @@ PLAIN_RESPONSES = (
     "A spokesman did not respond to a request for comment.",
 )
 MIN_LIKENESS = 0.58
+# What the tagger's own suspicion adds to the cosine.
+TAGGERS_SHARE = 0.4
 LIKE_A_RESPONSE = 0.65
 MIN_NO_REPORT = 0.75
 MIN_PARTIAL_CHECK = 0.9
-MIN_DISCLOSED = 0.1
+MIN_DISCLOSED = 0.2
+SOME_DISCLOSURE = 0.15
+SURE_DISCLOSURE = 0.3
 BRIEF_SENTENCES = 5
 
 
@@ -61,7 +65,8 @@ class Analyser:
         return Analysis(
             language=language,
             # A title alone is too little to judge.
-            genre=article.genre or (_genre(tagged) if body else "report"),
+            genre=article.genre
+            or (_genre(tagged, next(iter(titles), None), read[len(titles) :]) if body else "report"),
             opinion=tagged.genres.get("opinion", 0),
             title=kept[0] if titles else None,
             passages=tuple(kept[len(titles) :]),
@@ -83,36 +88,39 @@ class Analyser:
     def _with_response(self, passage: Passage) -> Passage:
         """A missed denial wrongs someone, so the sentence encoder gives a second opinion."""
         is_placed = passage.answers >= LIKE_A_RESPONSE or passage.chance("news", "claim") >= 0.5
-        if is_placed or (self._responses @ passage.vector).max() < MIN_LIKENESS:
+        likeness = (self._responses @ passage.vector).max() + TAGGERS_SHARE * passage.answers
+        if is_placed or likeness < MIN_LIKENESS:
             return passage
         roles = {role: round(chance * (1 - LIKE_A_RESPONSE), 3) for role, chance in passage.roles.items()}
         roles["response"] = roles.get("response", 0) + LIKE_A_RESPONSE
         return Passage(**passage.model_dump() | {"roles": roles})
 
 
-def _genre(tagged: Tagged) -> Genre:
+def _genre(tagged: Tagged, title: Passage | None, told: Sequence[Passage]) -> Genre:
     """Most texts are reports, so another genre needs a clear case that the sentences bear out."""
 
-    def has(*roles: Role) -> bool:
-        return any(each.chance(*roles) >= 0.5 for each in tagged.passages)
+    def has(*roles: Role, among: Sequence[Passage] = tagged.passages) -> bool:
+        return any(each.chance(*roles) >= 0.5 for each in among)
 
-    parts = has("claim") + has("verdict")
+    parts = has("claim", among=told) + has("verdict", among=told)
     if parts and tagged.genres["fact_check"] >= (0.5 if parts == 2 else MIN_PARTIAL_CHECK):
         return "fact_check"
-    is_brief = len(tagged.passages) < BRIEF_SENTENCES and not has("opinion", "disclosure")
+    disclosure = max((each.chance("disclosure") for each in tagged.passages), default=0)
+    is_brief = len(tagged.passages) < BRIEF_SENTENCES
+    is_promotion = not is_brief or has("opinion") or disclosure >= SOME_DISCLOSURE
     possible = {
         "opinion": True,
         "satire": True,
-        "advert": not is_brief,
-        "press_release": not is_brief,
+        "advert": is_promotion,
+        "press_release": is_promotion,
         "live_blog": not is_brief,
         # A report that is taken for no news loses its card.
-        "not_news": not has("news", "detail", "response", "verdict"),
+        "not_news": not (has("news", "detail", "response", "verdict") or (title and title.teaser < 0.5)),
     }
     others = {genre: tagged.genres.get(genre, 0) for genre, is_possible in possible.items() if is_possible}
-    if sum(others.values()) < (MIN_DISCLOSED if has("disclosure") else MIN_NO_REPORT):
-        return "report"
-    return cast(Genre, max(others, key=others.__getitem__))
+    # The surer a line discloses the genre, the less the whole text has to show it.
+    least = max(MIN_NO_REPORT * (1 - disclosure / SURE_DISCLOSURE), MIN_DISCLOSED)
+    return cast(Genre, max(others, key=others.__getitem__)) if sum(others.values()) >= least else "report"
 
 
 def _quotable(article: Article, text: str, tagged: Tagged) -> Iterator[Passage]:

@@ -55,6 +55,8 @@ def add_verdict(draft: Draft) -> None:
     """A check works towards its verdict, so if none is sure, what follows the likeliest is told too."""
     focal = draft.focal
     others = [each for each in focal.passages if each not in draft.facts or each.answers >= 0.5]
+    if draft.facts[draft.told[0]].frame != "claim":
+        others = [each for each in others if not _judges_what_is_left_out(focal, each)]
     ranked = sorted(others, key=lambda each: -each.answers)
     verdicts = ranked[:1] + [each for each in ranked[1:2] if each.answers >= 0.5]
     if verdicts and verdicts[0].answers < SURE_ANSWER:
@@ -85,10 +87,15 @@ def is_claim(passage: Passage) -> bool:
     return passage.chance("claim") >= 0.3 and passage.bare_claim >= 0.15
 
 
+def _judges_what_is_left_out(entry: Entry, passage: Passage) -> bool:
+    """Without the block quotation before it, "this is false" would seem to refute something else."""
+    follows_gap = passage is not entry.passages[0] and not passage_at(entry, passage.position - 1)
+    return follows_gap and passage.chance("verdict") >= 0.5 and (passage.leans >= 0.5 or not passage.names)
+
+
 def _is_relevant(draft: Draft, entry: Entry, answer: Passage) -> bool:
-    """Whether it answers something that is told. A verdict on a quotation that was left out does not."""
-    follows_gap = answer is not entry.passages[0] and not passage_at(entry, answer.position - 1)
-    if follows_gap and answer.chance("verdict") >= 0.5 and not answer.names:
+    """Whether it answers something that is told."""
+    if _judges_what_is_left_out(entry, answer):
         return False
     if is_short(entry):
         return True
