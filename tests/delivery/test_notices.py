@@ -39,6 +39,8 @@ def test_a_reader_hears_of_their_own_narratives_and_never_of_withdrawn_text(syst
     assert (created.subject, created.data.materially_new) == (updated.subject, True)
     assert (updated.data.revision, updated.data.corrected) == (2, True)
     assert "Skarvik" in updated.data.short_text
+    assert (updated.data.short_text, updated.data.narrative) == (analysed.data.narrative.short_text, None)
+    assert created.data.short_text is None
     assert heard(system, "bo") == []
     jsonschema.validate(
         updated.model_dump(mode="json"),

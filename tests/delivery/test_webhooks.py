@@ -18,7 +18,7 @@ def send_after(system, seconds):
 
 def test_events_arrive_signed_and_in_order_after_a_failure(start_system):
     system, received = start_system(allow_private_urls=True), []
-    answers = iter([(503, {"Retry-After": "30"}, b""), (204, {}, b""), (204, {}, b"")])
+    answers = iter([(503, {"Retry-After": "30"}, b""), *[(204, {}, b"")] * 3])
 
     def answer(request, body):
         received.append((request.headers, body.decode()))
@@ -32,9 +32,12 @@ def test_events_arrive_signed_and_in_order_after_a_failure(start_system):
         system.publish({"id": "a", "title": "Harbour reopens in part"})
         states = [send_after(system, seconds) for seconds in (0, 20, 11)]
 
-    assert [(state["failures"], state["waiting"]) for state in states] == [(1, 2), (1, 2), (0, 0)]
+    assert [(state["failures"], state["waiting"]) for state in states] == [(1, 3), (1, 3), (0, 0)]
     assert secret not in str(states)
-    assert [json.loads(body)["data"]["revision"] for _, body in received] == [1, 1, 2]
+    # The last follows the analysis of the corrected text.
+    changes = [json.loads(body)["data"] for _, body in received]
+    assert [each["revision"] for each in changes] == [1, 1, 2, 3]
+    assert [each["short_text"] for each in changes if each["corrected"]] == ["Harbour reopens in part"]
     for headers, body in received:
         sent_at = datetime.fromtimestamp(int(headers["webhook-timestamp"]), UTC)
         assert headers["webhook-signature"] == Webhook(secret).sign(headers["webhook-id"], sent_at, body)

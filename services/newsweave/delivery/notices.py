@@ -112,13 +112,14 @@ def _with_text(
     if not changes:
         return []
     current = narratives_for(tx, context.catalog, {each.narrative_id for each in changes}, mutes)
-    standing = {(each.narrative.id, each.narrative.revision): each.narrative for each in current.values()}
+    standing = {each.narrative.id: each.narrative for each in current.values()}
     events = []
     for change in changes:
-        narrative = standing.get((change.narrative_id, change.revision))
-        data = Change(
-            **dict(change), short_text=narrative.short_text if narrative else None, narrative=narrative
-        )
+        latest = standing.get(change.narrative_id)
+        narrative = latest if latest and latest.revision == change.revision else None
+        # Its source's analysis replaces a correction within moments, and a client must still push it.
+        pushed = latest if change.corrected and change.change not in _ENDINGS else narrative
+        data = Change(**dict(change), short_text=pushed.short_text if pushed else None, narrative=narrative)
         events.append(
             NarrativeEvent(
                 id=f"{change.narrative_id}/{change.revision}",

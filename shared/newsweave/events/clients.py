@@ -16,9 +16,13 @@ class Change(BaseModel):
     materially_new: bool = Field(description="Whether there are new facts, which may merit a notification.")
     corrected: bool = Field(description="The revision before cited an article that has changed or gone.")
     replaced_by: str | None = Field(None, description="If retracted because stories merged, its successor.")
-    short_text: str | None = Field(None, description="Checked, and fits a push notification.")
+    short_text: str | None = Field(
+        None,
+        description="Checked, and fits a push notification. Absent with `narrative`, "
+        "except that a correction which was since replaced has the latest revision's.",
+    )
     narrative: Narrative | None = Field(
-        None, description="Absent, like `short_text`, if it is retracted or a later revision has replaced it."
+        None, description="Absent if it is retracted or a later revision has replaced it."
     )
 
 
