@@ -138,7 +138,9 @@ def test_a_forgotten_reader_follows_no_story(page):
     page.get_by_text("Follow story").first.click()
     expect(page.get_by_role("button", name="Following", exact=True)).to_have_count(1)
     page.get_by_text("Forget me").click()
-    page.get_by_text("Refresh").click()
+    expect(page.get_by_role("button", name="Following", exact=True)).to_have_count(0)
+    page.reload()
+    expect(page.get_by_text("Follow story").first).to_be_visible()
     expect(page.get_by_role("button", name="Following", exact=True)).to_have_count(0)
 
 

@@ -44,6 +44,7 @@ class Card(NamedTuple):
     signals: dict[str, float]
     reasons: list[str]
     text: Text
+    reports: int
 
 
 class Page(NamedTuple):
@@ -141,6 +142,7 @@ class Ranker:
         for (place, slot), interest in zip(slots.items(), met, strict=True):
             focal, signals = focals[place], slate.signals_of(place)
             if text := texts.get(focal):
-                why = reasons(slot, signals, interest, text.whats_new, chosen[focal].reports)
-                cards.append(Card(focal, float(slate.scores[place]), signals, why, text))
+                reports = chosen[focal].reports
+                why = reasons(slot, signals, interest, text.whats_new, reports)
+                cards.append(Card(focal, float(slate.scores[place]), signals, why, text, reports))
         return Page(cards, has_more, situation.version, now)

@@ -29,6 +29,7 @@ T = TypeVar("T")
 class FeedItem(BaseModel):
     article: Article = Field(description="The focal article.")
     story_id: str
+    reports: int = Field(description="How many the story has. The narrative may cite fewer.")
     score: float
     reasons: list[str]
     narrative: Narrative
@@ -121,7 +122,8 @@ def routes(context: Context, ranker: Ranker) -> APIRouter:
 
 def _item(card: Card) -> bytes:
     """A `FeedItem`, around the parts that are already JSON."""
-    own = to_json({"story_id": card.focal.story_id, "score": card.score, "reasons": card.reasons})
+    story = {"story_id": card.focal.story_id, "reports": card.reports}
+    own = to_json(story | {"score": card.score, "reasons": card.reasons})
     return b'{"article":%b,%b,"narrative":%b}' % (card.text.article, own[1:-1], card.text.narrative)
 
 

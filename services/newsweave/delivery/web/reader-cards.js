@@ -33,12 +33,14 @@ function followButton(storyId, followed) {
   const made = linkButton(label(), reporting(async () => {
     await api.follow(storyId, !followed.has(storyId));
     followed.delete(storyId) || followed.add(storyId);
-    made.textContent = label();
+    // An update may have drawn the card anew meanwhile.
+    for (const each of document.querySelectorAll("[data-follows]")) if (each.dataset.follows === storyId) each.textContent = label();
   }));
+  made.dataset.follows = storyId;
   return made;
 }
 
-export function card({ article, reasons, narrative }, { open, mute, followed }) {
+export function card({ article, reasons, narrative, reports = 1 }, { open, mute, followed }) {
   const { panel, opener } = disclosures();
   const marks = (sentence) => sentence.sources.map((id) => {
     const place = narrative.sources.indexOf(id);
@@ -74,7 +76,7 @@ export function card({ article, reasons, narrative }, { open, mute, followed }) 
     element("footer", {},
       element("ul", { className: "reasons", ariaLabel: "Why this story" }, reasons.map((reason) => element("li", {}, reason))),
       element("div", { className: "actions" },
-        (narrative.whats_new || narrative.sources.length > 1) && opener(narrative.whats_new ? "The story so far" : "Timeline", history, { className: "link" }),
+        (narrative.whats_new || narrative.sources.length > 1 || reports > 1) && opener(narrative.whats_new ? "The story so far" : "Timeline", history, { className: "link" }),
         followButton(narrative.story_id, followed),
         article?.source && linkButton("Mute source", () => mute("sources", article.source), { title: `Mute ${article.source}` }))));
 }

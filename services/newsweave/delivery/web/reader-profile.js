@@ -3,6 +3,17 @@
 import * as api from "./reader-api.js";
 import { $, element, fill, linkButton, onSubmit, reporting } from "./dom.js";
 
+const ERASURE_POLLS = 150;
+const POLL_MS = 200;
+
+// An erasure is applied in the background, and reaches the followed stories after the profile.
+async function forget() {
+  await api.erase();
+  for (let left = ERASURE_POLLS; left && (await api.follows()).story_ids.length; left--) {
+    await new Promise((wake) => setTimeout(wake, POLL_MS));
+  }
+}
+
 export function profilePanel(refresh) {
   let stated = [];
   let muted = { themes: [], sources: [] };
@@ -19,7 +30,7 @@ export function profilePanel(refresh) {
 
   onSubmit($("follow"), ({ interest }) => state([...stated, interest]));
   onSubmit($("mute"), ({ theme }) => mute("themes", theme));
-  $("forget").onclick = changing(api.erase);
+  $("forget").onclick = changing(forget);
   $("export").onclick = reporting(async () => {
     const file = new Blob([JSON.stringify(await api.exported(), null, 2)], { type: "application/json" });
     element("a", { href: URL.createObjectURL(file), download: "newsweave-reader.json" }).click();

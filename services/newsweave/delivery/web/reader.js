@@ -105,7 +105,7 @@ async function apply({ type, data }) {
   if (sameStory) remove(sameStory);
   shown.delete(data.narrative_id);
   const stillFocal = entry?.item.article?.id === narrative.sources[0];
-  const item = { narrative, article: stillFocal ? entry.item.article : null, reasons: entry?.item.reasons ?? ["You follow this story"] };
+  const item = { ...entry?.item, narrative, article: stillFocal ? entry.item.article : null, reasons: entry?.item.reasons ?? ["You follow this story"] };
   draw({ ...entry, item }, "prepend");
 }
 
