@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from newsweave.config.settings import Settings
 from tests.support.processes import Server, newsweave, stub_server
 from tests.support.system import SAMPLE_ARTICLES, eventually
 
@@ -17,11 +18,19 @@ def server(tmp_path_factory):
         stub_server(lambda request, body: (200, {}, RSS)) as feed_url,
         Server(tmp_path_factory.mktemp("sample"), "--sample", feed_url) as server,
     ):
+        server.settle()
+        # The default LLM is slow, and smaller ones write nothing that passes. So a story that it
+        # is known to write goes to the head of the queue.
+        server.http.put(pin := "/v1/editorial/pins/sample-cup-1")
+        for reader in ("bo", *(f"fan-{n}" for n in range(5))):
+            assert server.feed_ids(reader, limit=1) == ["sample-cup-1"]
+        server.http.delete(pin)
         yield server
 
 
 def generated(server, reader):
-    return [card["narrative"] for card in server.feed(reader) if card["narrative"]["method"] == "generated"]
+    narratives = (card["narrative"] for card in server.feed(reader, limit=100))
+    return [each for each in narratives if any(sentence["generated"] for sentence in each["sentences"])]
 
 
 def test_the_sample_and_the_feed_url_are_loaded(server):
@@ -41,11 +50,16 @@ def test_the_local_llm_writes_a_checked_narrative_which_is_streamed(server):
         narrative = eventually(lambda: generated(server, "bo"), 1200)[0]
         changes = (json.loads(line[6:])["data"] for line in stream.iter_lines() if line.startswith("data: "))
         assert any(change["narrative"] == narrative for change in changes)
-    assert "SmolLM2" in narrative["model"]
+    assert (narrative["method"], narrative["model"]) == ("generated", Settings().llm_model)
     assert len(narrative["sources"]) >= 2
+    bodies = {each: server.article(each)["body"] for each in narrative["sources"]}
     for sentence in narrative["sentences"]:
-        assert sentence["support"] >= 0.5
-        assert sentence["evidence"] in server.article(sentence["sources"][0])["body"]
+        quoted = {each: sentence["passages"].get(each, sentence["text"]) for each in sentence["sources"]}
+        assert quoted and all(line in bodies[each] for each in quoted for line in quoted[each].splitlines())
+        if sentence["generated"]:
+            assert sentence["support"] >= 0.5
+            assert all(sentence["text"] not in body for body in bodies.values())
+            assert quoted[sentence["sources"][0]].splitlines()[0] in sentence["evidence"]
 
 
 def test_a_new_article_reaches_feeds_and_related_lists(server, tmp_path):
