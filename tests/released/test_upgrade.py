@@ -7,9 +7,12 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
+from sqlalchemy import select
 
 from newsweave.delivery.notices import page_after
 from newsweave.storage.database import DATABASE_FILE, Database, postgresql_engine
+from newsweave.storage.schema import migrate
+from newsweave.storage.tables.runtime import offsets
 from tests.support.servers import embedded_on, tool
 from tests.support.system import SAMPLE_ARTICLES
 
@@ -34,8 +37,20 @@ def kept(request, tmp_path, clock, monkeypatch):
             load = [tool("psql"), "--set=ON_ERROR_STOP=1", url]
             subprocess.run(load, input=unpacked("cluster.sql"), check=True, capture_output=True)
             database = stack.enter_context(closing(Database(postgresql_engine(url))))
+            take_out_kafka_offsets(database)
             stack.enter_context(embedded_on(database, monkeypatch))
         yield said["answers"]
+
+
+def take_out_kafka_offsets(database):
+    """They must survive the migration, but mean nothing to the embedded runner that reads the data here."""
+    kept = select(*offsets.c["consumer", "partition", "position", "sequence"])
+    with database.transaction() as tx:
+        before = set(tx.rows(kept))
+    migrate(database.engine)
+    with database.transaction() as tx:
+        assert before and set(tx.rows(kept)) == before
+        tx.execute(offsets.delete())
 
 
 def holds(now, then):
