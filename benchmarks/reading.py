@@ -41,7 +41,8 @@ def full_articles(data: Path) -> list[dict]:
     clusters = lines(data / "multi-news.jsonl")
     with (data / "wikinews.csv").open(encoding="utf-8", newline="") as file:
         wiki = [
-            {"title": row["title"], "text": row["text"], "source": "Wikinews"} for row in csv.DictReader(file)
+            {"title": row["title"], "text": row["text"], "source": "Wikinews", "published_at": row["date"]}
+            for row in csv.DictReader(file)
         ]
     scraped = [text for cluster in clusters[len(clusters) // 2 :] for text in cluster["articles"]]
     return [{"text": text} for text in scraped if text.strip()] + wiki

@@ -18,7 +18,7 @@ CLEARLY_BETTER = 0.25
 # An untitled page has had no editor, and its lead must serve as the headline too.
 SLIGHTLY_BETTER = 0.05
 LONG_LEAD_CHARACTERS = 160
-MAX_SCENE = 0.6
+MAX_SCENE = 0.25
 LATER_SENTENCE_COST = 0.15
 
 
@@ -26,7 +26,7 @@ def lead_of(entry: Entry, known: Sequence[Passage] = ()) -> Passage | None:
     """The sentence with the news, wherever it stands. With `known`, the news that is not among those."""
     offered = [each for each in entry.passages if not known or is_new(each, known)]
     if entry.title and entry.genre == "report":  # Its title tells more than a mere anecdote does.
-        offered = [each for each in offered if each.chance("scene", "opinion") < MAX_SCENE]
+        offered = [each for each in offered if not _is_anecdote(each)]
     return max(offered, key=lambda each: _opening_value(each, entry), default=None)
 
 
@@ -40,6 +40,10 @@ def main_facts(entry: Entry) -> list[Passage]:
 def best_report(references: Sequence[Entry]) -> Entry:
     """A fact check, or else the latest word. Among equals, the first unless another is much better."""
     reports = [each for each in references if lead_of(each)] or references[:1]
+    first = references[0]
+    # A news flash has only its title, and an older report must not take its card.
+    if not first.passages and all(each.published_at < first.published_at for each in reports):
+        reports = [each for each in reports if each.genre == "fact_check"] or [first]
     reports = [each for each in reports if each.genre == "fact_check"] or reports
     standing = [each for each in reports if not any(overtakes(other, each) for other in reports)] or reports
     head_start = {standing[0]: CLEARLY_BETTER if standing[0].title else SLIGHTLY_BETTER}
@@ -63,6 +67,10 @@ def overtakes(later: Entry, earlier: Entry) -> bool:
         return (is_result and follows_up) or (is_own_update and disputes(new, old))
     is_answer = new.answers >= 0.5
     return (is_result and is_new(new, [old])) or follows_up or is_answer or disputes(new, old)
+
+
+def _is_anecdote(passage: Passage) -> bool:
+    return passage.chance("scene", "opinion") > max(MAX_SCENE, 0.8 * passage.chance("news", "detail"))
 
 
 def _opening_value(passage: Passage, entry: Entry) -> float:

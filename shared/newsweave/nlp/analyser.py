@@ -36,9 +36,8 @@ TAGGERS_SHARE = 0.4
 LIKE_A_RESPONSE = 0.65
 MIN_NO_REPORT = 0.75
 MIN_PARTIAL_CHECK = 0.9
-MIN_DISCLOSED = 0.2
+MIN_DISCLOSED = 0.3
 SOME_DISCLOSURE = 0.15
-SURE_DISCLOSURE = 0.3
 BRIEF_SENTENCES = 5
 
 
@@ -118,9 +117,11 @@ def _genre(tagged: Tagged, title: Passage | None, told: Sequence[Passage]) -> Ge
         "not_news": not (has("news", "detail", "response", "verdict") or (title and title.teaser < 0.5)),
     }
     others = {genre: tagged.genres.get(genre, 0) for genre, is_possible in possible.items() if is_possible}
-    # The surer a line discloses the genre, the less the whole text has to show it.
-    least = max(MIN_NO_REPORT * (1 - disclosure / SURE_DISCLOSURE), MIN_DISCLOSED)
-    return cast(Genre, max(others, key=others.__getitem__)) if sum(others.values()) >= least else "report"
+    best = max(others, key=others.__getitem__)
+    # With a line that discloses it, the whole text need only cast doubt on a report.
+    is_disclosed = disclosure >= SOME_DISCLOSURE and (disclosure >= 0.5 or best != "opinion")
+    is_clear = sum(others.values()) >= (MIN_DISCLOSED if is_disclosed else MIN_NO_REPORT)
+    return cast(Genre, best) if is_clear else "report"
 
 
 def _quotable(article: Article, text: str, tagged: Tagged) -> Iterator[Passage]:

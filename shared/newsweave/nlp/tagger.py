@@ -172,10 +172,15 @@ def _cuts(text: str, words: Sequence[_Word]) -> list[int]:
 
 
 def _dateline_length(text: str, words: Sequence[_Word]) -> int:
-    """In words. It ends at a mark that sets it off, and most of its words are tagged."""
+    """In words. A mark or its capitals set it off, and most of its words are tagged."""
     tagged = length = 0
     for at, word in enumerate(words[:-1], start=1):
         tagged += word.tag == "dateline"
-        if word.tag == "dateline" and text[word.start] in _AFTER_DATELINE and 2 * tagged > at:
+        is_set_off = text[word.start] in _AFTER_DATELINE or (
+            text[words[0].start : word.end].isupper()
+            and word.end - word.start > 3
+            and text[words[at].start].isalpha()
+        )
+        if word.tag == "dateline" and is_set_off and 2 * tagged > at:
             length = at
     return length
