@@ -18,6 +18,7 @@ from newsweave.cli.embedded import EmbeddedSystem, open_context
 from newsweave.config.durations import DAY
 from newsweave.config.settings import Settings
 from newsweave.evaluation.stories.datasets import ANSWERS, Record
+from newsweave.narratives import analysis
 from newsweave.runtime.jobs import Kind
 from newsweave.storage.tables.runtime import jobs
 
@@ -68,8 +69,11 @@ class _Month:
         self._settle()
 
     def _settle(self) -> None:
-        if not self._system.runner.settle(PATIENCE_SECONDS):
-            raise TimeoutError("The system did not catch up")
+        is_analysing = True
+        while is_analysing:
+            if not self._system.runner.settle(PATIENCE_SECONDS):
+                raise TimeoutError("The system did not catch up")
+            is_analysing = self._system.tasks[analysis.TASK].step() is True
 
 
 def simulate(rows: Sequence[Record], settings: Settings, readers: int) -> dict[str, Any]:
