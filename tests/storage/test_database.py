@@ -30,7 +30,7 @@ def test_an_upsert_adds_keeps_and_replaces_and_sums_are_integers(any_database):
     row = {"consumer": "ø 新闻", "partition": 0, "position": 2**40, "sequence": 1}
     with any_database.transaction() as tx:
         tx.upsert(offsets, [row, row | {"sequence": 2}], add=["position"], keep=["sequence"])
-        assert tx.rows(select(offsets)) == [("ø 新闻", 0, 2**41, 1)]
+        assert tx.rows(select(offsets)) == [("ø 新闻", 0, 2**41, 1, "")]
         assert repr(tx.value(select(func.sum(offsets.c.position)))) == str(2**41)
         tx.upsert(offsets, [row])
         assert tx.value(select(offsets.c.position)) == 2**40

@@ -26,7 +26,8 @@ def llm_work(system):
         return tx.column(select(jobs.c.subject))
 
 
-def test_until_its_time_an_article_ranks_counts_and_answers_like_an_unknown_id(system):
+def test_until_its_time_an_article_ranks_counts_and_answers_like_an_unknown_id(start_system):
+    system = start_system(llm_themes=True)
     system.http.put("/v1/readers/ada/interests", json={"interests": ["airline takeover"]})
     system.publish(FIRE)
     system.click("ada", "secret", "unknown")
@@ -59,7 +60,8 @@ def test_an_embargoed_article_joins_no_two_stories(system):
     assert len(system.feed()) == 1
 
 
-def test_a_late_embargo_takes_an_article_out_and_lifting_it_early_brings_it_back(system):
+def test_a_late_embargo_takes_an_article_out_and_lifting_it_early_brings_it_back(start_system):
+    system = start_system(llm_themes=True)
     system.publish(FIRE, RESCUE)
     system.publish(embargoed(system, RESCUE | {"version": 2}))
     assert "310" not in str(system.feed())
