@@ -13,8 +13,8 @@ from newsweave.cli.shelf import load_versions
 from newsweave.cli.stories import Interests, Models
 from newsweave.config.settings import Settings
 from newsweave.fusion.headlines.choosing import Headliner, may_retitle
-from newsweave.fusion.plan import is_plain_report, plan
-from newsweave.fusion.titles import narrative_headline
+from newsweave.fusion.plan import Plan, is_plain_report, plan
+from newsweave.fusion.titles import MIN_BARE_CLAIM, narrative_headline
 from newsweave.models.headlines.proposer import HEADLINES, Assignment, load_proposer
 from newsweave.schemas.article import Article
 from newsweave.storage.entries import Entry
@@ -60,4 +60,12 @@ def _answers(orders: Sequence[Order], settings: Settings) -> Iterator[dict[str, 
         lines = dict(zip(asked, headliner().write(list(asked.values())), strict=True)) if asked else {}
         for place, planned in enumerate(plans):
             line = lines.get(place)
-            yield {"headline": line or narrative_headline(planned)[0], "generated": line is not None}
+            yield {"headline": line or _own_headline(planned), "generated": line is not None}
+
+
+def _own_headline(planned: Plan) -> str:
+    """The publisher's title, unless it would mislead without a label."""
+    title = planned.focal.title
+    if title and planned.focal.genre == "report" and title.bare_claim < MIN_BARE_CLAIM:
+        return title.text
+    return narrative_headline(planned)[0]

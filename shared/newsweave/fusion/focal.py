@@ -25,7 +25,8 @@ LATER_SENTENCE_COST = 0.15
 def lead_of(entry: Entry, known: Sequence[Passage] = ()) -> Passage | None:
     """The sentence with the news, wherever it stands. With `known`, the news that is not among those."""
     offered = [each for each in entry.passages if not known or is_new(each, known)]
-    if entry.title and entry.genre == "report":  # Its title tells more than a mere anecdote does.
+    # A plain title tells more than a mere anecdote does.
+    if entry.title and entry.title.teaser < 0.5 and entry.genre == "report":
         offered = [each for each in offered if not _is_anecdote(each)]
     return max(offered, key=lambda each: _opening_value(each, entry), default=None)
 
