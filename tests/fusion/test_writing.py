@@ -176,6 +176,28 @@ def test_a_fact_is_never_told_without_its_frame(write, court, frame, kept, reaso
     assert told(write(framed, reply(f"{PUSH} {ANSWER} {kept}"))[0])[2] == kept
 
 
+def test_beside_an_earlier_report_the_latest_stays_first_and_the_push_is_the_plans(write, entries):
+    latest, old = entries(
+        on(4, f"{CHARGE} {TRIAL}", genre="report"),
+        on(
+            3,
+            "Police have raided the harbour office in Skarvik and seized its accounts.",
+            title="Harbour office raided",
+        ),
+    )
+    charge, trial = latest.passages
+    facts = [Fact(latest, charge, must_tell=True), Fact(latest, trial), Fact(old, old.passages[0], "earlier")]
+    planned = Plan(latest, [latest, old], facts)
+    background = (
+        "It was reported on 3 March that police had raided the harbour office in Skarvik "
+        "and seized its accounts."
+    )
+    late = "The trial is due to begin in Varnholm in October."
+    narrative, reasons, _ = write(planned, reply(f"{PUSH} {background} {late}"))
+    assert "part of the earlier report" in reasons and told(narrative)[-1] == background
+    assert narrative.short_text == CHARGE
+
+
 def test_a_text_that_does_not_open_with_the_news_is_put_in_order(write, court):
     narrative, reasons, _ = write(court, reply(f"{ANSWER} {FUSED}"))
     assert told(narrative) == [FUSED, DENIAL] and "open with the news" in reasons

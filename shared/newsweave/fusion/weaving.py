@@ -102,6 +102,8 @@ def _flaw(this: Written, earlier: Sequence[Written], plan: Plan, written: Sequen
     fact, passage = this.facts[0], this.passage
     if not earlier and plan.facts[0] not in this.facts:
         return "It does not open with the news."
+    if fact.entry is plan.focal and any(each.facts[0].frame == "earlier" for each in earlier):
+        return "It would read as part of the earlier report."
     said = frozenset().union(*(each.passage.stems for each in earlier))
     is_needed = any(
         each.must_tell and all(each not in other.tells for other in earlier) for each in this.tells

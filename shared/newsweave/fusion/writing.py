@@ -110,7 +110,9 @@ class Writer:
         sentences = woven(plan, told, review.reject)
         is_wanted = not plan.focal.article.title or (bool(sentences) and self.retitles)
         headline = review.headline(parts.get("headline", "")) if is_wanted else None
-        push = review.push(parts.get("push", "")) if sentences else None
+        # A push has no room to keep two moments or two sides apart, and the check misses a wrong join.
+        is_one_account = not any(fact.frame for fact in plan.facts)
+        push = review.push(parts.get("push", "")) if sentences and is_one_account else None
         attempt = self._attempt(reply.model, plan, review.rejected)
         titles = f"{headline or ''} {push or ''}"
         return Writing(
