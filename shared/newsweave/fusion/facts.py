@@ -21,7 +21,7 @@ def confirms(other: Passage, passage: Passage, title: Passage | None = None) -> 
     """Whether another article's sentence, under its title, tells this one's fact, so that it may be cited."""
     read = [other, *filter(None, [title])]
     return (
-        _likeness(passage, other, _stems(read)) >= SAME_FACT
+        _likeness(passage, other, stems_of(read)) >= SAME_FACT
         and not new_numbers(passage, read)
         # A claim and its denial share nearly all of their words, as do a result and its preview.
         and abs(passage.answers - other.answers) < 0.5
@@ -63,7 +63,7 @@ def _is_about(value: float, other: float) -> bool:
 
 
 def _best_likeness(passage: Passage, others: Sequence[Passage]) -> float:
-    stems = _stems(others)
+    stems = stems_of(others)
     return max((_likeness(passage, each, stems) for each in others), default=0)
 
 
@@ -72,5 +72,5 @@ def _likeness(passage: Passage, other: Passage, known_stems: frozenset[str]) -> 
     return (1 - WORDS_WEIGHT) * cosine + WORDS_WEIGHT * share_found(passage.stems, known_stems)
 
 
-def _stems(passages: Iterable[Passage]) -> frozenset[str]:
+def stems_of(passages: Iterable[Passage]) -> frozenset[str]:
     return frozenset().union(*(each.stems for each in passages))

@@ -7,7 +7,7 @@ from newsweave.fusion.focal import SAME_MOMENT, lead_of
 from newsweave.fusion.phrases import phrases_in
 from newsweave.fusion.plan import Plan
 from newsweave.fusion.planning.must_tell import MIN_ANSWER, MIN_FURTHER_ANSWER, SURE_ANSWER
-from newsweave.nlp.analysis import Passage
+from newsweave.nlp.analysis import TOLD_AS_FACT, Passage
 from newsweave.nlp.sentences import shorten
 from newsweave.nlp.words import length_in_words
 from newsweave.schemas.narrative import SHORT_TEXT_CHARACTERS, Sentence
@@ -80,7 +80,7 @@ def push_text(plan: Plan, sentences: list[Sentence], title: str) -> str:
 
 
 def _push_forms(plan: Plan, sentences: list[Sentence]) -> Iterator[str]:
-    if not plan.facts or plan.focal.genre not in ("report", "fact_check"):
+    if not plan.facts or plan.focal.genre not in TOLD_AS_FACT:
         return
     lead = plan.facts[0]
     answers = {fact.passage: each.text for fact, each in zip(plan.facts[1:], sentences[1:], strict=True)}

@@ -4,6 +4,7 @@ from collections.abc import Callable, Container, Sequence
 from dataclasses import replace
 
 from newsweave.fusion.extractive import extract
+from newsweave.fusion.facts import stems_of
 from newsweave.fusion.plan import Fact, Plan
 from newsweave.fusion.planning.draft import MAX_WORDS
 from newsweave.fusion.review import MIN_TOLD, Written
@@ -21,7 +22,7 @@ def untold(plan: Plan, written: Sequence[Written]) -> list[Fact]:
     """Of the opening, all that must be told, and what a rejected sentence was to tell."""
     sound = [each for each in written if each.is_sound]
     told = {fact for each in sound for fact in each.tells}
-    said = frozenset().union(*(each.passage.stems for each in sound))
+    said = stems_of(each.passage for each in sound)
     wanted = {*plan.facts[:2], *(fact for each in written if not each.is_sound for fact in each.facts)}
     needing_a_date = {fact.entry for fact in plan.facts if fact.must_tell}
     return [
@@ -104,7 +105,7 @@ def _flaw(this: Written, earlier: Sequence[Written], plan: Plan, written: Sequen
         return "It does not open with the news."
     if fact.entry is plan.focal and any(each.facts[0].frame == "earlier" for each in earlier):
         return "It would read as part of the earlier report."
-    said = frozenset().union(*(each.passage.stems for each in earlier))
+    said = stems_of(each.passage for each in earlier)
     is_needed = any(
         each.must_tell and all(each not in other.tells for other in earlier) for each in this.tells
     )

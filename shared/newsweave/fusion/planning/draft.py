@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from newsweave.fusion.facts import stems_of
 from newsweave.fusion.focal import overtakes
 from newsweave.nlp.analysis import Passage
 from newsweave.nlp.words import length_in_words
@@ -46,7 +47,7 @@ class Draft:
 
     @property
     def stems(self) -> frozenset[str]:
-        return frozenset().union(*(each.stems for each in self.facts))
+        return stems_of(self.facts)
 
     def add(self, entry: Entry, passages: Sequence[Passage]) -> None:
         for passage in passages:
